@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace poolwright {
+
+namespace detail {
+struct Node;
+}
+
+/// A position in an input. Lines and columns count from 1; 0 means unknown.
+struct Place {
+  std::string file{};
+  int line = 0;
+  int column = 0;
+};
+
+/// Where an object was read. Empty for one built in code.
+struct Origin {
+  Place place{};
+  std::shared_ptr<const detail::Node> document{};  ///< Opaque: the object as written, unmodelled fields too.
+};
+
+/// Something in the input that could change an answer and that the model leaves out.
+struct NotModelled {
+  Place place{};
+  std::string object{};  ///< Such as `Job "llama"`.
+  std::string field{};   ///< A path within the object; empty if the whole object is left out.
+  std::string message{};
+};
+
+}  // namespace poolwright

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <poolwright/model/constraints.hpp>
+#include <poolwright/model/origin.hpp>
+#include <poolwright/model/units.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace poolwright {
+
+enum class AmiFamily { al2023, al2, bottlerocket, custom };
+
+/// A hard eviction threshold: `bytes`, plus `millionths` of the node's capacity. Manifests set one of them.
+struct EvictionThreshold {
+  std::int64_t bytes = 0;
+  std::int64_t millionths = 0;
+};
+
+/// The settings of an EC2NodeClass that change what a node can hold. Whatever is unset keeps its default.
+struct NodeClass {
+  std::string name{};
+  AmiFamily ami_family = AmiFamily::al2023;
+  std::optional<std::int64_t> max_pods{};
+  std::optional<std::int64_t> pods_per_core{};
+  Resources kube_reserved{};  ///< Replaces the default reservation, resource by resource.
+  Resources system_reserved{};
+  std::optional<EvictionThreshold> memory_eviction{};
+  std::optional<EvictionThreshold> storage_eviction{};
+  std::optional<std::int64_t> disk_bytes{};  ///< The volume that holds pods' ephemeral storage.
+  bool instance_store_raid0 = false;         ///< Local disks, where a type has them, replace that volume.
+  Origin origin{};
+};
+
+/// The nodes that an autoscaler may buy, as a Karpenter NodePool describes them.
+struct NodePool {
+  std::string name{};
+  std::vector<Requirement> requirements{};  ///< None allows the whole catalog.
+  Labels labels{};
+  std::vector<Taint> taints{};
+  Resources limits{};  ///< Caps the summed capacity of its nodes. `nodes` caps their number.
+  int weight = 0;      ///< Karpenter tries heavier pools first. The planner goes by price alone.
+  NodeClass node_class{};
+  Origin origin{};
+};
+
+}  // namespace poolwright

@@ -1,0 +1,35 @@
+// The resource names and node labels that the model itself gives a meaning to.
+#pragma once
+
+#include <string_view>
+
+namespace poolwright {
+
+namespace resource {
+inline constexpr std::string_view cpu = "cpu";
+inline constexpr std::string_view memory = "memory";
+inline constexpr std::string_view storage = "ephemeral-storage";
+inline constexpr std::string_view pods = "pods";
+inline constexpr std::string_view nodes = "nodes";  ///< In a pool's limits only.
+inline constexpr std::string_view nvidia_gpu = "nvidia.com/gpu";
+inline constexpr std::string_view amd_gpu = "amd.com/gpu";
+inline constexpr std::string_view neuron = "aws.amazon.com/neuron";
+inline constexpr std::string_view neuron_core = "aws.amazon.com/neuroncore";
+inline constexpr std::string_view efa = "vpc.amazonaws.com/efa";
+}  // namespace resource
+
+namespace label {
+inline constexpr std::string_view instance_type = "node.kubernetes.io/instance-type";
+inline constexpr std::string_view arch = "kubernetes.io/arch";
+inline constexpr std::string_view os = "kubernetes.io/os";
+inline constexpr std::string_view hostname = "kubernetes.io/hostname";
+inline constexpr std::string_view zone = "topology.kubernetes.io/zone";
+inline constexpr std::string_view region = "topology.kubernetes.io/region";
+inline constexpr std::string_view pool = "karpenter.sh/nodepool";
+inline constexpr std::string_view capacity_type = "karpenter.sh/capacity-type";
+inline constexpr std::string_view category = "karpenter.k8s.aws/instance-category";
+inline constexpr std::string_view size = "karpenter.k8s.aws/instance-size";
+inline constexpr std::string_view local_nvme = "karpenter.k8s.aws/instance-local-nvme";
+}  // namespace label
+
+}  // namespace poolwright
