@@ -1,0 +1,44 @@
+// Tables as programs and spreadsheets save them: rows of cells under a header.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace poolwright {
+
+struct CsvCell {
+  std::string text{};  ///< Without its quotes and the spaces around it.
+  int line = 0;
+  int column = 0;  ///< In characters, from 1.
+};
+
+using CsvRow = std::vector<CsvCell>;
+
+struct CsvTable {
+  std::string file{};
+  char delimiter = ',';
+  CsvRow header{};             ///< Empty only if the file has no cells at all.
+  std::vector<CsvRow> rows{};  ///< Each as wide as the header.
+
+  /// The column of that name, whatever its letter case, spaces and punctuation.
+  /// Throws InputError if there are two.
+  [[nodiscard]] std::optional<std::size_t> find_column(std::string_view name) const;
+};
+
+/// Reads RFC 4180 text, from decode_text, that is separated by commas, semicolons, tabs or bars. The header
+/// is the first line with two of the `expected` column names, failing that with one, failing that the first.
+/// Skips titles above it, a `sep=` line, empty rows, `# ` comments and repeats of the header.
+/// Throws InputError for bad quoting and for a row of another width.
+CsvTable read_csv(std::string_view text, const std::string& file, std::span<const std::string> expected);
+
+/// Whether the cell is empty, or holds a word that exporters write for that: `NA`, `N/A`, `NaN` or `null`.
+bool is_blank(const CsvCell& cell);
+
+/// Throws an InputError that points at a cell and names its column.
+[[noreturn]] void reject_cell(const CsvTable& table, const CsvRow& row, std::size_t column, std::string code,
+                              std::string message, std::string remedy);
+
+}  // namespace poolwright
