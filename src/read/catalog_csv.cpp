@@ -158,6 +158,12 @@ bool is_label_value(std::string_view text) {
          std::ranges::all_of(text, allowed);
 }
 
+/// A spreadsheet's last row may sum the others, and would otherwise pass for a very large type.
+bool names_a_summary(std::string_view name) {
+  constexpr auto words = std::to_array<std::string_view>({"total", "totals", "subtotal", "sum", "average"});
+  return std::ranges::find(words, lowercase(name)) != words.end();
+}
+
 /// Reads one row's facts.
 class RowReader {
  public:
@@ -167,6 +173,10 @@ class RowReader {
   [[nodiscard]] Ec2Facts facts() const {
     Ec2Facts facts{.name = std::string(text(name_column))};
     if (facts.name.empty()) reject_empty(name_column);
+    if (names_a_summary(facts.name)) {
+      reject(name_column, "bad-value",
+             cat(quote(facts.name), " is a summary of other rows, not an instance type"), "remove the row");
+    }
     check_label(name_column, facts.name);
     for (const TextColumn& column : text_columns) facts.*column.fact = label_value(column.name);
     facts.arch = kubernetes_arch(facts.arch);

@@ -44,9 +44,9 @@ class Scanner {
   [[nodiscard]] bool done() const { return text_.empty(); }
   [[nodiscard]] const std::optional<Diagnostic>& fault() const { return fault_; }
 
-  /// The space tells a comment from a first cell such as `#N/A` or `#12`.
+  /// The space tells a comment from a first cell such as `#N/A`. A code fence comes with a pasted table.
   bool skip_comment() {
-    if (!text_.starts_with("# ")) return false;
+    if (!text_.starts_with("# ") && !text_.starts_with("```")) return false;
     while (!done() && take() != '\n') continue;
     return true;
   }

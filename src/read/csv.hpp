@@ -30,7 +30,7 @@ struct CsvTable {
 
 /// Reads RFC 4180 text, from decode_text, that is separated by commas, semicolons, tabs or bars. The header
 /// is the first line with two of the `expected` column names, failing that with one, failing that the first.
-/// Skips titles above it, a `sep=` line, empty rows, `# ` comments and repeats of the header.
+/// Skips titles above it, a `sep=` line, empty rows, `# ` comments, code fences and repeats of the header.
 /// Throws InputError for bad quoting and for a row of another width.
 CsvTable read_csv(std::string_view text, const std::string& file, std::span<const std::string> expected);
 
