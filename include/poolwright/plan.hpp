@@ -1,0 +1,100 @@
+#pragma once
+
+#include <poolwright/control.hpp>
+#include <poolwright/model/scenario.hpp>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace poolwright {
+
+namespace detail {
+struct Certificate;
+}
+
+struct PlanOptions {
+  /// Scales the work that the search may do, from 0.001 to 1000. Equal effort gives an equal plan.
+  double effort = 1;
+  /// 0 means one for each core. The plan does not depend on it.
+  int threads = 0;
+  /// Ends the search early with the best plan so far, which may then differ from run to run.
+  std::optional<double> time_limit_seconds{};
+};
+
+/// Identical nodes that hold the same pods.
+struct Purchase {
+  std::string instance_type{};
+  std::string pool{};
+  std::string zone{};  ///< Empty for any zone that the input does not name.
+  CapacityType capacity_type = CapacityType::on_demand;
+  /// Values chosen for labels that the pool leaves open; `*` is any value that the input does not name.
+  Labels labels{};
+  Money price_per_hour{};  ///< Of one node.
+  std::int64_t count = 0;
+  std::map<std::string, std::int64_t> pods{};  ///< By workload, on each node.
+  Resources requested{};                       ///< On each node, DaemonSets included.
+  Resources allocatable{};                     ///< Of the same resources.
+  std::string limited_by{};                    ///< The resource of which the largest share is requested.
+};
+
+struct Unplaced {
+  std::string workload{};
+  std::int64_t count = 0;
+  std::string reason{};
+};
+
+/// A workload's part of the bill, in proportion to what its pods cost at the margin.
+struct Share {
+  std::string workload{};
+  std::int64_t pods = 0;  ///< Those placed.
+  Money cost_per_hour{};
+};
+
+struct NodeCount {
+  std::string instance_type{};
+  std::string pool{};
+  CapacityType capacity_type = CapacityType::on_demand;
+  std::int64_t count = 0;
+};
+
+/// What another way of buying nodes would pay for the same pods.
+struct Baseline {
+  Money cost_per_hour{};
+  std::int64_t unplaced = 0;  ///< Pods.
+  std::vector<NodeCount> nodes{};
+};
+
+struct Plan {
+  Money cost_per_hour{};
+  Money lower_bound{};  ///< Proven: no fleet holds the placed pods for less.
+  /// Proven: no plan places more pods, highest priority first, and none that places as many costs less.
+  bool optimal = false;
+  bool time_limit_hit = false;
+  std::vector<Purchase> nodes{};
+  std::vector<Unplaced> unplaced{};
+  std::vector<Share> shares{};  ///< They sum to the cost exactly.
+  Baseline karpenter{};         ///< Its provisioning passes, with every pod pending at once.
+  Baseline node_per_pod{};      ///< Each pod alone on its cheapest node, whatever the pools' limits.
+  Basis basis{};
+  std::shared_ptr<const detail::Certificate> certificate{};  ///< Opaque: what `verify` checks the proofs by.
+
+  /// At 730 hours a month.
+  [[nodiscard]] Money cost_per_month() const { return cost_per_hour * 730; }
+  /// The most by which the cost can be above the cheapest possible, as a share of the cost.
+  [[nodiscard]] double gap() const {
+    return cost_per_hour > Money{} ? (cost_per_hour - lower_bound).dollars() / cost_per_hour.dollars() : 0;
+  }
+};
+
+/// Chooses the cheapest nodes for the scenario's pods. Throws InputError or Cancelled. Calls may share a
+/// scenario.
+Plan plan(const Scenario& scenario, const PlanOptions& options = {}, const Control* control = nullptr);
+
+/// The plan as a document with schema `poolwright.plan/v1`, which read_plan reads back.
+std::string to_json(const Plan& plan);
+
+}  // namespace poolwright

@@ -1,0 +1,8 @@
+// The whole C++ interface. Link `poolwright::core`.
+#pragma once
+
+#include <poolwright/error.hpp>
+#include <poolwright/inspect.hpp>
+#include <poolwright/plan.hpp>
+#include <poolwright/read.hpp>
+#include <poolwright/verify.hpp>

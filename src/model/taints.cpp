@@ -1,0 +1,34 @@
+#include "model/taints.hpp"
+
+#include <algorithm>
+
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+bool tolerates(const Toleration& toleration, const Taint& taint) {
+  return (toleration.key.empty() || toleration.key == taint.key) &&
+         (!toleration.effect || *toleration.effect == taint.effect) &&
+         (!toleration.value || *toleration.value == taint.value);
+}
+
+}  // namespace
+
+const Taint* untolerated(std::span<const Taint> taints, std::span<const Toleration> tolerations,
+                         SoftTaints soft) {
+  for (const Taint& taint : taints) {
+    if (taint.effect == Effect::prefer_no_schedule && soft == SoftTaints::ignore) continue;
+    if (std::ranges::none_of(tolerations, [&](const Toleration& one) { return tolerates(one, taint); })) {
+      return &taint;
+    }
+  }
+  return nullptr;
+}
+
+std::string to_string(const Taint& taint) {
+  const auto effect = std::ranges::find(effect_names, taint.effect, [](const auto& e) { return e.second; });
+  return cat(taint.key, taint.value.empty() ? "" : "=", taint.value, ':', effect->first);
+}
+
+}  // namespace poolwright

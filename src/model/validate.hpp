@@ -1,0 +1,18 @@
+#pragma once
+
+#include <poolwright/model/scenario.hpp>
+
+#include <cstdint>
+
+namespace poolwright {
+
+// Together these keep every sum of prices or of a node's resources inside 64 bits.
+inline constexpr std::int64_t most_pods = 1'000'000;
+inline constexpr std::int64_t most_capacity = std::int64_t{1} << 53;
+inline constexpr Money highest_price{100'000'000'000};
+
+/// Throws InputError unless the scenario holds what the verbs rely on. The reader gives better messages for
+/// most of these faults; this covers scenarios built in code.
+void validate(const Scenario& scenario);
+
+}  // namespace poolwright

@@ -1,0 +1,40 @@
+// Answers to a Packing, and what is left of the problem beside a partial one.
+#pragma once
+
+#include <map>
+
+#include "plan/packing.hpp"
+
+namespace poolwright {
+
+/// How many of each pattern are bought.
+using Fleet = std::map<Pattern, std::int64_t>;
+
+/// Micro-dollars.
+std::int64_t cost_of(const Packing& packing, const Fleet& fleet);
+
+/// The step between one possible cost and the next, in micro-dollars; at least 1.
+std::int64_t cost_step(const Packing& packing);
+
+/// How many of an item fit in `room`, up to `most`.
+std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& room, std::int64_t most);
+
+/// The demand still to be met, and the room still free under each limit.
+struct Remainder {
+  std::vector<std::int64_t> demand;
+  std::vector<std::int64_t> headroom;
+
+  explicit Remainder(const Packing& packing);
+
+  [[nodiscard]] bool done() const;
+  [[nodiscard]] bool affords(const Packing& packing, std::size_t bin) const;
+
+  /// The pattern without the pods that are no longer wanted.
+  [[nodiscard]] Pattern trimmed(Pattern pattern) const;
+
+  /// Adds up to `count` of the pattern to the fleet, as far as limits allow, trimming the last ones so that no
+  /// demand is exceeded. Returns how many it added.
+  std::int64_t buy(const Packing& packing, Pattern pattern, std::int64_t count, Fleet& fleet);
+};
+
+}  // namespace poolwright

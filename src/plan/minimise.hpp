@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "plan/certificate.hpp"
+#include "plan/fleet.hpp"
+#include "support/workers.hpp"
+
+namespace poolwright {
+
+struct Minimum {
+  std::optional<Fleet> fleet;    ///< Unset if none was found within the limits.
+  std::int64_t lower_bound = 0;  ///< Micro-dollars.
+  ProofTree proof;
+  std::vector<std::int64_t> marginal_costs;  ///< Of each item, in nano-dollars; may be empty.
+};
+
+/// The cheapest fleet that `effort` finds, which is never dearer than `start`, and a bound on any fleet.
+Minimum minimise(const Packing& packing, std::optional<Fleet> start, double effort, Workers& workers);
+
+}  // namespace poolwright

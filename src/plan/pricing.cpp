@@ -1,0 +1,146 @@
+#include "plan/pricing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/wide.hpp"
+
+namespace poolwright {
+namespace {
+
+/// A gain below this, in dollars, is rounding error in the master's duals.
+constexpr double least_gain = 4e-9;
+/// A round cheaper than this is over before another thread has woken.
+constexpr std::int64_t least_parallel_work = 10'000;
+constexpr std::size_t patterns_per_bin = 3;
+
+double real(std::int64_t value) { return static_cast<double>(value); }
+std::int64_t nanos_down(double dollars) { return std::llround(std::floor(std::clamp(dollars * 1e9, -9e18, 9e18))); }
+
+/// A bin's price, after what limits and branches on bins add to it or take off.
+double charge_of(const Packing& packing, const Master& master, const Prices& prices, std::size_t bin) {
+  double charge = Money{packing.bins[bin].price}.dollars();
+  for (std::size_t l = 0; l < packing.limits.size(); ++l) {
+    const Limit& limit = packing.limits[l];
+    if (limit.use[bin] > 0) charge += prices.limits[l] * real(limit.use[bin]) / real(limit.most);
+  }
+  for (std::size_t k = 0; k < prices.branches.size(); ++k) {
+    const Measure& measure = master.path()[k].split.measure;
+    if (!measure.item) charge -= prices.branches[k] * real(measure.weights[bin]);
+  }
+  return charge;
+}
+
+struct Priced {
+  double charge = 0;
+  Knapsack::Answer answer;
+};
+
+/// Turns prices at which some bins may still be worth filling into true duals. There are two repairs: scaling
+/// down what pods are worth (Farley's bound), and granting every bin a slack. It takes the best blend.
+Bound bound_from(const Packing& packing, const Master& master, const Prices& prices, std::span<const Priced> bins) {
+  const Remainder& remainder = master.remainder();
+  const std::int64_t pods = std::accumulate(remainder.demand.begin(), remainder.demand.end(), std::int64_t{0});
+  double pods_worth = 0;
+  for (std::size_t i = 0; i < prices.items.size(); ++i) pods_worth += prices.items[i] * real(remainder.demand[i]);
+  for (std::size_t k = 0; k < prices.branches.size(); ++k) {
+    if (master.path()[k].split.measure.item) pods_worth += prices.branches[k] * real(master.path()[k].bound());
+  }
+
+  std::vector<std::pair<double, double>> suspects;  // Ceiling and charge, with room for rounding error.
+  for (const auto& [charge, answer] : bins) {
+    const double ceiling = answer.ceiling * (1 + 1e-13);
+    const double safe_charge = charge - std::abs(charge) * 1e-13;
+    if (ceiling > safe_charge) suspects.emplace_back(ceiling, safe_charge);
+  }
+  const auto slack_at = [&](double scale) {
+    double slack = 0;
+    for (const auto& [ceiling, charge] : suspects) slack = std::max(slack, scale * ceiling - charge);
+    return slack;
+  };
+  double scale = 1;
+  double best = pods_worth - real(pods) * slack_at(1);
+  for (const auto& [ceiling, charge] : suspects) {
+    if (charge <= 0) continue;
+    const double other = charge / ceiling;
+    if (const double value = other * pods_worth - real(pods) * slack_at(other); value > best) {
+      best = value;
+      scale = other;
+    }
+  }
+
+  // Every rounding goes the way that makes bins less worth filling; the slack covers the charges' floors.
+  Duals duals{.slack = -nanos_down(-slack_at(scale)) + 1 + std::ssize(packing.limits)};
+  Wide total = -Wide{duals.slack} * pods;
+  for (std::size_t i = 0; i < prices.items.size(); ++i) {
+    duals.items.push_back(nanos_down(scale * prices.items[i]));
+    total += Wide{duals.items.back()} * remainder.demand[i];
+  }
+  for (std::size_t l = 0; l < prices.limits.size(); ++l) {
+    duals.limits.push_back(-nanos_down(-prices.limits[l]));
+    const std::int64_t most = packing.limits[l].most;
+    total -= most > 0 ? Wide{duals.limits.back()} * remainder.headroom[l] / most : duals.limits.back();
+  }
+  for (std::size_t k = 0; k < prices.branches.size(); ++k) {
+    const Branch& branch = master.path()[k];
+    duals.branches.push_back(nanos_down(prices.branches[k] * (branch.split.measure.item ? scale : 1)));
+    total += Wide{duals.branches.back()} * branch.bound();
+  }
+  return {saturate(total), std::move(duals)};
+}
+
+}  // namespace
+
+double gain_of(const Packing& packing, const Master& master, const Prices& prices, const Pattern& pattern) {
+  double worth = 0;
+  for (const auto& [item, count] : pattern.entries) worth += prices.items[item] * real(count);
+  for (std::size_t k = 0; k < prices.branches.size(); ++k) {
+    const Measure& measure = master.path()[k].split.measure;
+    if (measure.item) worth += prices.branches[k] * real(measure_of(measure, pattern));
+  }
+  return worth - charge_of(packing, master, prices, pattern.bin);
+}
+
+Pricing::Pricing(const Packing& packing, Budget& budget) : packing_(packing), budget_(budget) {
+  for (std::size_t bin = 0; bin < packing.bins.size(); ++bin) knapsacks_.emplace_back(packing, bin);
+  budget.charge(std::ssize(packing.bins) * (std::ssize(packing.items) + 20));
+}
+
+Pricing::Round Pricing::run(const Master& master, const Prices& prices, double tolerance, std::int64_t steps) {
+  std::vector<Priced> bins(packing_.bins.size());
+  const auto price = [&](std::size_t index) {
+    const std::size_t bin = bins.size() - 1 - index;  // Dear bins are the slow ones, so they start first.
+    if (packing_.bins[bin].takes.empty() || !master.remainder().affords(packing_, bin)) return;
+    std::vector<double> adjusted;
+    for (std::size_t k = 0; k < prices.branches.size(); ++k) {
+      const Measure& measure = master.path()[k].split.measure;
+      if (!measure.item || measure.weights[bin] == 0) continue;
+      if (adjusted.empty()) adjusted = prices.items;
+      adjusted[*measure.item] += prices.branches[k] * real(measure.weights[bin]);
+    }
+    const double charge = charge_of(packing_, master, prices, bin);
+    const Knapsack::Query query{adjusted.empty() ? prices.items : adjusted, master.remainder().demand,
+                                charge + least_gain, tolerance * std::abs(charge), steps};
+    bins[bin] = {charge, knapsacks_[bin].solve(query, budget_.monitor())};
+    if (query.wanted < 0) bins[bin].answer.patterns.push_back({.bin = bin});  // A branch pays for an empty bin.
+  };
+  if (last_work_ >= least_parallel_work) {
+    budget_.workers().for_each(bins.size(), price);
+  } else {
+    for (std::size_t index = 0; index < bins.size(); ++index) price(index);
+  }
+
+  Round round{.bound = bound_from(packing_, master, prices, bins)};
+  last_work_ = 0;
+  for (auto& [charge, answer] : bins) {
+    last_work_ += answer.work;
+    round.finished = round.finished && answer.finished;
+    const auto taken = static_cast<std::ptrdiff_t>(std::min(answer.patterns.size(), patterns_per_bin));
+    std::move(answer.patterns.end() - taken, answer.patterns.end(), std::back_inserter(round.patterns));
+  }
+  budget_.charge(last_work_);
+  return round;
+}
+
+}  // namespace poolwright

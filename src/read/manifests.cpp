@@ -1,0 +1,182 @@
+#include "read/manifests.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "read/text.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+constexpr std::size_t most_faults = 20;
+
+struct KnownKind {
+  std::string_view api_version;
+  std::string_view kind;
+  bool namespaced;
+  void (*read)(const Object&, Objects&);
+};
+
+constexpr std::array<KnownKind, 7> known_kinds = {{
+    {"v1", "Pod", true, read_pod},
+    {"apps/v1", "Deployment", true, read_replicated},
+    {"apps/v1", "StatefulSet", true, read_replicated},
+    {"apps/v1", "DaemonSet", true, read_daemon_set},
+    {"batch/v1", "Job", true, read_job},
+    {"karpenter.sh/v1", "NodePool", false, read_node_pool},
+    {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class},
+}};
+
+/// Kinds that neither make pods nor bear on where they go.
+constexpr std::array<std::string_view, 17> irrelevant_kinds = {
+    "ClusterRole", "ClusterRoleBinding", "ConfigMap", "CustomResourceDefinition", "EndpointSlice", "Endpoints",
+    "Event", "Ingress", "Namespace", "NetworkPolicy", "PodMonitor", "Role", "RoleBinding", "Secret", "Service",
+    "ServiceAccount", "ServiceMonitor"};
+
+std::string why_not_read(const std::string& kind, const std::string& api_version) {
+  std::vector<std::string> kinds;
+  for (const KnownKind& known : known_kinds) {
+    if (known.kind == kind) {
+      return cat(api_version, " is not read, so this object is left out; ", kind, " is read as ", known.api_version);
+    }
+    kinds.emplace_back(known.kind);
+  }
+  const auto meant = closest(kind, kinds);
+  return cat("this kind is not read, so any pods that it makes or rules that it sets are left out",
+             meant ? cat("; did you mean ", *meant, '?') : "");
+}
+
+void refuse_non_object(const Field& root, ManifestReader::Found found) {
+  if (found == ManifestReader::Found::in_folder) {
+    root.not_modelled("this document has no `kind`, so it is not read");
+  } else if (root.is(Node::Kind::map) && root["schema"].is(Node::Kind::string)) {
+    root.fail("not-a-manifest", "this is a saved result, not a manifest", "leave it out, or give it to `verify`");
+  } else {
+    if (!root.is(Node::Kind::map)) static_cast<void>(root.word());  // Names a placeholder, if that is what it is.
+    root.fail("not-a-manifest", "this is not a Kubernetes object, as it has no `kind`",
+              "add `apiVersion` and `kind`; a price table is given as the catalog");
+  }
+}
+
+/// A Job and a Deployment may share a name. Results key on names, so those gain their kind.
+void separate_namesakes(std::vector<Workload>& workloads) {
+  std::map<std::string, int> uses;
+  for (const Workload& workload : workloads) ++uses[workload.name];
+  for (Workload& workload : workloads) {
+    if (uses[workload.name] > 1) workload.name += cat('/', lowercase(workload.kind));
+  }
+}
+
+}  // namespace
+
+void ManifestReader::add(std::string_view bytes, const std::string& file, Found found) {
+  try {
+    for (const NodePtr& node : parse_documents(decode_text(bytes, file), file)) {
+      add_document(node, file, found, "", "");
+    }
+  } catch (const InputError& error) {
+    add_fault(error);
+  }
+}
+
+void ManifestReader::add_fault(const InputError& error) {
+  for (const Diagnostic& fault : error.diagnostics()) {
+    if (faults_.size() < most_faults) faults_.push_back(fault);
+  }
+}
+
+// The items of a typed list, such as a PodList, take their kind and version from it.
+void ManifestReader::add_document(const NodePtr& node, const std::string& file, Found found,
+                                  const std::string& list_kind, const std::string& list_version) {
+  Subject subject{.file = file};
+  const Field root(node, subject);
+  if (!root) return;
+  if (root.is(Node::Kind::list) && (found == Found::by_name || file.ends_with(".json"))) {
+    for (const Field& item : root.items()) add_document(item.node(), file, found, "", "");
+    return;
+  }
+  if (!root.is(Node::Kind::map) || (list_kind.empty() && !root["kind"].is(Node::Kind::string))) {
+    refuse_non_object(root, found);
+    // One note for a file is enough.
+    if (not_modelled_.empty() || not_modelled_.back().place.file != file || !not_modelled_.back().object.empty()) {
+      not_modelled_.push_back(subject.not_modelled.front());
+    }
+    return;
+  }
+  const std::string kind = root["kind"] ? root["kind"].word() : list_kind;
+  const std::string version = root["apiVersion"] ? root["apiVersion"].word() : list_version;
+  if (kind.ends_with("List") && root["items"].node()) {
+    for (const Field& item : root["items"].items()) {
+      add_document(item.node(), file, found, kind.substr(0, kind.size() - 4), kind == "List" ? "" : version);
+    }
+    return;
+  }
+  if (std::ranges::count(irrelevant_kinds, kind) > 0) return;
+
+  subject.object = kind;
+  const Field metadata = root["metadata"];
+  const bool generated = !metadata["name"].has_content();
+  const std::string name = metadata[generated ? "generateName" : "name"].text();
+  if (!name.empty()) subject.object = cat(kind, ' ', quote(name));
+  const auto* const known = std::ranges::find_if(known_kinds, [&](const KnownKind& candidate) {
+    return candidate.kind == kind && (version.empty() || candidate.api_version == version);
+  });
+  if (known == known_kinds.end()) {
+    not_modelled_.push_back({root.place(), subject.object, "", why_not_read(kind, version)});
+    return;
+  }
+  if (name.empty()) metadata["name"].fail("missing-field", "the object has no name", "give it one");
+  const std::string space = metadata["namespace"].has_content() ? metadata["namespace"].text() : "default";
+  add_entry({node, subject, kind, known->namespaced ? cat(space, '/', name) : name, known->read}, generated);
+}
+
+void ManifestReader::add_entry(Entry entry, bool generated_name) {
+  if (generated_name) {  // The API server would give each a name of its own.
+    const std::string prefix = entry.name;
+    int number = 0;
+    do {
+      entry.name = cat(prefix, ++number);
+    } while (by_identity_.contains({entry.kind, entry.name}));
+  }
+  const auto [slot, fresh] = by_identity_.try_emplace({entry.kind, entry.name}, entries_.size());
+  if (fresh) {
+    entries_.push_back(std::move(entry));
+    return;
+  }
+  Entry& earlier = entries_[slot->second];
+  not_modelled_.push_back({Field(earlier.node, earlier.subject).place(), earlier.subject.object, "",
+                           cat("it is defined again at ", entry.subject.file, ':', entry.node->line,
+                               ", and that definition replaces this one, as with `kubectl apply`")});
+  earlier = std::move(entry);
+}
+
+Scenario ManifestReader::finish() {
+  Objects objects;
+  for (Entry& entry : entries_) {
+    try {
+      const Field root(entry.node, entry.subject);
+      root.note_unknown_keys("apiVersion kind metadata spec status");
+      entry.read({root, entry.kind, entry.name}, objects);
+    } catch (const InputError& error) {
+      add_fault(error);
+    }
+    std::ranges::move(entry.subject.not_modelled, std::back_inserter(not_modelled_));
+  }
+  if (!faults_.empty()) throw InputError(faults_);
+
+  Scenario scenario{.workloads = std::move(objects.workloads), .daemon_sets = std::move(objects.daemon_sets)};
+  separate_namesakes(scenario.workloads);
+  for (PoolDraft& draft : objects.pools) {
+    if (const auto found = objects.node_classes.find(draft.node_class); found != objects.node_classes.end()) {
+      draft.pool.node_class = found->second;
+    } else if (!draft.node_class.empty()) {
+      not_modelled_.push_back(draft.if_class_absent);
+    }
+    scenario.pools.push_back(std::move(draft.pool));
+  }
+  scenario.not_modelled = std::move(not_modelled_);
+  return scenario;
+}
+
+}  // namespace poolwright

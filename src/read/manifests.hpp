@@ -1,0 +1,48 @@
+// From documents to a scenario's pools and workloads.
+#pragma once
+
+#include <poolwright/error.hpp>
+#include <poolwright/model/scenario.hpp>
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "read/document.hpp"
+#include "read/objects.hpp"
+
+namespace poolwright {
+
+/// Gathers objects from any number of files, and every fault in them, so that one run reports them all.
+class ManifestReader {
+ public:
+  /// A file that was named must hold manifests. One found in a folder may be anything, such as Helm values.
+  enum class Found { by_name, in_folder };
+
+  void add(std::string_view bytes, const std::string& file, Found found);
+  void add_fault(const InputError& error);
+
+  /// The scenario, without a catalog. Throws InputError if anything was at fault.
+  Scenario finish();
+
+ private:
+  struct Entry {
+    NodePtr node;
+    Subject subject;
+    std::string kind;
+    std::string name;
+    void (*read)(const Object&, Objects&);
+  };
+
+  void add_document(const NodePtr& node, const std::string& file, Found found, const std::string& list_kind,
+                    const std::string& list_version);
+  void add_entry(Entry entry, bool generated_name);
+
+  std::vector<Entry> entries_;
+  std::map<std::pair<std::string, std::string>, std::size_t> by_identity_;  ///< Kind and name, to an entry.
+  std::vector<NotModelled> not_modelled_;
+  std::vector<Diagnostic> faults_;
+};
+
+}  // namespace poolwright

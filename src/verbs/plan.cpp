@@ -1,0 +1,84 @@
+#include <poolwright/error.hpp>
+#include <poolwright/plan.hpp>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "autoscale/karpenter.hpp"
+#include "model/validate.hpp"
+#include "plan/planner.hpp"
+#include "verbs/basis.hpp"
+
+namespace poolwright {
+namespace {
+
+using Counts = std::map<std::size_t, std::int64_t>;  ///< Nodes, by option.
+
+void validate(const PlanOptions& options) {
+  const auto require = [](bool holds, const char* field, const char* remedy) {
+    if (holds) return;
+    throw InputError({.code = "bad-option", .field = field, .message = "this is out of range", .remedy = remedy});
+  };
+  require(options.effort >= 0.001 && options.effort <= 1000, "effort", "use 0.001 to 1000; the default is 1");
+  require(options.threads >= 0 && options.threads <= 256, "threads", "use 1 to 256, or 0 for one on each core");
+  require(options.time_limit_seconds.value_or(0) >= 0, "time_limit_seconds", "use zero or more");
+}
+
+Baseline baseline_of(const NodeOptions& options, const Counts& counts, std::int64_t unplaced) {
+  Baseline baseline{.unplaced = unplaced};
+  std::map<std::tuple<std::string, std::string, CapacityType>, std::int64_t> by_type;
+  for (const auto& [option, count] : counts) {
+    const Purchase node = options.describe(option);
+    baseline.cost_per_hour += node.price_per_hour * count;
+    by_type[{node.pool, node.instance_type, node.capacity_type}] += count;
+  }
+  for (const auto& [key, count] : by_type) {
+    const auto& [pool, type, capacity_type] = key;
+    baseline.nodes.push_back({type, pool, capacity_type, count});
+  }
+  return baseline;
+}
+
+Baseline karpenter_baseline(const NodeOptions& options, Monitor& monitor) {
+  const Provisioning provisioning = provision_as_karpenter(options, monitor);
+  Counts counts;
+  for (const std::size_t option : provisioning.launched) ++counts[option];
+  return baseline_of(options, counts, provisioning.unplaced);
+}
+
+Baseline node_per_pod_baseline(const NodeOptions& options, std::span<const PodClass> classes) {
+  Counts counts;
+  std::int64_t unplaced = 0;
+  for (const PodClass& pods : classes) {
+    const auto price = [&](std::size_t option) { return options[option].price; };
+    (pods.fits.empty() ? unplaced : counts[std::ranges::min(pods.fits.members(), {}, price)]) += pods.count;
+  }
+  return baseline_of(options, counts, unplaced);
+}
+
+}  // namespace
+
+Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* control) {
+  validate(options);
+  validate(scenario);
+  Monitor monitor(control, options.time_limit_seconds);
+  monitor.set_stage("matching pods to nodes");
+  monitor.poll();
+  const NodeOptions nodes(scenario);
+  const std::vector<PodClass> classes = classify(nodes, monitor);
+
+  monitor.set_stage("modelling Karpenter");
+  Baseline karpenter = karpenter_baseline(nodes, monitor);
+
+  monitor.set_stage("searching");
+  Workers workers(options.threads, monitor);
+  Plan result = cheapest_plan(nodes, classes, options.effort, workers);
+  result.time_limit_hit = monitor.time_limit_hit();
+  result.karpenter = std::move(karpenter);
+  result.node_per_pod = node_per_pod_baseline(nodes, classes);
+  result.basis = basis_of(nodes);
+  return result;
+}
+
+}  // namespace poolwright
