@@ -3,8 +3,10 @@
 
 #include <poolwright/model/catalog.hpp>
 
+#include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace poolwright {
@@ -19,7 +21,9 @@ bool is_well_known(std::string_view key);
 /// A well-known label that every real node has, but that a catalog may not record.
 bool may_be_unrecorded(std::string_view key);
 
-/// The value of `karpenter.sh/capacity-type`.
+/// The values of `karpenter.sh/capacity-type`.
+inline constexpr std::array<std::pair<std::string_view, CapacityType>, 2> capacity_type_names = {
+    {{"on-demand", CapacityType::on_demand}, {"spot", CapacityType::spot}}};
 std::string_view to_string(CapacityType type);
 
 }  // namespace poolwright

@@ -70,18 +70,18 @@ bool is_bytes(std::string_view name) {
 
 }  // namespace
 
-std::optional<Quantity> parse_quantity(std::string_view text) {
+std::optional<Quantity> parse_quantity(std::string_view text, int decimals) {
   text = trim(text);
   if (text.empty()) return std::nullopt;
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
 
   std::string digits;
-  std::int64_t decimals = 0;
+  std::int64_t after_point = 0;
   for (bool point = false; !text.empty(); text.remove_prefix(1)) {
     if (is_digit(text[0])) {
       digits += text[0];
-      decimals += point ? 1 : 0;
+      after_point += point ? 1 : 0;
     } else if (text[0] == '.' && !point) {
       point = true;
     } else {
@@ -91,7 +91,7 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   const auto scale = parse_suffix(text);
   if (!scale) return std::nullopt;
   for (std::size_t i = 0; i < scale->binary; ++i) multiply_by_1024(digits);
-  const Quantity value = shifted(digits, 3 + scale->decimal - decimals);
+  const Quantity value = shifted(digits, decimals + scale->decimal - after_point);
   return negative ? -value : value;
 }
 

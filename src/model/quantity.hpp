@@ -16,7 +16,8 @@ using Quantity = Wide;
 using Quantities = std::map<std::string, Quantity, std::less<>>;
 
 /// Rounds away from zero to a thousandth, and saturates at 2^63 - 1 units. Unset if malformed.
-std::optional<Quantity> parse_quantity(std::string_view text);
+/// Other `decimals` give another precision than thousandths.
+std::optional<Quantity> parse_quantity(std::string_view text, int decimals = 3);
 
 /// What to write in place of a malformed quantity.
 std::string quantity_remedy(std::string_view text);

@@ -7,13 +7,6 @@
 #include "support/wide.hpp"
 
 namespace poolwright {
-namespace {
-
-std::string_view name_of(Operator op) {
-  return std::ranges::find(operator_names, op, [](const auto& entry) { return entry.second; })->first;
-}
-
-}  // namespace
 
 ValueSet::ValueSet(const Requirement& requirement)
     : complement_(requirement.op != Operator::in && requirement.op != Operator::does_not_exist),
@@ -97,7 +90,7 @@ ValueSets value_sets(const NodePool& pool) {
 
 std::optional<std::string> requirement_fault(const Requirement& requirement) {
   const auto& values = requirement.values;
-  const auto fault = [&](std::string_view need) { return cat("operator ", name_of(requirement.op), need); };
+  const auto fault = [&](std::string_view need) { return cat("operator ", name_in(operator_names, requirement.op), need); };
   switch (requirement.op) {
     case Operator::in:
     case Operator::not_in:
@@ -114,7 +107,7 @@ std::optional<std::string> requirement_fault(const Requirement& requirement) {
 }
 
 std::string to_string(const Requirement& requirement) {
-  const std::string head = cat(requirement.key, ' ', name_of(requirement.op));
+  const std::string head = cat(requirement.key, ' ', name_in(operator_names, requirement.op));
   return requirement.values.empty() ? head : cat(head, " [", join(requirement.values, 8), ']');
 }
 

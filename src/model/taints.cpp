@@ -27,8 +27,7 @@ const Taint* untolerated(std::span<const Taint> taints, std::span<const Tolerati
 }
 
 std::string to_string(const Taint& taint) {
-  const auto effect = std::ranges::find(effect_names, taint.effect, [](const auto& e) { return e.second; });
-  return cat(taint.key, taint.value.empty() ? "" : "=", taint.value, ':', effect->first);
+  return cat(taint.key, taint.value.empty() ? "" : "=", taint.value, ':', name_in(effect_names, taint.effect));
 }
 
 }  // namespace poolwright

@@ -43,7 +43,7 @@ std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branc
   while (round_mix(packing, std::move(mix), remainder, fleet) && !remainder.done()) {
     if (relaxation.budget().exhausted()) break;
     const std::int64_t cutoff = saturate(Wide{affordable - cost_of(packing, fleet)} * nanos_per_micro);
-    auto rest = relaxation.solve(remainder, after(path, fleet), {cutoff, tolerance, 4000});
+    auto rest = relaxation.solve(remainder, after(path, fleet), {cutoff, tolerance, 20000});
     if (rest.bound.nanos > cutoff) return std::nullopt;
     mix = std::move(rest.mix);
   }

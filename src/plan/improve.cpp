@@ -106,7 +106,7 @@ std::optional<Fleet> replan(const Packing& packing, const Fleet& whole, const Fl
   const std::int64_t cost = cost_of(packing, freed);
   Relaxation relaxation(small, budget);
   relaxation.seed(renumbered(freed, [&](std::size_t item) { return std::ranges::lower_bound(items, item) - items.begin(); }));
-  const Relaxation::Goal goal{.tolerance = tol, .steps = 4000};
+  const Relaxation::Goal goal{.tolerance = tol, .steps = 20000};
   const auto root = relaxation.solve(all, {}, goal);
   auto best = dive(relaxation, root.mix, {}, cost + cost_step(small));
   if (nodes > 1) Tree(relaxation, root, goal).grow(best, nodes);

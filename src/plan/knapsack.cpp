@@ -1,301 +1,292 @@
-// A bounded knapsack in several dimensions, by depth-first search.
+// A bounded knapsack in several dimensions, by branch and bound.
 //
 // Resource prices from the linear relaxation split an item's value into what its resources are worth and a
-// surplus. What the items from some point on can add is then at most their positive surpluses plus the worth
-// of the room that they can reach: with k slots left, no more than k times the largest of them. Near the
-// optimum of column generation, values are close to linear in size and that reach does most of the pruning,
-// so the exact search takes items largest first. A short search in order of value for size runs before it,
-// because that finds good fillings sooner.
+// surplus. They bound each node, and drop the items whose shortfall exceeds what there is to spare. The search
+// then fixes the count of the largest item that the relaxation uses, as that moves the bound most.
+//
+// Near the optimum of column generation very many fillings are worth almost the price, and bounds alone do not
+// tell them apart. Dominance does: no item is taken while a smaller, more valuable one is left over, and no two
+// are taken together if a pair of plentiful ones is smaller and more valuable.
 #include "plan/knapsack.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "plan/fleet.hpp"
-#include "plan/resource_prices.hpp"
 #include "support/wide.hpp"
 
 namespace poolwright {
+double knob(const char* name, double fallback);
 namespace {
 
-constexpr double unbounded = std::numeric_limits<double>::infinity();
+/// Values that differ by less than this share are equal but for rounding.
+constexpr double rounding = 1e-14;
 
-/// Items worth taking, in the order of search.
-struct Stock {
-  std::size_t dimensions = 0;
-  std::vector<std::size_t> items;
-  std::vector<double> values;
-  std::vector<double> copies;
-  std::vector<double> sizes;
-
-  [[nodiscard]] const double* size(std::size_t i) const { return sizes.data() + i * dimensions; }
-
-  void reserve(std::size_t count) {
-    items.reserve(count);
-    values.reserve(count);
-    copies.reserve(count);
-    sizes.reserve(count * dimensions);
-  }
-
-  void add(std::size_t item, double value, double most, const double* size) {
-    items.push_back(item);
-    values.push_back(value);
-    copies.push_back(most);
-    sizes.insert(sizes.end(), size, size + dimensions);
-  }
-
-  [[nodiscard]] double worth(std::size_t i, std::span<const double> prices) const {
-    return std::inner_product(prices.begin(), prices.end(), size(i), 0.0);
-  }
-
-  /// The bound that `prices` give on any filling of `room`.
-  [[nodiscard]] double ceiling(std::span<const double> room, std::span<const double> prices) const {
-    double total = std::inner_product(room.begin(), room.end(), prices.begin(), 0.0);
-    for (std::size_t i = 0; i < items.size(); ++i) total += copies[i] * std::max(0.0, values[i] - worth(i, prices));
-    return total;
-  }
-
-  /// The items with a finite key, by rising key.
-  template <class Key>
-  [[nodiscard]] Stock sorted(const Key& key) const {
-    std::vector<std::pair<double, std::size_t>> order;
-    order.reserve(items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      if (const double rank = key(i); rank < unbounded) order.emplace_back(rank, i);
-    }
-    std::ranges::sort(order);
-    Stock result{.dimensions = dimensions};
-    result.reserve(order.size());
-    for (const auto& [rank, i] : order) result.add(items[i], values[i], copies[i], size(i));
-    return result;
-  }
-};
-
-/// The most items that fit together.
-double slots_of(const Stock& stock, std::span<const double> room) {
-  double slots = std::accumulate(stock.copies.begin(), stock.copies.end(), 0.0);
-  for (std::size_t r = 0; r < room.size(); ++r) {
-    double least = unbounded;
-    for (std::size_t i = 0; i < stock.items.size(); ++i) least = std::min(least, stock.size(i)[r]);
-    if (least > 0) slots = std::min(slots, std::floor(room[r] / least));
-  }
-  return slots;
-}
-
-/// Drops each item for which a full bin of others is at hand that are no larger and worth no less.
-Stock undominated(const Stock& stock, double slots, std::int64_t& work) {
-  const Stock by_value = stock.sorted([&](std::size_t i) { return -stock.values[i]; });
-  Stock kept{.dimensions = stock.dimensions};
-  kept.reserve(stock.items.size());
-  for (std::size_t i = 0; i < by_value.items.size(); ++i) {
-    const double* const size = by_value.size(i);
-    double better = 0;
-    for (std::size_t j = kept.items.size(); j-- > 0 && better < slots; ++work) {
-      if (std::equal(size, size + stock.dimensions, kept.size(j), std::greater_equal<>{})) better += kept.copies[j];
-    }
-    if (better < slots) {
-      kept.add(by_value.items[i], by_value.values[i], std::min(by_value.copies[i], slots - better), size);
-    }
-  }
-  return kept;
-}
-
-class Search {
- public:
-  Search(const Stock& stock, std::span<const double> room, std::span<const double> prices, Monitor& monitor)
-      : stock_(stock), prices_(prices), monitor_(monitor), dimensions_(room.size()), count_(stock.items.size()),
-        tails_(count_), extents_(count_ * dimensions_), rooms_((count_ + 1) * dimensions_) {
-    std::ranges::copy(room, rooms_.begin());
-    Tail tail;
-    std::vector<Extent> extents(dimensions_);
-    for (std::size_t i = count_; i-- > 0;) {
-      const double worth = stock.worth(i, prices);
-      for (std::size_t k = 0; k < scales.size(); ++k) {
-        tail.surplus[k] += stock.copies[i] * std::max(0.0, stock.values[i] - scales[k] * worth);
-      }
-      tail.copies += stock.copies[i];
-      tail.best_value = std::max(tail.best_value, stock.values[i]);
-      tail.best_surplus = std::max(tail.best_surplus, stock.values[i] - worth);
-      tails_[i] = tail;
-      for (std::size_t r = 0; r < dimensions_; ++r) {
-        const double size = stock.size(i)[r];
-        // A little high, so that rounding never loses a slot.
-        extents[r].per_least = std::max(extents[r].per_least, size > 0 ? (1 + 1e-12) / size : unbounded);
-        extents[r].largest = std::max(extents[r].largest, size);
-        extents_[i * dimensions_ + r] = extents[r];
-      }
-    }
-  }
-
-  /// Seeks fillings worth over `best`, which it raises, and explores only where one over `floor` may be.
-  /// Returns whether it finished.
-  bool run(double& best, double floor, std::int64_t steps, Knapsack::Answer& answer) {
-    best_ = best;
-    floor_ = std::max(floor, best);
-    steps_left_ = steps;
-    found_ = &answer.patterns;
-    extend(0, 0);
-    best = best_;
-    answer.work += steps - steps_left_ + 4 * static_cast<std::int64_t>(count_);
-    return steps_left_ > 0;
-  }
-
- private:
-  /// Multiples of the resource prices at which to bound. Deep in the search, other than 1 may be best.
-  static constexpr std::array<double, 4> scales = {1, 0, 0.9, 1.1};
-
-  /// Of the items from one onwards.
-  struct Tail {
-    std::array<double, scales.size()> surplus{};
-    double copies = 0;
-    double best_value = 0;
-    double best_surplus = 0;
-  };
-  struct Extent {
-    double per_least = 0;  ///< The reciprocal of the smallest size.
-    double largest = 0;
-  };
-
-  /// The most that items from `first` on can add in `room`.
-  [[nodiscard]] double potential(std::size_t first, const double* room) const {
-    const Tail& tail = tails_[first];
-    const Extent* const extents = extents_.data() + first * dimensions_;
-    double slots = tail.copies;
-    for (std::size_t r = 0; r < dimensions_; ++r) {
-      if (extents[r].per_least < unbounded) slots = std::min(slots, room[r] * extents[r].per_least);
-    }
-    slots = static_cast<double>(static_cast<std::int64_t>(slots));
-    double reach = 0;
-    for (std::size_t r = 0; r < dimensions_; ++r) reach += prices_[r] * std::min(room[r], slots * extents[r].largest);
-    double most = std::min(slots * tail.best_value, reach + slots * tail.best_surplus);
-    for (std::size_t k = 0; k < scales.size(); ++k) most = std::min(most, tail.surplus[k] + scales[k] * reach);
-    return most;
-  }
-
-  void extend(std::size_t first, double value) {
-    const double* const room = rooms_.data() + taken_.size() * dimensions_;
-    double* const left = rooms_.data() + (taken_.size() + 1) * dimensions_;
-    for (std::size_t i = first; i < count_ && steps_left_ > 0; ++i) {
-      if ((--steps_left_ & 0xFFFF) == 0 && (monitor_.stopping() || monitor_.out_of_time())) steps_left_ = 0;
-      const double* const size = stock_.size(i);
-      if (!std::equal(size, size + dimensions_, room, std::less_equal<>{})) continue;
-      if (value + potential(i, room) <= floor_) return;
-      double copies = stock_.copies[i];
-      for (std::size_t r = 0; r < dimensions_; ++r) {
-        if (copies * size[r] > room[r]) copies = static_cast<double>(static_cast<std::int64_t>(room[r] / size[r]));
-      }
-      for (auto count = static_cast<std::int64_t>(copies); count > 0 && steps_left_ > 0; --count) {
-        const auto times = static_cast<double>(count);
-        for (std::size_t r = 0; r < dimensions_; ++r) left[r] = room[r] - times * size[r];
-        const double total = value + times * stock_.values[i];
-        const bool promising = i + 1 < count_ && total + potential(i + 1, left) > floor_;
-        if (count > 1) --steps_left_;
-        if (!promising && total <= best_) continue;
-        taken_.push_back({stock_.items[i], count});
-        if (promising) extend(i + 1, total);
-        if (total > best_) record(total);
-        taken_.pop_back();
-      }
-    }
-  }
-
-  void record(double value) {
-    best_ = value;
-    floor_ = std::max(floor_, value * (1 + 1e-13));
-    found_->push_back({.entries = taken_});
-  }
-
-  const Stock& stock_;
-  std::span<const double> prices_;
-  Monitor& monitor_;
-  std::size_t dimensions_;
-  std::size_t count_;
-  std::vector<Tail> tails_;
-  std::vector<Extent> extents_;
-  std::vector<double> rooms_;  ///< What is left at each depth.
-  std::vector<Pattern::Entry> taken_;
-  std::vector<Pattern>* found_ = nullptr;
-  double best_ = 0;
-  double floor_ = 0;
-  std::int64_t steps_left_ = 0;
-};
+double whole(double value) { return static_cast<double>(static_cast<std::int64_t>(value)); }
 
 }  // namespace
 
-Knapsack::Knapsack(const Packing& packing, std::size_t bin) : bin_(bin), items_(packing.bins[bin].takes.members()) {
+Knapsack::Knapsack(const Packing& packing, std::size_t bin)
+    : bin_(bin), items_(packing.bins[bin].takes.members()), levels_(1) {
   const std::vector<std::int64_t>& room = packing.bins[bin].room;
   std::vector<Wide> totals(room.size());
   for (const std::size_t index : items_) {
     const Item& item = packing.items[index];
-    copies_.push_back(copies_fitting(item, room, item.demand));
-    for (std::size_t r = 0; r < room.size(); ++r) totals[r] += Wide{item.size[r]} * copies_.back();
+    const std::int64_t copies = copies_fitting(item, room, item.demand);
+    copies_.push_back(static_cast<double>(copies));
+    for (std::size_t r = 0; r < room.size(); ++r) totals[r] += Wide{item.size[r]} * copies;
   }
   std::vector<std::size_t> scarce;
   for (std::size_t r = 0; r < room.size(); ++r) {
-    if (totals[r] <= room[r]) continue;
-    scarce.push_back(r);
-    room_.push_back(static_cast<double>(room[r]));
+    if (totals[r] > room[r] || (scarce.empty() && r + 1 == room.size())) scarce.push_back(r);
   }
+  dimensions_ = scarce.size();
+  for (const std::size_t r : scarce) levels_[0].room.push_back(static_cast<double>(room[r]));
+  levels_[0].prices.resize(dimensions_);
   for (const std::size_t index : items_) {
     for (const std::size_t r : scarce) sizes_.push_back(static_cast<double>(packing.items[index].size[r]));
   }
-  prices_.resize(room_.size());
 }
 
 Knapsack::Answer Knapsack::solve(const Query& query, Monitor& monitor) {
-  Answer answer{.work = std::ssize(items_) + 10};
-  Stock stock{.dimensions = room_.size()};
-  stock.reserve(items_.size());
+  Level& root = levels_[0];
+  root.offers.clear();
   for (std::size_t k = 0; k < items_.size(); ++k) {
-    const std::size_t item = items_[k];
-    const auto copies = static_cast<double>(std::min(copies_[k], query.demand[item]));
-    if (copies > 0 && query.values[item] > 0) {
-      stock.add(item, query.values[item], copies, sizes_.data() + k * room_.size());
-    }
+    const double copies = std::min(copies_[k], static_cast<double>(query.demand[items_[k]]));
+    const double value = query.values[items_[k]];
+    if (copies > 0 && value > 0) root.offers.push_back({&sizes_[k * dimensions_], value, copies});
   }
-  if (stock.items.empty()) return answer;
+  answer_ = {.work = std::ssize(items_) + 5};
+  if (root.offers.empty()) return answer_;
 
   // Most bins are plainly not worth their price, and the last query's resource prices show it.
-  answer.ceiling = stock.ceiling(room_, prices_);
-  if (answer.ceiling <= query.wanted) return answer;
+  best_ = floor_ = query.wanted;
+  answer_.ceiling = std::min(ceiling_of(root), slots_in(root) * std::ranges::max(root.offers, {}, &Offer::value).value);
+  if (answer_.ceiling > floor_) answer_.ceiling = std::min(answer_.ceiling, reprice(root));
+  if (answer_.ceiling <= floor_) return answer_;
 
-  const double slots = slots_of(stock, room_);
-  answer.ceiling = std::min(answer.ceiling, slots * std::ranges::max(stock.values));
-  if (answer.ceiling <= query.wanted) return answer;
-
-  answer.work += 8 * std::ssize(stock.items);
-  prices_ = resource_prices(room_, stock.sizes, stock.values, stock.copies);
-  const double relaxed = stock.ceiling(room_, prices_);
-  answer.ceiling = std::min(answer.ceiling, relaxed);
-  if (answer.ceiling <= query.wanted) return answer;
-
-  // An item that falls short of its resources' worth by more than there is to spare is in no wanted filling.
-  const auto surplus = [&](std::size_t i) { return stock.values[i] - stock.worth(i, prices_); };
-  stock = stock.sorted([&](std::size_t i) { return relaxed + surplus(i) > query.wanted ? 0 : unbounded; });
-  if (slots <= 16) stock = undominated(stock, slots, answer.work);
-
-  double best = query.wanted;
-  const double floor = query.wanted + query.tolerance;
-  const Stock by_yield = stock.sorted([&](std::size_t i) { return stock.worth(i, prices_) / stock.values[i]; });
-  const std::int64_t short_search = std::min(query.steps, 500 + 20 * std::ssize(stock.items));
-  answer.finished = Search(by_yield, room_, prices_, monitor).run(best, floor, short_search, answer);
-  if (!answer.finished && answer.patterns.empty()) {
-    // Items with a clear surplus come first: leaving one out costs at once.
-    const double clear = (relaxed - query.wanted) / 4;
-    const Stock by_size = stock.sorted([&](std::size_t i) {
-      return surplus(i) > clear ? -relaxed - surplus(i) : -stock.worth(i, prices_);
-    });
-    answer.finished = Search(by_size, room_, prices_, monitor).run(best, floor, query.steps, answer);
+  monitor_ = &monitor;
+  next_poll_ = 0;
+  floor_ += query.tolerance;
+  clashes_.clear();
+  fill_greedily(root);
+  drop_dominated(root);
+  // Clashes take a while to find, so the search first runs for about that long without them.
+  const std::vector<Offer> offers = root.offers;
+  const std::int64_t count = std::ssize(offers);
+  static const double first = knob("FIRST", 10);
+  work_limit_ = answer_.work + std::min(query.work, 1000 + (std::int64_t)first * count * count);
+  search(0, true);
+  if (!answer_.finished && answer_.work < query.work) {
+    root.offers = offers;
+    find_clashes(root);
+    answer_.finished = true;
+    work_limit_ = answer_.work + query.work;
+    search(0, false);
   }
-  if (answer.finished) answer.ceiling = std::min(answer.ceiling, std::max(best, floor));
-  for (Pattern& pattern : answer.patterns) {
-    pattern.bin = bin_;
-    std::ranges::sort(pattern.entries);
+  if (answer_.finished) answer_.ceiling = std::min(answer_.ceiling, floor_ * (1 + 100 * rounding));
+  return std::move(answer_);
+}
+
+bool Knapsack::no_larger(const double* a, const double* b) const {
+  bool holds = true;
+  for (std::size_t r = 0; r < dimensions_; ++r) holds &= a[r] <= b[r];
+  return holds;
+}
+
+double Knapsack::worth(const double* size, const Level& level) const {
+  return std::inner_product(size, size + dimensions_, level.prices.begin(), 0.0);
+}
+
+double Knapsack::copies_in(const Offer& offer, const std::vector<double>& room) const {
+  double copies = offer.copies;
+  for (std::size_t r = 0; r < dimensions_; ++r) {
+    if (copies * offer.size[r] > room[r]) copies = whole(room[r] / offer.size[r]);
   }
-  return answer;
+  return copies;
+}
+
+/// The most items that could fit together.
+double Knapsack::slots_in(const Level& level) const {
+  double slots = 0;
+  for (const Offer& offer : level.offers) slots += offer.copies;
+  for (std::size_t r = 0; r < dimensions_; ++r) {
+    double least = level.room[r];
+    for (const Offer& offer : level.offers) least = std::min(least, offer.size[r]);
+    if (least > 0) slots = std::min(slots, whole(level.room[r] / least));
+  }
+  return slots;
+}
+
+/// The bound that the level's prices give.
+double Knapsack::ceiling_of(const Level& level) const {
+  double total = level.value + worth(level.room.data(), level);
+  for (const Offer& offer : level.offers) total += offer.copies * std::max(0.0, offer.value - worth(offer.size, level));
+  return total;
+}
+
+/// Prices the level's resources afresh, drops the offers that cannot help, and returns its bound.
+double Knapsack::reprice(Level& level) {
+  answer_.work += (2 + pricer_.solve(level.room, level.offers, level.prices)) * (std::ssize(level.offers) + 4);
+  const double ceiling = ceiling_of(level);
+  std::erase_if(level.offers, [&](const Offer& offer) { return ceiling + offer.value - worth(offer.size, level) <= floor_; });
+  return ceiling;
+}
+
+/// Drops each offer for which a full bin of others is at hand that are no larger and worth no less.
+void Knapsack::drop_dominated(Level& level) {
+  constexpr double most_slots = 32;  // With more, it seldom drops any.
+  const double slots = slots_in(level);
+  if (slots > most_slots) return;
+  auto& offers = level.offers;
+  std::ranges::sort(offers, {}, [](const Offer& offer) { return std::pair(-offer.value, offer.size); });
+  std::size_t kept = 0;
+  for (const Offer offer : offers) {
+    double better = 0;
+    for (std::size_t j = kept; j-- > 0 && better < slots; ++answer_.work) {
+      if (no_larger(offers[j].size, offer.size)) better += offers[j].copies;
+    }
+    if (better < slots) offers[kept++] = offer;
+  }
+  offers.resize(kept);
+}
+
+/// An item is plentiful if room, not demand, limits it, so swapping it in is always allowed. Each swap lowers the
+/// total size or else raises the value, so swapping ends, at a filling with no clash.
+void Knapsack::find_clashes(const Level& level) {
+  constexpr std::size_t most_offers = 160;
+  const auto& offers = level.offers;
+  if (offers.size() > most_offers) return;
+  struct Bundle {
+    double value;
+    std::size_t first;
+    std::size_t second;  ///< `offers.size()` for a single item.
+  };
+  std::vector<Bundle> bundles;
+  std::vector<bool> plentiful(offers.size() + 1, true);
+  for (std::size_t i = 0; i < offers.size(); ++i) {
+    plentiful[i] = copies_in({offers[i].size, 0, offers[i].copies + 1}, level.room) <= offers[i].copies;
+    bundles.push_back({offers[i].value, i, offers.size()});
+    for (std::size_t j = 0; j <= i; ++j) bundles.push_back({offers[i].value + offers[j].value, i, j});
+  }
+  const auto is_plentiful = [&](const Bundle& bundle) { return plentiful[bundle.first] && plentiful[bundle.second]; };
+  std::ranges::stable_sort(bundles, std::greater<>{}, &Bundle::value);
+
+  clashes_.assign(items_.size(), BitSet(items_.size()));
+  std::vector<double> front;  // The sizes of the undominated plentiful bundles so far.
+  std::vector<double> size(dimensions_);
+  for (const Bundle& bundle : bundles) {
+    const bool pair = bundle.second < offers.size();
+    for (std::size_t r = 0; r < dimensions_; ++r) {
+      size[r] = offers[bundle.first].size[r] + (pair ? offers[bundle.second].size[r] : 0);
+    }
+    if (!no_larger(size.data(), level.room.data())) continue;
+    bool dominated = false;
+    for (std::size_t at = front.size(); at > 0 && !dominated; ++answer_.work) {
+      at -= dimensions_;
+      dominated = no_larger(&front[at], size.data()) && !no_larger(size.data(), &front[at]);
+    }
+    if (dominated && pair) {
+      clashes_[index_of(offers[bundle.first])].insert(index_of(offers[bundle.second]));
+      clashes_[index_of(offers[bundle.second])].insert(index_of(offers[bundle.first]));
+    }
+    if (!dominated && is_plentiful(bundle)) front.insert(front.end(), size.begin(), size.end());
+  }
+  answer_.work += 8 * std::ssize(bundles);
+}
+
+/// With hundreds of small items to a bin, this finds a good filling long before the search would.
+void Knapsack::fill_greedily(const Level& level) {
+  std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(level.offers.size());
+  for (const Offer& offer : level.offers) order.emplace_back(worth(offer.size, level) / offer.value, order.size());
+  std::ranges::sort(order);
+  std::vector<double> room = level.room;
+  double value = 0;
+  for (const auto& [yield, k] : order) {
+    const Offer& offer = level.offers[k];
+    const double count = copies_in(offer, room);
+    if (count == 0) continue;
+    taken_.push_back({items_[index_of(offer)], static_cast<std::int64_t>(count)});
+    value += count * offer.value;
+    for (std::size_t r = 0; r < dimensions_; ++r) room[r] -= count * offer.size[r];
+  }
+  record(value);
+  taken_.clear();
+  answer_.work += 4 * std::ssize(order);
+}
+
+void Knapsack::search(std::size_t depth, bool priced) {
+  Level& level = levels_[depth];
+  auto& offers = level.offers;
+  while (!offers.empty() && answer_.finished) {
+    if (answer_.work >= next_poll_) {
+      next_poll_ = answer_.work + 100'000;
+      if (monitor_->stopping() || monitor_->out_of_time()) work_limit_ = 0;
+    }
+    answer_.finished = answer_.work < work_limit_;
+    answer_.work += 2 * std::ssize(offers) + 4;
+    if (ceiling_of(level) <= floor_) return;
+
+    // With few slots left, relaxing costs more than it prunes, and the most valuable item bounds well.
+    static const double few = knob("FEW", 2);
+    const double slots = slots_in(level);
+    auto next = std::ranges::max_element(offers, {}, &Offer::value);
+    if (level.value + slots * next->value <= floor_) return;
+    bool stays_priced = false;
+    if (slots > few) {
+      if (!priced && (reprice(level) <= floor_ || offers.empty())) return;
+      const auto rank = [&](const Offer& offer) {
+        return std::pair(offer.value * (1 + 1e-9) >= worth(offer.size, level), offer.value);
+      };
+      next = std::ranges::max_element(offers, {}, rank);
+      stays_priced = next->value > worth(next->size, level) * (1 + 1e-9);
+    }
+    const Offer offer = *next;
+    offers.erase(next);
+    priced = false;
+
+    const bool lone = !clashes_.empty() && clashes_[index_of(offer)].contains(index_of(offer));
+    if (!lone || offer.copies == 1) descend(depth, offer, offer.copies, stays_priced);
+    // From here on some of this item is left over, so whatever it dominates is not needed.
+    std::erase_if(offers, [&](const Offer& other) { return other.value <= offer.value && no_larger(offer.size, other.size); });
+    for (auto count = static_cast<std::int64_t>(std::min(offer.copies - 1, lone ? 1 : offer.copies));
+         count > 0 && answer_.finished; --count) {
+      descend(depth, offer, static_cast<double>(count), false);
+    }
+  }
+}
+
+void Knapsack::descend(std::size_t depth, const Offer& offer, double count, bool priced) {
+  if (levels_.size() == depth + 1) levels_.push_back(levels_[0]);
+  const Level& level = levels_[depth];
+  Level& below = levels_[depth + 1];
+  below.value = level.value + count * offer.value;
+  for (std::size_t r = 0; r < dimensions_; ++r) {
+    below.room[r] = level.room[r] - count * offer.size[r];
+    below.prices[r] = level.prices[r];
+  }
+  below.offers.clear();
+  const BitSet* const clashes = clashes_.empty() ? nullptr : &clashes_[index_of(offer)];
+  for (const Offer& other : level.offers) {
+    if (!no_larger(other.size, below.room.data()) || (clashes != nullptr && clashes->contains(index_of(other)))) continue;
+    below.offers.push_back({other.size, other.value, copies_in(other, below.room)});
+  }
+  answer_.work += std::ssize(level.offers) + 4;
+  answer_.finished = answer_.work < work_limit_;
+  taken_.push_back({items_[index_of(offer)], static_cast<std::int64_t>(count)});
+  search(depth + 1, priced);
+  record(below.value);
+  taken_.pop_back();
+}
+
+void Knapsack::record(double value) {
+  if (value <= best_) return;
+  best_ = value;
+  floor_ = std::max(floor_, value * (1 + 10 * rounding));
+  std::ranges::sort(answer_.patterns.emplace_back(Pattern{bin_, taken_}).entries);
 }
 
 }  // namespace poolwright

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <vector>
 
 #include "plan/packing.hpp"
 #include "support/monitor.hpp"
+#include "support/resource_prices.hpp"
 
 namespace poolwright {
 
@@ -17,7 +19,7 @@ class Knapsack {
     std::span<const std::int64_t> demand;  ///< The most of each item to take.
     double wanted = 0;                     ///< Fillings worth more than this are returned.
     double tolerance = 0;                  ///< One worth under `wanted + tolerance` may be missed.
-    std::int64_t steps = 0;                ///< The search gives up after this many.
+    std::int64_t work = 0;                 ///< The search gives up after this much.
   };
 
   struct Answer {
@@ -32,13 +34,48 @@ class Knapsack {
   Answer solve(const Query& query, Monitor& monitor);
 
  private:
+  using Offer = ResourcePricer::Offer;
+
+  /// One node of the search.
+  struct Level {
+    std::vector<Offer> offers;  ///< Those that may still be added. Each fits.
+    std::vector<double> room;
+    std::vector<double> prices;
+    double value = 0;  ///< Of what is taken.
+  };
+
+  [[nodiscard]] std::size_t index_of(const Offer& offer) const { return (offer.size - sizes_.data()) / dimensions_; }
+  [[nodiscard]] bool no_larger(const double* a, const double* b) const;
+  [[nodiscard]] double worth(const double* size, const Level& level) const;
+  [[nodiscard]] double copies_in(const Offer& offer, const std::vector<double>& room) const;
+  [[nodiscard]] double slots_in(const Level& level) const;
+  [[nodiscard]] double ceiling_of(const Level& level) const;
+  double reprice(Level& level);
+  void drop_dominated(Level& level);
+  void find_clashes(const Level& level);
+  void fill_greedily(const Level& level);
+  void search(std::size_t depth, bool priced);
+  void descend(std::size_t depth, const Offer& offer, double count, bool priced);
+  void record(double value);
+
   std::size_t bin_;
-  std::vector<std::size_t> items_;   ///< Those that the bin takes.
-  std::vector<std::int64_t> copies_;  ///< The most of each that fits.
+  std::vector<std::size_t> items_;  ///< Those that the bin takes.
+  std::vector<double> copies_;      ///< The most of each that fits.
   // Only the resources that can run out. Amounts are at most 2^53, so doubles hold them exactly.
-  std::vector<double> room_;
-  std::vector<double> sizes_;   ///< Item by item.
-  std::vector<double> prices_;  ///< Of the resources, from the last query.
+  std::size_t dimensions_ = 0;
+  std::vector<double> sizes_;  ///< Item by item.
+
+  // The state of one query. The root's prices last until the next.
+  std::deque<Level> levels_;
+  ResourcePricer pricer_;
+  std::vector<BitSet> clashes_;  ///< By item: those that no best filling needs beside it. May be empty.
+  std::vector<Pattern::Entry> taken_;
+  Answer answer_;
+  double best_ = 0;
+  double floor_ = 0;  ///< Nothing at or below this is sought.
+  std::int64_t work_limit_ = 0;
+  std::int64_t next_poll_ = 0;
+  Monitor* monitor_ = nullptr;
 };
 
 }  // namespace poolwright

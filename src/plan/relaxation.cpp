@@ -21,7 +21,7 @@ namespace poolwright {
 double knob(const char* name, double fallback) { const char* v = std::getenv(name); return v ? std::atof(v) : fallback; }
 namespace {
 
-constexpr std::int64_t first_steps = 4000;
+const auto first_steps = (std::int64_t)knob("FSTEPS", 20000);
 
 Prices blend(const Duals& centre, Prices prices, double pull) {
   const auto pull_towards = [pull](const std::vector<std::int64_t>& nanos, std::vector<double>& dollars) {

@@ -141,7 +141,7 @@ void Field::note_unknown_keys(std::string_view known) const {
 void Field::refuse_unknown_keys(std::string_view known) const {
   for (const auto& [field, meant] : unknown_keys(known)) {
     field.fail("unknown-field", "this is not a known field here",
-               meant.empty() ? cat("use one of: ", known) : cat("write ", quote(meant)));
+               meant.empty() ? cat("remove it", known.empty() ? "" : ", or use one of: ", known) : cat("write ", quote(meant)));
   }
 }
 

@@ -35,6 +35,14 @@ std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// The word for `value` in a list of (word, value) pairs.
+constexpr std::string_view name_in(const auto& names, auto value) {
+  for (const auto& [name, named] : names) {
+    if (named == value) return name;
+  }
+  return "";
+}
+
 /// The whole of `text` as an optionally signed integer, if it is one that fits.
 std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 

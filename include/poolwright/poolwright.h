@@ -1,0 +1,99 @@
+/* The C ABI of poolwright. Link `poolwright::poolwright`, or `pkg-config --libs poolwright`.
+ *
+ * Documents: options and results are UTF-8 JSON, described in docs/results.md. An unknown option is an error;
+ *   readers of results should pass over keys that they do not know. Options may be NULL with length 0.
+ * Ownership: arguments are borrowed for the call. Each handle has a free function, which accepts NULL.
+ * Errors: a function that takes `pw_doc** out` always sets it; free it whatever the status. It holds the result
+ *   on PW_OK, is NULL on PW_NO_MEMORY, and otherwise holds diagnostics.
+ * Threads: calls may share a scenario, an input that none is adding to, and a control. The library has no
+ *   mutable global state, prints nothing, installs no signal handler, and leaves no thread running.
+ */
+#ifndef POOLWRIGHT_H
+#define POOLWRIGHT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define PW_API __attribute__((visibility("default")))
+#else
+#define PW_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int32_t pw_status;
+enum {
+  PW_OK = 0,
+  PW_INVALID_INPUT = 1, /* Also for NULL where a handle is needed. */
+  PW_CANCELLED = 2,
+  PW_NO_MEMORY = 3,
+  PW_INTERNAL = 4 /* A fault in the library. */
+};
+
+typedef struct pw_doc pw_doc;           /* A JSON document. */
+typedef struct pw_control pw_control;   /* Watches and stops calls. */
+typedef struct pw_input pw_input;       /* A list of manifests to read. */
+typedef struct pw_scenario pw_scenario; /* A catalog, pools and workloads; immutable. */
+
+/** The library's version, such as "0.1.0", in static storage. */
+PW_API const char* pw_version(void);
+
+/** The document's text, ending in a NUL, valid until it is freed. NULL for NULL. */
+PW_API const char* pw_doc_json(const pw_doc* doc);
+/** Its length in bytes, without the NUL. */
+PW_API size_t pw_doc_size(const pw_doc* doc);
+PW_API void pw_doc_free(pw_doc* doc);
+
+/** Later versions may append fields; `size` says how many bytes this one has. */
+typedef struct pw_progress {
+  size_t size;
+  const char* stage; /* A few words for a person, in static storage. */
+  double seconds;    /* Since the call began. */
+} pw_progress;
+
+/** Runs on the thread that made the call, about 20 times a second. It may cancel; it must return normally. */
+typedef void (*pw_progress_fn)(const pw_progress* progress, void* payload);
+
+/** `on_progress` may be NULL. Returns NULL if out of memory. */
+PW_API pw_control* pw_control_new(pw_progress_fn on_progress, void* payload);
+/** Makes every call that uses the control, now or later, return PW_CANCELLED. Safe from any thread, and from a
+ *  signal handler. */
+PW_API void pw_control_cancel(pw_control* control);
+PW_API void pw_control_free(pw_control* control);
+
+/** Returns NULL if out of memory. */
+PW_API pw_input* pw_input_new(void);
+/** Adds a file or a folder. It is not opened until pw_scenario_read. */
+PW_API pw_status pw_input_add_path(pw_input* input, const char* path);
+/** Adds a copy of YAML or JSON, in UTF-8 or UTF-16. Diagnostics call it `name`. */
+PW_API pw_status pw_input_add_text(pw_input* input, const char* name, const char* bytes, size_t bytes_len);
+PW_API void pw_input_free(pw_input* input);
+
+/** Reads the input. Options: `catalog`. On PW_OK `*scenario` is set and `*out` is NULL; otherwise `*scenario` is
+ *  NULL. `control` may be NULL, here and below. */
+PW_API pw_status pw_scenario_read(const pw_input* input, const char* options_json, size_t options_len,
+                                  pw_control* control, pw_scenario** scenario, pw_doc** out);
+PW_API void pw_scenario_free(pw_scenario* scenario);
+
+/** Says what was read and what is not modelled. It has no options yet. */
+PW_API pw_status pw_inspect(const pw_scenario* scenario, const char* options_json, size_t options_len,
+                            pw_control* control, pw_doc** out);
+
+/** Plans the cheapest nodes. Options: `effort`, `threads`, `time_limit_seconds`. A plan that leaves pods
+ *  unplaced, or that hit the time limit, is PW_OK. */
+PW_API pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t options_len,
+                         pw_control* control, pw_doc** out);
+
+/** Rechecks a document from pw_plan. A wrong plan is PW_OK, with `valid` false. Options: `name`, which is what
+ *  diagnostics call the plan. */
+PW_API pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len,
+                           const char* options_json, size_t options_len, pw_control* control, pw_doc** out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* POOLWRIGHT_H */

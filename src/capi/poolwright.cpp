@@ -1,0 +1,168 @@
+// The C ABI: handles, and one guard that lets no exception out.
+#include <poolwright/poolwright.h>
+
+#include <poolwright/poolwright.hpp>
+
+#include <memory>
+#include <new>
+#include <optional>
+#include <utility>
+
+#include "read/options.hpp"
+#include "write/common.hpp"
+
+struct pw_doc {
+  std::string json;
+};
+struct pw_control {
+  poolwright::Control control;
+};
+struct pw_input {
+  std::vector<poolwright::Source> sources;
+};
+struct pw_scenario {
+  poolwright::Scenario scenario;
+};
+
+namespace {
+
+using namespace poolwright;
+
+/// Runs `body`, which returns the result document if there is one.
+pw_status guarded(pw_doc** out, const auto& body) noexcept {
+  if (out != nullptr) *out = nullptr;
+  try {
+    pw_status status = PW_OK;
+    std::optional<std::string> json;
+    const auto fail = [&](pw_status failure, const std::vector<Diagnostic>& diagnostics) {
+      status = failure;
+      json = to_json(diagnostics);
+    };
+    const char* const report = "please report it, with the input";
+    try {
+      json = body();
+    } catch (const InputError& error) {
+      fail(PW_INVALID_INPUT, error.diagnostics());
+    } catch (const Cancelled&) {
+      fail(PW_CANCELLED, {{.code = "cancelled", .message = "the call was cancelled"}});
+    } catch (const std::bad_alloc&) {
+      return PW_NO_MEMORY;
+    } catch (const std::exception& error) {
+      fail(PW_INTERNAL, {{.code = "internal", .message = error.what(), .remedy = report}});
+    } catch (...) {
+      fail(PW_INTERNAL, {{.code = "internal", .message = "an unknown failure", .remedy = report}});
+    }
+    if (out != nullptr && json) *out = new pw_doc{std::move(*json)};
+    return status;
+  } catch (...) {  // Only allocation can fail while a failure is being reported.
+    return PW_NO_MEMORY;
+  }
+}
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer != nullptr) return *pointer;
+  throw InputError({.code = "null-argument", .field = name, .message = "this is NULL", .remedy = "pass a valid pointer"});
+}
+
+std::string_view bytes_of(const char* data, size_t size, const char* name) {
+  return size == 0 ? std::string_view() : std::string_view(&required(data, name), size);
+}
+
+const Control* control_of(const pw_control* control) { return control == nullptr ? nullptr : &control->control; }
+
+/// Guards one verb, which takes the scenario and the text of its options.
+pw_status run_verb(const pw_scenario* scenario, const char* options, size_t options_len, pw_doc** out,
+                   const auto& verb) noexcept {
+  return guarded(out, [&] {
+    required(out, "out");
+    return to_json(verb(required(scenario, "scenario").scenario, bytes_of(options, options_len, "options_json")));
+  });
+}
+
+}  // namespace
+
+const char* pw_version(void) { return POOLWRIGHT_VERSION; }
+
+const char* pw_doc_json(const pw_doc* doc) { return doc == nullptr ? nullptr : doc->json.c_str(); }
+size_t pw_doc_size(const pw_doc* doc) { return doc == nullptr ? 0 : doc->json.size(); }
+void pw_doc_free(pw_doc* doc) { delete doc; }
+
+pw_control* pw_control_new(pw_progress_fn on_progress, void* payload) {
+  pw_control* made = nullptr;
+  guarded(nullptr, [&] {
+    auto control = std::make_unique<pw_control>();
+    if (on_progress != nullptr) {
+      control->control.on_progress = [on_progress, payload](const Progress& progress) {
+        const pw_progress record{sizeof(pw_progress), progress.stage, progress.seconds};
+        on_progress(&record, payload);
+      };
+    }
+    made = control.release();
+    return std::nullopt;
+  });
+  return made;
+}
+
+void pw_control_cancel(pw_control* control) {
+  if (control != nullptr) control->control.cancel();
+}
+
+void pw_control_free(pw_control* control) { delete control; }
+
+pw_input* pw_input_new(void) { return new (std::nothrow) pw_input; }
+
+pw_status pw_input_add_path(pw_input* input, const char* path) {
+  return guarded(nullptr, [&] {
+    required(input, "input").sources.push_back({&required(path, "path")});
+    return std::nullopt;
+  });
+}
+
+pw_status pw_input_add_text(pw_input* input, const char* name, const char* bytes, size_t bytes_len) {
+  return guarded(nullptr, [&] {
+    Source source{&required(name, "name")};
+    source.text = bytes_of(bytes, bytes_len, "bytes");
+    required(input, "input").sources.push_back(std::move(source));
+    return std::nullopt;
+  });
+}
+
+void pw_input_free(pw_input* input) { delete input; }
+
+pw_status pw_scenario_read(const pw_input* input, const char* options_json, size_t options_len, pw_control* control,
+                           pw_scenario** scenario, pw_doc** out) {
+  return guarded(out, [&] {
+    required(scenario, "scenario") = nullptr;
+    const ReadOptions options = parse_read_options(bytes_of(options_json, options_len, "options_json"));
+    *scenario = new pw_scenario{read_scenario(required(input, "input").sources, options, control_of(control))};
+    return std::nullopt;
+  });
+}
+
+void pw_scenario_free(pw_scenario* scenario) { delete scenario; }
+
+pw_status pw_inspect(const pw_scenario* scenario, const char* options_json, size_t options_len, pw_control* control,
+                     pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
+    parse_no_options(options);
+    if (control != nullptr && control->control.cancelled()) throw Cancelled();
+    return inspect(model);
+  });
+}
+
+pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t options_len, pw_control* control,
+                  pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
+    return plan(model, parse_plan_options(options), control_of(control));
+  });
+}
+
+pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len, const char* options_json,
+                    size_t options_len, pw_control* control, pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
+    Source saved{parse_plan_name(options)};
+    saved.text = bytes_of(plan_json, plan_len, "plan_json");
+    return verify(model, read_plan(saved), control_of(control));
+  });
+}

@@ -1,0 +1,19 @@
+// The options of each verb, as they cross the C ABI. Empty text means the defaults; an unknown key is an error.
+#pragma once
+
+#include <poolwright/plan.hpp>
+#include <poolwright/read.hpp>
+
+#include <string_view>
+
+namespace poolwright {
+
+ReadOptions parse_read_options(std::string_view json);
+PlanOptions parse_plan_options(std::string_view json);
+/// Of `verify`: what diagnostics call the plan.
+std::string parse_plan_name(std::string_view json);
+
+/// For a verb that has no options yet.
+void parse_no_options(std::string_view json);
+
+}  // namespace poolwright

@@ -1,0 +1,154 @@
+// Reads a saved plan. Keys that it does not know are passed over, as a later release may add some.
+#include <poolwright/error.hpp>
+#include <poolwright/read.hpp>
+
+#include "model/labels.hpp"
+#include "plan/certificate.hpp"
+#include "read/field.hpp"
+#include "read/text.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+constexpr std::string_view schema = "poolwright.plan/v1";
+
+// These keep the verifier's sums within 128 bits.
+constexpr std::int64_t largest_weight = std::int64_t{1} << 37;
+constexpr std::int64_t largest_measure = std::int64_t{1} << 50;
+
+template <class Read>
+auto list_of(const Field& field, const Read& read) {
+  std::vector<decltype(read(field))> list;
+  for (const Field& item : field.items()) list.push_back(read(item));
+  return list;
+}
+
+std::int64_t any_integer(const Field& field) { return field.integer(0, -INT64_MAX, INT64_MAX); }
+std::string text_of(const Field& field) { return field.text(); }
+
+/// To the nearest micro-dollar, so that a tool that rewrites 17.624 as 17.623999999999999 changes nothing.
+Money read_money(const Field& field) {
+  if (!field) return {};
+  const auto nanos = field.is(Node::Kind::number) ? parse_quantity(field.node()->value, 9) : std::nullopt;
+  if (!nanos || *nanos < 0) field.fail("bad-value", "this is not an amount of dollars", "write a number, zero or more");
+  return {saturate((*nanos + 500) / 1000)};
+}
+
+template <class Map>
+Map read_counts(const Field& field) {
+  Map counts;
+  for (const auto& [name, count] : field.entries()) counts[name] = any_integer(count);
+  return counts;
+}
+
+Purchase read_purchase(const Field& field) {
+  Purchase node{.instance_type = field["instance_type"].required().text()};
+  node.pool = field["pool"].required().text();
+  node.zone = field["zone"].text();
+  node.capacity_type = field["capacity_type"].required().choice(capacity_type_names);
+  node.labels = field["labels"].labels();
+  node.price_per_hour = read_money(field["price_per_hour"]);
+  node.count = any_integer(field["count"]);
+  node.pods = read_counts<decltype(node.pods)>(field["pods"]);
+  node.requested = read_counts<Resources>(field["requested"]);
+  node.allocatable = read_counts<Resources>(field["allocatable"]);
+  node.limited_by = field["limited_by"].text();
+  return node;
+}
+
+Baseline read_baseline(const Field& field) {
+  Baseline baseline{read_money(field["cost_per_hour"]), any_integer(field["unplaced"])};
+  for (const Purchase& node : list_of(field["nodes"], read_purchase)) {
+    baseline.nodes.push_back({node.instance_type, node.pool, node.capacity_type, node.count});
+  }
+  return baseline;
+}
+
+Basis read_basis(const Field& root) {
+  Basis basis{.catalog = root["catalog"]["name"].text()};
+  basis.region = root["catalog"]["region"].text();
+  basis.price_date = root["catalog"]["price_date"].text();
+  basis.assumptions = list_of(root["assumptions"], text_of);
+  for (const Field& item : root["not_modelled"].items()) {
+    NotModelled& note = basis.not_modelled.emplace_back();
+    note.place.file = item["file"].text();
+    note.place.line = static_cast<int>(item["line"].integer(0));
+    note.place.column = static_cast<int>(item["column"].integer(0));
+    note.object = item["object"].text();
+    note.field = item["field"].text();
+    note.message = item["message"].text();
+  }
+  return basis;
+}
+
+ProofStep read_step(const Field& field) {
+  ProofStep step;
+  if (field["weights"]) {
+    Split& split = step.split.emplace();
+    split.measure.weights = list_of(field["weights"], [](const Field& one) { return one.integer(0, 0, largest_weight); });
+    if (field["group"]) split.measure.item = field["group"].integer(0);
+    split.at = field["at"].integer(0, 0, largest_measure);
+  } else {
+    step.duals.items = list_of(field["groups"], any_integer);
+    step.duals.limits = list_of(field["limits"], any_integer);
+    step.duals.branches = list_of(field["branches"], any_integer);
+    step.duals.slack = any_integer(field["slack"]);
+  }
+  return step;
+}
+
+Proof read_proof(const Field& field) {
+  Proof proof;
+  if (field["priority"]) proof.priority = static_cast<std::int32_t>(field["priority"].integer(0, INT32_MIN));
+  proof.allowances = list_of(field["allowances"], [](const Field& one) { return one.integer(0); });
+  proof.tree = list_of(field["tree"], read_step);
+  return proof;
+}
+
+CertifiedPart read_part(const Field& field) {
+  CertifiedPart part;
+  part.groups = list_of(field["groups"], [](const Field& group) { return list_of(group, text_of); });
+  part.nodes = list_of(field["nodes"], read_purchase);
+  part.limits = list_of(field["limits"], [](const Field& one) { return PoolLimit{one["pool"].text(), one["resource"].text()}; });
+  part.proofs = list_of(field["proofs"], read_proof);
+  return part;
+}
+
+}  // namespace
+
+Plan read_plan(const Source& source) {
+  const std::string text = decode_text(source.text ? *source.text : read_file(source.name), source.name);
+  const std::vector<NodePtr> documents = parse_documents(text, source.name);
+  const char* const remedy = "give a file that `poolwright plan -o json` wrote";
+  if (documents.size() != 1 || documents[0]->kind != Node::Kind::map) {
+    throw InputError({.code = "not-a-plan", .place = {source.name}, .message = "this is not one plan", .remedy = remedy});
+  }
+  Subject subject{.file = source.name};
+  const Field root(documents[0], subject);
+  if (const std::string found = root["schema"].text(); found != schema) {
+    root["schema"].fail("not-a-plan", cat("this is ", quote(found), ", not ", quote(schema)),
+                        found.starts_with("poolwright.plan/") ? "use the poolwright that wrote it, or a later one" : remedy);
+  }
+
+  Plan plan{.cost_per_hour = read_money(root["cost_per_hour"].required())};
+  plan.lower_bound = read_money(root["lower_bound"].required());
+  plan.optimal = root["optimal"].boolean();
+  plan.time_limit_hit = root["time_limit_hit"].boolean();
+  plan.nodes = list_of(root["nodes"], read_purchase);
+  plan.unplaced = list_of(root["unplaced"], [](const Field& one) {
+    return Unplaced{one["workload"].text(), any_integer(one["count"]), one["reason"].text()};
+  });
+  plan.shares = list_of(root["shares"], [](const Field& one) {
+    return Share{one["workload"].text(), any_integer(one["pods"]), read_money(one["cost_per_hour"])};
+  });
+  plan.karpenter = read_baseline(root["baselines"]["karpenter"]);
+  plan.node_per_pod = read_baseline(root["baselines"]["node_per_pod"]);
+  plan.basis = read_basis(root);
+  if (root["certificate"]) {
+    plan.certificate = std::make_shared<Certificate>(Certificate{list_of(root["certificate"]["parts"], read_part)});
+  }
+  return plan;
+}
+
+}  // namespace poolwright

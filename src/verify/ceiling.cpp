@@ -1,0 +1,141 @@
+// An exhaustive search in integers, with two ways to cut it short.
+//  - At any resource prices, a filling is worth at most the room at those prices plus every item's surplus over
+//    its resources. The prices come from floating point, but they are only a hint: bad ones make the search
+//    slower, never wrong.
+//  - If some of an item is left over, no item that is at least as large and worth no more is needed.
+#include "verify/ceiling.hpp"
+
+#include <algorithm>
+
+#include "support/resource_prices.hpp"
+#include "verify/audit.hpp"
+
+namespace poolwright {
+namespace {
+
+constexpr std::int64_t most_work = 4'000'000'000;
+constexpr Wide one = Wide{1} << 36;  ///< Resource prices are in this fraction of a nano-dollar.
+
+struct Choice {
+  const Amounts* size;
+  const double* rough_size;
+  Wide value;
+  std::int64_t copies;
+  Wide surplus = 0;
+};
+
+class Search {
+ public:
+  explicit Search(Monitor& monitor) : monitor_(monitor) {}
+
+  bool exceeds(std::vector<Choice> choices, const Amounts& room, Wide charge, std::vector<Wide> prices) {
+    if (charge < 0) return true;
+    for (Choice& choice : choices) {
+      for (std::size_t r = 0; r < room.size(); ++r) {
+        const std::int64_t size = (*choice.size)[r];
+        if (Wide{size} * choice.copies > room[r]) choice.copies = room[r] / size;
+      }
+    }
+    std::erase_if(choices, [](const Choice& choice) { return choice.copies == 0; });
+    while (!choices.empty()) {
+      count_work(choices.size());
+      if (slots(choices, room) * std::ranges::max(choices, {}, &Choice::value).value <= charge) return false;
+      if (!narrow(choices, room, charge, prices)) return false;
+      prices = hint(choices, room);
+      if (!narrow(choices, room, charge, prices)) return false;
+
+      const auto next = std::ranges::max_element(choices, {}, [](const Choice& choice) {
+        return std::pair(choice.surplus > -choice.value * (one >> 24U), choice.value);
+      });
+      const Choice taken = *next;
+      choices.erase(next);
+      for (std::int64_t count = taken.copies; count > 0; --count) {
+        Amounts left = room;
+        for (std::size_t r = 0; r < room.size(); ++r) left[r] -= count * (*taken.size)[r];
+        if (exceeds(choices, left, charge - count * taken.value, prices)) return true;
+        if (count < taken.copies) continue;
+        std::erase_if(choices, [&](const Choice& other) {
+          return other.value <= taken.value && std::ranges::equal(*taken.size, *other.size, std::less_equal<>{});
+        });
+      }
+    }
+    return false;
+  }
+
+ private:
+  void count_work(std::size_t choices) {
+    monitor_.poll();
+    work_ += static_cast<std::int64_t>(choices) + 10;
+    if (work_ > most_work) throw Refuted{"checking it would take too long"};
+  }
+
+  static Wide slots(const std::vector<Choice>& choices, const Amounts& room) {
+    std::int64_t most = 0;
+    for (const Choice& choice : choices) most += choice.copies;
+    for (std::size_t r = 0; r < room.size(); ++r) {
+      std::int64_t least = INT64_MAX;
+      for (const Choice& choice : choices) least = std::min(least, (*choice.size)[r]);
+      if (least > 0) most = std::min(most, room[r] / least);
+    }
+    return most;
+  }
+
+  /// Drops the choices that the bound at `prices` rules out. Returns whether any are left.
+  static bool narrow(std::vector<Choice>& choices, const Amounts& room, Wide charge, const std::vector<Wide>& prices) {
+    const auto worth = [&](const Amounts& amounts) {
+      Wide total = 0;
+      for (std::size_t r = 0; r < amounts.size(); ++r) total += prices[r] * amounts[r];
+      return total;
+    };
+    Wide spare = worth(room) - (charge + 1) * one;
+    for (Choice& choice : choices) {
+      choice.surplus = choice.value * one - worth(*choice.size);
+      if (choice.surplus > 0) spare += choice.surplus * choice.copies;
+    }
+    std::erase_if(choices, [&](const Choice& choice) { return spare + std::min<Wide>(choice.surplus, 0) < 0; });
+    return !choices.empty();
+  }
+
+  std::vector<Wide> hint(const std::vector<Choice>& choices, const Amounts& room) {
+    offers_.clear();
+    for (const Choice& choice : choices) {
+      const auto value = static_cast<double>(static_cast<std::int64_t>(choice.value));
+      offers_.push_back({choice.rough_size, value, static_cast<double>(choice.copies)});
+    }
+    const std::vector<double> rough_room(room.begin(), room.end());
+    std::vector<double> rough(room.size());
+    pricer_.solve(rough_room, offers_, rough);
+    std::vector<Wide> prices(room.size());
+    for (std::size_t r = 0; r < room.size(); ++r) {
+      const double scaled = rough[r] * static_cast<double>(one);
+      if (scaled > 0 && scaled * std::max(rough_room[r], 1.0) < 0x1p110) prices[r] = static_cast<Wide>(scaled);
+    }
+    return prices;
+  }
+
+  Monitor& monitor_;
+  std::int64_t work_ = 0;
+  ResourcePricer pricer_;
+  std::vector<ResourcePricer::Offer> offers_;
+};
+
+}  // namespace
+
+bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> values, Wide charge, Monitor& monitor) {
+  const Amounts& room = packing.bins[bin].room;
+  std::vector<std::size_t> items = packing.bins[bin].takes.members();
+  std::erase_if(items, [&](std::size_t item) { return values[item] <= 0; });
+  if (room.empty()) return charge < 0 || std::ranges::any_of(items, [&](std::size_t i) { return values[i] > charge; });
+
+  std::vector<double> rough_sizes;
+  rough_sizes.reserve(items.size() * room.size());  // Choices point into it.
+  std::vector<Choice> choices;
+  for (const std::size_t item : items) {
+    const Amounts& size = packing.items[item].size;
+    const auto rough = rough_sizes.insert(rough_sizes.end(), size.begin(), size.end());
+    choices.push_back({&size, &*rough, values[item], packing.items[item].demand});
+  }
+  return Search(monitor).exceeds(std::move(choices), room, charge, std::vector<Wide>(room.size()));
+}
+
+}  // namespace poolwright

@@ -1,0 +1,20 @@
+// The parts that result documents share.
+#pragma once
+
+#include <poolwright/error.hpp>
+#include <poolwright/model/scenario.hpp>
+
+#include "write/json.hpp"
+
+namespace poolwright {
+
+/// Appends `file`, `line` and `column`, each null if unknown.
+Json::Members with_place(Json::Members members, const Place& place);
+
+/// Appends `catalog`, `assumptions` and `not_modelled`.
+Json::Members with_basis(Json::Members members, const Basis& basis);
+
+/// A document with schema `poolwright.diagnostics/v1`.
+std::string to_json(const std::vector<Diagnostic>& diagnostics);
+
+}  // namespace poolwright

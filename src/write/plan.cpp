@@ -1,0 +1,103 @@
+#include <poolwright/plan.hpp>
+
+#include "model/labels.hpp"
+#include "plan/certificate.hpp"
+#include "write/common.hpp"
+
+namespace poolwright {
+namespace {
+
+Json::Members identity_of(const Purchase& node) {
+  return {{"instance_type", node.instance_type},
+          {"pool", node.pool},
+          {"zone", Json::or_null(node.zone)},
+          {"capacity_type", to_string(node.capacity_type)},
+          {"labels", Json::object_of(node.labels)}};
+}
+
+Json write_purchase(const Purchase& node) {
+  Json::Members members = identity_of(node);
+  members.insert(members.end(), {{"price_per_hour", node.price_per_hour},
+                                 {"count", node.count},
+                                 {"pods", Json::object_of(node.pods)},
+                                 {"requested", Json::object_of(node.requested)},
+                                 {"allocatable", Json::object_of(node.allocatable)},
+                                 {"limited_by", node.limited_by}});
+  return Json::object(members);
+}
+
+Json write_unplaced(const Unplaced& one) {
+  return Json::object({{"workload", one.workload}, {"count", one.count}, {"reason", one.reason}});
+}
+
+Json write_share(const Share& one) {
+  return Json::object({{"workload", one.workload}, {"pods", one.pods}, {"cost_per_hour", one.cost_per_hour}});
+}
+
+Json write_baseline(const Baseline& baseline) {
+  const auto write_count = [](const NodeCount& one) {
+    return Json::object({{"instance_type", one.instance_type},
+                         {"pool", one.pool},
+                         {"capacity_type", to_string(one.capacity_type)},
+                         {"count", one.count}});
+  };
+  return Json::object({{"cost_per_hour", baseline.cost_per_hour},
+                       {"unplaced", baseline.unplaced},
+                       {"nodes", Json::array_of(baseline.nodes, write_count)}});
+}
+
+Json write_step(const ProofStep& step) {
+  if (step.split) {
+    const Measure& measure = step.split->measure;
+    return Json::object({{"weights", Json::array_of(measure.weights)},
+                         {"group", measure.item ? Json(*measure.item) : Json()},
+                         {"at", step.split->at}});
+  }
+  return Json::object({{"groups", Json::array_of(step.duals.items)},
+                       {"limits", Json::array_of(step.duals.limits)},
+                       {"branches", Json::array_of(step.duals.branches)},
+                       {"slack", step.duals.slack}});
+}
+
+Json write_proof(const Proof& proof) {
+  return Json::object({{"priority", proof.priority ? Json(*proof.priority) : Json()},
+                       {"allowances", Json::array_of(proof.allowances)},
+                       {"tree", Json::array_of(proof.tree, write_step)}});
+}
+
+Json write_part(const CertifiedPart& part) {
+  const auto write_group = [](const std::vector<std::string>& group) { return Json::array_of(group); };
+  const auto write_node = [](const Purchase& node) { return Json::object(identity_of(node)); };
+  const auto write_limit = [](const PoolLimit& one) {
+    return Json::object({{"pool", one.pool}, {"resource", one.resource}});
+  };
+  return Json::object({{"groups", Json::array_of(part.groups, write_group)},
+                       {"nodes", Json::array_of(part.nodes, write_node)},
+                       {"limits", Json::array_of(part.limits, write_limit)},
+                       {"proofs", Json::array_of(part.proofs, write_proof)}});
+}
+
+}  // namespace
+
+std::string to_json(const Plan& plan) {
+  const Json baselines =
+      Json::object({{"karpenter", write_baseline(plan.karpenter)}, {"node_per_pod", write_baseline(plan.node_per_pod)}});
+  Json::Members members = with_basis({{"schema", "poolwright.plan/v1"},
+                                      {"cost_per_hour", plan.cost_per_hour},
+                                      {"cost_per_month", plan.cost_per_month()},
+                                      {"lower_bound", plan.lower_bound},
+                                      {"gap", plan.gap()},
+                                      {"optimal", plan.optimal},
+                                      {"time_limit_hit", plan.time_limit_hit},
+                                      {"nodes", Json::array_of(plan.nodes, write_purchase)},
+                                      {"unplaced", Json::array_of(plan.unplaced, write_unplaced)},
+                                      {"shares", Json::array_of(plan.shares, write_share)},
+                                      {"baselines", baselines}},
+                                     plan.basis);
+  members.emplace_back("certificate", plan.certificate
+                                          ? Json::object({{"parts", Json::array_of(plan.certificate->parts, write_part)}})
+                                          : Json());
+  return Json::object(members).document();
+}
+
+}  // namespace poolwright
