@@ -3,10 +3,10 @@
  * Documents: options and results are UTF-8 JSON, described in docs/results.md. An unknown option is an error;
  *   readers of results should pass over keys that they do not know. Options may be NULL with length 0.
  * Ownership: arguments are borrowed for the call. Each handle has a free function, which accepts NULL.
- * Errors: a function that takes `pw_doc** out` always sets it; free it whatever the status. It holds the result
- *   on PW_OK, is NULL on PW_NO_MEMORY, and otherwise holds diagnostics.
- * Threads: calls may share a scenario, an input that none is adding to, and a control. The library has no
- *   mutable global state, prints nothing, installs no signal handler, and leaves no thread running.
+ * Errors: a function that takes `pw_doc** out` always sets it; free it whatever the status. It holds the
+ * result on PW_OK, is NULL on PW_NO_MEMORY, and otherwise holds diagnostics. Threads: calls may share a
+ * scenario, an input that none is adding to, and a control. The library has no mutable global state, prints
+ * nothing, installs no signal handler, and leaves no thread running.
  */
 #ifndef POOLWRIGHT_H
 #define POOLWRIGHT_H
@@ -59,8 +59,8 @@ typedef void (*pw_progress_fn)(const pw_progress* progress, void* payload);
 
 /** `on_progress` may be NULL. Returns NULL if out of memory. */
 PW_API pw_control* pw_control_new(pw_progress_fn on_progress, void* payload);
-/** Makes every call that uses the control, now or later, return PW_CANCELLED. Safe from any thread, and from a
- *  signal handler. */
+/** Makes every call that uses the control, now or later, return PW_CANCELLED. Safe from any thread, and from
+ * a signal handler. */
 PW_API void pw_control_cancel(pw_control* control);
 PW_API void pw_control_free(pw_control* control);
 
@@ -72,8 +72,8 @@ PW_API pw_status pw_input_add_path(pw_input* input, const char* path);
 PW_API pw_status pw_input_add_text(pw_input* input, const char* name, const char* bytes, size_t bytes_len);
 PW_API void pw_input_free(pw_input* input);
 
-/** Reads the input. Options: `catalog`. On PW_OK `*scenario` is set and `*out` is NULL; otherwise `*scenario` is
- *  NULL. `control` may be NULL, here and below. */
+/** Reads the input. Options: `catalog`. On PW_OK `*scenario` is set and `*out` is NULL; otherwise `*scenario`
+ * is NULL. `control` may be NULL, here and below. */
 PW_API pw_status pw_scenario_read(const pw_input* input, const char* options_json, size_t options_len,
                                   pw_control* control, pw_scenario** scenario, pw_doc** out);
 PW_API void pw_scenario_free(pw_scenario* scenario);
@@ -87,8 +87,8 @@ PW_API pw_status pw_inspect(const pw_scenario* scenario, const char* options_jso
 PW_API pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t options_len,
                          pw_control* control, pw_doc** out);
 
-/** Rechecks a document from pw_plan. A wrong plan is PW_OK, with `valid` false. Options: `name`, which is what
- *  diagnostics call the plan. */
+/** Rechecks a document from pw_plan. A wrong plan is PW_OK, with `valid` false. Options: `name`, which is
+ * what diagnostics call the plan. */
 PW_API pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len,
                            const char* options_json, size_t options_len, pw_control* control, pw_doc** out);
 

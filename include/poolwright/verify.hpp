@@ -8,10 +8,11 @@
 namespace poolwright {
 
 struct Verification {
-  bool feasible = false;      ///< The nodes exist, hold their pods, keep to limits and cost what the plan says.
-  bool bound_proven = false;  ///< The certificate proves the plan's lower bound, and `optimal` if it is claimed.
-  Money cost_per_hour{};      ///< Recomputed at the scenario's prices.
-  Money lower_bound{};        ///< What the certificate was found to prove.
+  bool feasible = false;  ///< The nodes exist, hold their pods, keep to limits and cost what the plan says.
+  bool bound_proven =
+      false;              ///< The certificate proves the plan's lower bound, and `optimal` if it is claimed.
+  Money cost_per_hour{};  ///< Recomputed at the scenario's prices.
+  Money lower_bound{};    ///< What the certificate was found to prove.
   std::vector<std::string> faults{};
   Basis basis{};
 

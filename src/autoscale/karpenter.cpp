@@ -1,9 +1,10 @@
 // A model of the provisioning pass of Karpenter 1.14.
 //
 // Pods go in order of CPU, then memory. Each takes the first of: an existing node; the open claim with fewest
-// pods that accepts it; a new claim from the heaviest pool that accepts it. A claim accepts a pod while any of
-// its instance types can hold everything on it, so it grows until the largest type is full. Price matters only
-// at launch. Karpenter breaks ties by creation time and map order; here they go by name and by age of claim.
+// pods that accepts it; a new claim from the heaviest pool that accepts it. A claim accepts a pod while any
+// of its instance types can hold everything on it, so it grows until the largest type is full. Price matters
+// only at launch. Karpenter breaks ties by creation time and map order; here they go by name and by age of
+// claim.
 #include "autoscale/karpenter.hpp"
 
 #include <algorithm>
@@ -37,9 +38,9 @@ struct Claim {
   std::int64_t pods = 0;
 };
 
-/// The nodes that Karpenter will consider for a pod, attempt by attempt. It starts from the first required term
-/// and treats the heaviest preference as required. Each failure drops one thing: a required term while several
-/// remain, then a preference, then respect for PreferNoSchedule.
+/// The nodes that Karpenter will consider for a pod, attempt by attempt. It starts from the first required
+/// term and treats the heaviest preference as required. Each failure drops one thing: a required term while
+/// several remain, then a preference, then respect for PreferNoSchedule.
 std::vector<BitSet> attempts_for(const NodeOptions& options, const PodSpec& pod) {
   std::vector<PreferredTerm> preferred = pod.preferred_node_affinity;
   std::erase_if(preferred, [](const PreferredTerm& one) { return one.term.empty(); });
@@ -94,7 +95,8 @@ class Pass {
       return std::tie(options.pools()[pool]->weight, options.pools()[pool]->name);
     });
     for (const Node& node : nodes) {
-      for (auto& [name, left] : remaining_[options[node.option].pool]) left -= options.limit_use(node.option, name);
+      for (auto& [name, left] : remaining_[options[node.option].pool])
+        left -= options.limit_use(node.option, name);
     }
   }
 
@@ -121,7 +123,8 @@ class Pass {
  private:
   void place_on_nodes(const BitSet& allowed, const Amounts& request, std::int64_t& left) {
     for (Node& node : nodes_) {
-      while (left > 0 && allowed.contains(node.option) && std::ranges::equal(request, node.free, std::less_equal<>{})) {
+      while (left > 0 && allowed.contains(node.option) &&
+             std::ranges::equal(request, node.free, std::less_equal<>{})) {
         std::ranges::transform(node.free, request, node.free.begin(), std::minus<>{});
         --left;
       }
@@ -216,7 +219,8 @@ class Pass {
 
 Provisioning provision_as_karpenter(const NodeOptions& options, Monitor& monitor) {
   std::vector<Pending> queue;
-  for (const Workload* workload : by_name(options.scenario().workloads)) queue.push_back({workload, workload->replicas});
+  for (const Workload* workload : by_name(options.scenario().workloads))
+    queue.push_back({workload, workload->replicas});
   std::ranges::stable_sort(queue, std::greater<>{}, [](const Pending& pending) {
     const Resources& requests = pending.workload->pod.requests;
     return std::pair(amount_of(requests, resource::cpu), amount_of(requests, resource::memory));

@@ -13,8 +13,9 @@ namespace {
 bool is_exotic(const InstanceType& type) {
   const auto size = type.labels.find(label::size);
   if (size != type.labels.end() && size->second.find("metal") != std::string::npos) return true;
-  return std::ranges::any_of(std::array{resource::nvidia_gpu, resource::amd_gpu, resource::neuron},
-                             [&](std::string_view device) { return amount_of(type.allocatable, device) > 0; });
+  return std::ranges::any_of(
+      std::array{resource::nvidia_gpu, resource::amd_gpu, resource::neuron},
+      [&](std::string_view device) { return amount_of(type.allocatable, device) > 0; });
 }
 
 /// Keeps the options of the `most` types that come first.
@@ -34,14 +35,17 @@ std::size_t choose_launch(const NodeOptions& options, const BitSet& claim) {
   std::ranges::stable_sort(left, {}, [&](std::size_t option) { return options[option].price; });
   keep_types(options, 600, left);
 
-  const auto is_spot = [&](std::size_t option) { return options[option].capacity_type == CapacityType::spot; };
+  const auto is_spot = [&](std::size_t option) {
+    return options[option].capacity_type == CapacityType::spot;
+  };
   const auto& requirements = options.pools()[options[left.front()].pool]->requirements;
   if (std::ranges::none_of(requirements, [](const Requirement& one) { return one.min_values > 0; })) {
     const auto exotic = [&](std::size_t option) { return is_exotic(*options[option].type); };
     if (!std::ranges::all_of(left, exotic)) std::erase_if(left, exotic);
     if (const auto on_demand = std::ranges::find_if_not(left, is_spot); on_demand != left.end()) {
       const Money ceiling = options[*on_demand].price;
-      std::erase_if(left, [&](std::size_t option) { return is_spot(option) && options[option].price > ceiling; });
+      std::erase_if(left,
+                    [&](std::size_t option) { return is_spot(option) && options[option].price > ceiling; });
     }
   }
   keep_types(options, 60, left);

@@ -62,21 +62,25 @@ pw_status guarded(pw_doc** out, const auto& body) noexcept {
 template <class T>
 T& required(T* pointer, const char* name) {
   if (pointer != nullptr) return *pointer;
-  throw InputError({.code = "null-argument", .field = name, .message = "this is NULL", .remedy = "pass a valid pointer"});
+  throw InputError(
+      {.code = "null-argument", .field = name, .message = "this is NULL", .remedy = "pass a valid pointer"});
 }
 
 std::string_view bytes_of(const char* data, size_t size, const char* name) {
   return size == 0 ? std::string_view() : std::string_view(&required(data, name), size);
 }
 
-const Control* control_of(const pw_control* control) { return control == nullptr ? nullptr : &control->control; }
+const Control* control_of(const pw_control* control) {
+  return control == nullptr ? nullptr : &control->control;
+}
 
 /// Guards one verb, which takes the scenario and the text of its options.
 pw_status run_verb(const pw_scenario* scenario, const char* options, size_t options_len, pw_doc** out,
                    const auto& verb) noexcept {
   return guarded(out, [&] {
     required(out, "out");
-    return to_json(verb(required(scenario, "scenario").scenario, bytes_of(options, options_len, "options_json")));
+    return to_json(
+        verb(required(scenario, "scenario").scenario, bytes_of(options, options_len, "options_json")));
   });
 }
 
@@ -130,39 +134,43 @@ pw_status pw_input_add_text(pw_input* input, const char* name, const char* bytes
 
 void pw_input_free(pw_input* input) { delete input; }
 
-pw_status pw_scenario_read(const pw_input* input, const char* options_json, size_t options_len, pw_control* control,
-                           pw_scenario** scenario, pw_doc** out) {
+pw_status pw_scenario_read(const pw_input* input, const char* options_json, size_t options_len,
+                           pw_control* control, pw_scenario** scenario, pw_doc** out) {
   return guarded(out, [&] {
     required(scenario, "scenario") = nullptr;
     const ReadOptions options = parse_read_options(bytes_of(options_json, options_len, "options_json"));
-    *scenario = new pw_scenario{read_scenario(required(input, "input").sources, options, control_of(control))};
+    *scenario =
+        new pw_scenario{read_scenario(required(input, "input").sources, options, control_of(control))};
     return std::nullopt;
   });
 }
 
 void pw_scenario_free(pw_scenario* scenario) { delete scenario; }
 
-pw_status pw_inspect(const pw_scenario* scenario, const char* options_json, size_t options_len, pw_control* control,
-                     pw_doc** out) {
-  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
-    parse_no_options(options);
-    if (control != nullptr && control->control.cancelled()) throw Cancelled();
-    return inspect(model);
-  });
+pw_status pw_inspect(const pw_scenario* scenario, const char* options_json, size_t options_len,
+                     pw_control* control, pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out,
+                  [&](const Scenario& model, std::string_view options) {
+                    parse_no_options(options);
+                    if (control != nullptr && control->control.cancelled()) throw Cancelled();
+                    return inspect(model);
+                  });
 }
 
-pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t options_len, pw_control* control,
-                  pw_doc** out) {
-  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
-    return plan(model, parse_plan_options(options), control_of(control));
-  });
+pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t options_len,
+                  pw_control* control, pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out,
+                  [&](const Scenario& model, std::string_view options) {
+                    return plan(model, parse_plan_options(options), control_of(control));
+                  });
 }
 
-pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len, const char* options_json,
-                    size_t options_len, pw_control* control, pw_doc** out) {
-  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
-    Source saved{parse_plan_name(options)};
-    saved.text = bytes_of(plan_json, plan_len, "plan_json");
-    return verify(model, read_plan(saved), control_of(control));
-  });
+pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len,
+                    const char* options_json, size_t options_len, pw_control* control, pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out,
+                  [&](const Scenario& model, std::string_view options) {
+                    Source saved{parse_plan_name(options)};
+                    saved.text = bytes_of(plan_json, plan_len, "plan_json");
+                    return verify(model, read_plan(saved), control_of(control));
+                  });
 }

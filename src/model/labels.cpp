@@ -41,9 +41,9 @@ std::vector<std::string> list_well_known() {
         "gpu-memory", "accelerator-name", "accelerator-manufacturer", "accelerator-count"}) {
     keys.push_back(cat("karpenter.k8s.aws/instance-", name));
   }
-  for (const char* name : {"capacity-reservation-id", "capacity-reservation-type",
-                           "capacity-reservation-interruptible", "placement-group-id",
-                           "placement-group-partition"}) {
+  for (const char* name :
+       {"capacity-reservation-id", "capacity-reservation-type", "capacity-reservation-interruptible",
+        "placement-group-id", "placement-group-partition"}) {
     keys.push_back(cat("karpenter.k8s.aws/", name));
   }
   std::ranges::sort(keys);
@@ -57,7 +57,8 @@ std::string canonical_key(std::string_view key) {
     if (key == alias) return std::string(current);
   }
   // EKS Auto Mode is Karpenter, with the instance labels under another domain.
-  if (key.starts_with("eks.amazonaws.com/instance-")) return cat("karpenter.k8s.aws", key.substr(key.find('/')));
+  if (key.starts_with("eks.amazonaws.com/instance-"))
+    return cat("karpenter.k8s.aws", key.substr(key.find('/')));
   return std::string(key);
 }
 

@@ -90,7 +90,9 @@ ValueSets value_sets(const NodePool& pool) {
 
 std::optional<std::string> requirement_fault(const Requirement& requirement) {
   const auto& values = requirement.values;
-  const auto fault = [&](std::string_view need) { return cat("operator ", name_in(operator_names, requirement.op), need); };
+  const auto fault = [&](std::string_view need) {
+    return cat("operator ", name_in(operator_names, requirement.op), need);
+  };
   switch (requirement.op) {
     case Operator::in:
     case Operator::not_in:

@@ -27,7 +27,8 @@ const Taint* untolerated(std::span<const Taint> taints, std::span<const Tolerati
 }
 
 std::string to_string(const Taint& taint) {
-  return cat(taint.key, taint.value.empty() ? "" : "=", taint.value, ':', name_in(effect_names, taint.effect));
+  return cat(taint.key, taint.value.empty() ? "" : "=", taint.value, ':',
+             name_in(effect_names, taint.effect));
 }
 
 }  // namespace poolwright

@@ -19,8 +19,8 @@ inline constexpr std::int64_t unplaced_price = 1'000'000;
 
 /// Prices, in nano-dollars, at which no bin is worth filling. A filled bin is worth
 ///   sum of items[i] x count[i]  +  sum of branches[k] x its part of that branch's measure,
-/// and is charged its price + slack + sum of floor(limits[l] x use / most). If no bin is worth more than it is
-/// charged, then no fleet within the branches costs less than
+/// and is charged its price + slack + sum of floor(limits[l] x use / most). If no bin is worth more than it
+/// is charged, then no fleet within the branches costs less than
 ///   sum of items[i] x demand[i]  +  sum of branches[k] x that branch's bound  -  sum of limits[l]
 ///   -  slack x total demand.
 struct Duals {
@@ -59,8 +59,8 @@ struct PoolLimit {
 };
 
 /// Workloads that can share no node with any others. As a Packing, its items are `groups`; its bins are
-/// `nodes`, then one bin for each priority that stands for leaving a pod out; its limits are `limits`, then the
-/// allowances.
+/// `nodes`, then one bin for each priority that stands for leaving a pod out; its limits are `limits`, then
+/// the allowances.
 struct CertifiedPart {
   std::vector<std::vector<std::string>> groups;
   std::vector<Purchase> nodes;  ///< Only what identifies each. Any other node is no better than one of these.

@@ -10,7 +10,8 @@ std::vector<PodClass> classify(const NodeOptions& options, Monitor& monitor) {
   for (const Workload* workload : by_name(options.scenario().workloads)) {
     monitor.poll();
     const PodSpec& pod = workload->pod;
-    if (workload->replicas > 0) groups[{options.request_of(pod), pod.priority, options.fitting(pod)}].push_back(workload);
+    if (workload->replicas > 0)
+      groups[{options.request_of(pod), pod.priority, options.fitting(pod)}].push_back(workload);
   }
   std::vector<PodClass> classes;
   for (auto& [key, workloads] : groups) {

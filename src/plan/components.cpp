@@ -5,8 +5,10 @@
 
 namespace poolwright {
 
-std::vector<std::size_t> components(std::size_t vertices, std::span<const std::pair<std::size_t, std::size_t>> edges) {
-  const boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(edges.begin(), edges.end(), vertices);
+std::vector<std::size_t> components(std::size_t vertices,
+                                    std::span<const std::pair<std::size_t, std::size_t>> edges) {
+  const boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> graph(edges.begin(), edges.end(),
+                                                                                  vertices);
   std::vector<std::size_t> component(vertices);
   boost::connected_components(graph, component.data());
   return component;

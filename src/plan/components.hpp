@@ -8,6 +8,7 @@
 namespace poolwright {
 
 /// The connected component of each vertex of an undirected graph, numbered from 0.
-std::vector<std::size_t> components(std::size_t vertices, std::span<const std::pair<std::size_t, std::size_t>> edges);
+std::vector<std::size_t> components(std::size_t vertices,
+                                    std::span<const std::pair<std::size_t, std::size_t>> edges);
 
 }  // namespace poolwright

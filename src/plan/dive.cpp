@@ -15,7 +15,8 @@ namespace {
 std::vector<Branch> after(std::span<const Branch> path, const Fleet& bought) {
   std::vector<Branch> rest(path.begin(), path.end());
   for (Branch& branch : rest) {
-    for (const auto& [pattern, count] : bought) branch.split.at -= count * measure_of(branch.split.measure, pattern);
+    for (const auto& [pattern, count] : bought)
+      branch.split.at -= count * measure_of(branch.split.measure, pattern);
     branch.split.at = std::max<std::int64_t>(branch.split.at, branch.at_least ? -1 : 0);
   }
   return rest;
@@ -27,14 +28,16 @@ bool round_mix(const Packing& packing, Mix mix, Remainder& remainder, Fleet& fle
   std::int64_t bought = 0;
   for (const auto& [pattern, amount] : mix) {
     const auto whole = static_cast<std::int64_t>(amount + 1e-6);
-    if (whole > 0 || bought == 0) bought += remainder.buy(packing, pattern, std::max<std::int64_t>(whole, 1), fleet);
+    if (whole > 0 || bought == 0)
+      bought += remainder.buy(packing, pattern, std::max<std::int64_t>(whole, 1), fleet);
   }
   return bought > 0;
 }
 
 }  // namespace
 
-std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branch> path, std::int64_t to_beat) {
+std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branch> path,
+                          std::int64_t to_beat) {
   static const double tolerance = knob("DIVETOL", 1e-3);
   const Packing& packing = relaxation.packing();
   const std::int64_t affordable = to_beat - cost_step(packing);

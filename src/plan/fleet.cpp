@@ -59,10 +59,12 @@ std::int64_t Remainder::buy(const Packing& packing, Pattern pattern, std::int64_
     std::int64_t batch = count - bought;
     for (const auto& [item, each] : pattern.entries) batch = std::min(batch, demand[item] / each);
     for (std::size_t l = 0; l < headroom.size(); ++l) {
-      if (const std::int64_t use = packing.limits[l].use[pattern.bin]) batch = std::min(batch, headroom[l] / use);
+      if (const std::int64_t use = packing.limits[l].use[pattern.bin])
+        batch = std::min(batch, headroom[l] / use);
     }
     for (const auto& [item, each] : pattern.entries) demand[item] -= each * batch;
-    for (std::size_t l = 0; l < headroom.size(); ++l) headroom[l] -= packing.limits[l].use[pattern.bin] * batch;
+    for (std::size_t l = 0; l < headroom.size(); ++l)
+      headroom[l] -= packing.limits[l].use[pattern.bin] * batch;
     fleet[pattern] += batch;
     bought += batch;
   }

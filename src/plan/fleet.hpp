@@ -32,8 +32,8 @@ struct Remainder {
   /// The pattern without the pods that are no longer wanted.
   [[nodiscard]] Pattern trimmed(Pattern pattern) const;
 
-  /// Adds up to `count` of the pattern to the fleet, as far as limits allow, trimming the last ones so that no
-  /// demand is exceeded. Returns how many it added.
+  /// Adds up to `count` of the pattern to the fleet, as far as limits allow, trimming the last ones so that
+  /// no demand is exceeded. Returns how many it added.
   std::int64_t buy(const Packing& packing, Pattern pattern, std::int64_t count, Fleet& fleet);
 };
 

@@ -47,9 +47,12 @@ class Greedy {
 
  private:
   /// Never zero, so that free bins compare by how much they hold.
-  [[nodiscard]] double price_of(std::size_t bin) const { return static_cast<double>(packing_.bins[bin].price + 1); }
+  [[nodiscard]] double price_of(std::size_t bin) const {
+    return static_cast<double>(packing_.bins[bin].price + 1);
+  }
 
-  /// The bins in which the item's share of the price is least, and the cheapest that holds it, with that share.
+  /// The bins in which the item's share of the price is least, and the cheapest that holds it, with that
+  /// share.
   [[nodiscard]] std::vector<std::pair<double, std::size_t>> ranked_bins(std::size_t item) const {
     std::vector<std::pair<double, std::size_t>> ranked;
     for (std::size_t bin = 0; bin < packing_.bins.size(); ++bin) {
@@ -59,8 +62,9 @@ class Greedy {
     }
     std::ranges::sort(ranked);
     if (ranked.size() > bins_tried) {
-      ranked[bins_tried - 1] = *std::ranges::min_element(ranked.begin() + bins_tried - 1, ranked.end(), {},
-                                                         [&](const auto& entry) { return price_of(entry.second); });
+      ranked[bins_tried - 1] =
+          *std::ranges::min_element(ranked.begin() + bins_tried - 1, ranked.end(), {},
+                                    [&](const auto& entry) { return price_of(entry.second); });
       ranked.resize(bins_tried);
     }
     return ranked;

@@ -31,13 +31,15 @@ double waste_of(const Packing& packing, const Duals& duals, const Pattern& patte
              static_cast<double>(std::max<std::int64_t>(limit.most, 1));
   }
   for (const auto& [item, count] : pattern.entries) {
-    if (item < duals.items.size()) waste -= static_cast<double>(duals.items[item]) * static_cast<double>(count);
+    if (item < duals.items.size())
+      waste -= static_cast<double>(duals.items[item]) * static_cast<double>(count);
   }
   return std::max(waste, 0.0);
 }
 
 /// Draws `size` nodes: half in proportion to their waste, the rest evenly among the patterns.
-Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet, std::size_t size, Random& random) {
+Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet, std::size_t size,
+                 Random& random) {
   static const double share = knob("WASTE", 0.4);
   struct Lot {
     const Pattern* pattern;
@@ -45,7 +47,8 @@ Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet,
     double waste;
   };
   std::vector<Lot> lots;
-  for (const auto& [pattern, count] : fleet) lots.push_back({&pattern, count, waste_of(packing, duals, pattern) + 1});
+  for (const auto& [pattern, count] : fleet)
+    lots.push_back({&pattern, count, waste_of(packing, duals, pattern) + 1});
   Fleet drawn;
   for (std::size_t n = 0; n < size && !lots.empty(); ++n) {
     const auto weight = [&](const Lot& lot) { return (double)n < share * (double)size ? lot.waste : 1; };
@@ -105,7 +108,8 @@ std::optional<Fleet> replan(const Packing& packing, const Fleet& whole, const Fl
   static const double tol = knob("LNSTOL", 1e-4);
   const std::int64_t cost = cost_of(packing, freed);
   Relaxation relaxation(small, budget);
-  relaxation.seed(renumbered(freed, [&](std::size_t item) { return std::ranges::lower_bound(items, item) - items.begin(); }));
+  relaxation.seed(renumbered(
+      freed, [&](std::size_t item) { return std::ranges::lower_bound(items, item) - items.begin(); }));
   const Relaxation::Goal goal{.tolerance = tol, .steps = 20000};
   const auto root = relaxation.solve(all, {}, goal);
   auto best = dive(relaxation, root.mix, {}, cost + cost_step(small));
@@ -122,19 +126,22 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
   }
   for (const auto& [pattern, count] : in) changed[pattern] += count;
   std::erase_if(changed, [](const auto& entry) { return entry.second == 0; });
-  if (std::ranges::equal(limit_use(packing, changed), packing.limits, std::less_equal<>{}, {}, &Limit::most)) {
+  if (std::ranges::equal(limit_use(packing, changed), packing.limits, std::less_equal<>{}, {},
+                         &Limit::most)) {
     fleet = std::move(changed);
   }
 }
 
 }  // namespace
 
-void improve(const Packing& packing, const Duals& duals, std::int64_t good_enough, Fleet& fleet, Budget& budget) {
+void improve(const Packing& packing, const Duals& duals, std::int64_t good_enough, Fleet& fleet,
+             Budget& budget) {
   static const int patience = (int)knob("PATIENCE", 30);
   static const auto lo = (std::size_t)knob("LO", 6), span = (std::size_t)knob("SPAN", 14);
   static const bool trace = knob("TRACE", 0) > 0;
   Random random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same input must give the same plan.
-  for (int idle = 0; idle < patience && cost_of(packing, fleet) > good_enough && !budget.exhausted(); ++idle) {
+  for (int idle = 0; idle < patience && cost_of(packing, fleet) > good_enough && !budget.exhausted();
+       ++idle) {
     std::array<Fleet, batch_size> freed;
     std::array<std::optional<Fleet>, batch_size> replanned;
     std::array<std::int64_t, batch_size> work{};
@@ -156,7 +163,9 @@ void improve(const Packing& packing, const Duals& duals, std::int64_t good_enoug
     for (const auto& [change, k] : changes) swap_nodes(packing, freed[k], *replanned[k], fleet);
     if (cost_of(packing, fleet) < before) {
       idle = -1;
-      if (trace) std::fprintf(stderr, "    lns size %zu -> %.4f work %ld\n", size, (double)cost_of(packing, fleet) / 1e6, budget.spent());
+      if (trace)
+        std::fprintf(stderr, "    lns size %zu -> %.4f work %ld\n", size,
+                     (double)cost_of(packing, fleet) / 1e6, budget.spent());
     }
   }
 }

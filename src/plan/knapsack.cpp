@@ -1,12 +1,12 @@
 // A bounded knapsack in several dimensions, by branch and bound.
 //
 // Resource prices from the linear relaxation split an item's value into what its resources are worth and a
-// surplus. They bound each node, and drop the items whose shortfall exceeds what there is to spare. The search
-// then fixes the count of the largest item that the relaxation uses, as that moves the bound most.
+// surplus. They bound each node, and drop the items whose shortfall exceeds what there is to spare. The
+// search then fixes the count of the largest item that the relaxation uses, as that moves the bound most.
 //
-// Near the optimum of column generation very many fillings are worth almost the price, and bounds alone do not
-// tell them apart. Dominance does: no item is taken while a smaller, more valuable one is left over, and no two
-// are taken together if a pair of plentiful ones is smaller and more valuable.
+// Near the optimum of column generation very many fillings are worth almost the price, and bounds alone do
+// not tell them apart. Dominance does: no item is taken while a smaller, more valuable one is left over, and
+// no two are taken together if a pair of plentiful ones is smaller and more valuable.
 #include "plan/knapsack.hpp"
 
 #include <algorithm>
@@ -63,7 +63,8 @@ Knapsack::Answer Knapsack::solve(const Query& query, Monitor& monitor) {
 
   // Most bins are plainly not worth their price, and the last query's resource prices show it.
   best_ = floor_ = query.wanted;
-  answer_.ceiling = std::min(ceiling_of(root), slots_in(root) * std::ranges::max(root.offers, {}, &Offer::value).value);
+  answer_.ceiling =
+      std::min(ceiling_of(root), slots_in(root) * std::ranges::max(root.offers, {}, &Offer::value).value);
   if (answer_.ceiling > floor_) answer_.ceiling = std::min(answer_.ceiling, reprice(root));
   if (answer_.ceiling <= floor_) return answer_;
 
@@ -123,15 +124,19 @@ double Knapsack::slots_in(const Level& level) const {
 /// The bound that the level's prices give.
 double Knapsack::ceiling_of(const Level& level) const {
   double total = level.value + worth(level.room.data(), level);
-  for (const Offer& offer : level.offers) total += offer.copies * std::max(0.0, offer.value - worth(offer.size, level));
+  for (const Offer& offer : level.offers)
+    total += offer.copies * std::max(0.0, offer.value - worth(offer.size, level));
   return total;
 }
 
 /// Prices the level's resources afresh, drops the offers that cannot help, and returns its bound.
 double Knapsack::reprice(Level& level) {
-  answer_.work += (2 + pricer_.solve(level.room, level.offers, level.prices)) * (std::ssize(level.offers) + 4);
+  answer_.work +=
+      (2 + pricer_.solve(level.room, level.offers, level.prices)) * (std::ssize(level.offers) + 4);
   const double ceiling = ceiling_of(level);
-  std::erase_if(level.offers, [&](const Offer& offer) { return ceiling + offer.value - worth(offer.size, level) <= floor_; });
+  std::erase_if(level.offers, [&](const Offer& offer) {
+    return ceiling + offer.value - worth(offer.size, level) <= floor_;
+  });
   return ceiling;
 }
 
@@ -153,8 +158,8 @@ void Knapsack::drop_dominated(Level& level) {
   offers.resize(kept);
 }
 
-/// An item is plentiful if room, not demand, limits it, so swapping it in is always allowed. Each swap lowers the
-/// total size or else raises the value, so swapping ends, at a filling with no clash.
+/// An item is plentiful if room, not demand, limits it, so swapping it in is always allowed. Each swap lowers
+/// the total size or else raises the value, so swapping ends, at a filling with no clash.
 void Knapsack::find_clashes(const Level& level) {
   constexpr std::size_t most_offers = 160;
   const auto& offers = level.offers;
@@ -171,7 +176,9 @@ void Knapsack::find_clashes(const Level& level) {
     bundles.push_back({offers[i].value, i, offers.size()});
     for (std::size_t j = 0; j <= i; ++j) bundles.push_back({offers[i].value + offers[j].value, i, j});
   }
-  const auto is_plentiful = [&](const Bundle& bundle) { return plentiful[bundle.first] && plentiful[bundle.second]; };
+  const auto is_plentiful = [&](const Bundle& bundle) {
+    return plentiful[bundle.first] && plentiful[bundle.second];
+  };
   std::ranges::stable_sort(bundles, std::greater<>{}, &Bundle::value);
 
   clashes_.assign(items_.size(), BitSet(items_.size()));
@@ -201,7 +208,8 @@ void Knapsack::find_clashes(const Level& level) {
 void Knapsack::fill_greedily(const Level& level) {
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(level.offers.size());
-  for (const Offer& offer : level.offers) order.emplace_back(worth(offer.size, level) / offer.value, order.size());
+  for (const Offer& offer : level.offers)
+    order.emplace_back(worth(offer.size, level) / offer.value, order.size());
   std::ranges::sort(order);
   std::vector<double> room = level.room;
   double value = 0;
@@ -251,7 +259,9 @@ void Knapsack::search(std::size_t depth, bool priced) {
     const bool lone = !clashes_.empty() && clashes_[index_of(offer)].contains(index_of(offer));
     if (!lone || offer.copies == 1) descend(depth, offer, offer.copies, stays_priced);
     // From here on some of this item is left over, so whatever it dominates is not needed.
-    std::erase_if(offers, [&](const Offer& other) { return other.value <= offer.value && no_larger(offer.size, other.size); });
+    std::erase_if(offers, [&](const Offer& other) {
+      return other.value <= offer.value && no_larger(offer.size, other.size);
+    });
     for (auto count = static_cast<std::int64_t>(std::min(offer.copies - 1, lone ? 1 : offer.copies));
          count > 0 && answer_.finished; --count) {
       descend(depth, offer, static_cast<double>(count), false);
@@ -271,7 +281,9 @@ void Knapsack::descend(std::size_t depth, const Offer& offer, double count, bool
   below.offers.clear();
   const BitSet* const clashes = clashes_.empty() ? nullptr : &clashes_[index_of(offer)];
   for (const Offer& other : level.offers) {
-    if (!no_larger(other.size, below.room.data()) || (clashes != nullptr && clashes->contains(index_of(other)))) continue;
+    if (!no_larger(other.size, below.room.data()) ||
+        (clashes != nullptr && clashes->contains(index_of(other))))
+      continue;
     below.offers.push_back({other.size, other.value, copies_in(other, below.room)});
   }
   answer_.work += std::ssize(level.offers) + 4;

@@ -44,7 +44,9 @@ class Knapsack {
     double value = 0;  ///< Of what is taken.
   };
 
-  [[nodiscard]] std::size_t index_of(const Offer& offer) const { return (offer.size - sizes_.data()) / dimensions_; }
+  [[nodiscard]] std::size_t index_of(const Offer& offer) const {
+    return (offer.size - sizes_.data()) / dimensions_;
+  }
   [[nodiscard]] bool no_larger(const double* a, const double* b) const;
   [[nodiscard]] double worth(const double* size, const Level& level) const;
   [[nodiscard]] double copies_in(const Offer& offer, const std::vector<double>& room) const;

@@ -23,7 +23,10 @@ std::int64_t measure_of(const Measure& measure, const Pattern& pattern) {
 }
 
 Master::Master(const Packing& packing, Budget& budget)
-    : packing_(packing), budget_(budget), program_(budget.monitor()), remainder_(packing),
+    : packing_(packing),
+      budget_(budget),
+      program_(budget.monitor()),
+      remainder_(packing),
       penalty_(100 * std::max(Money{std::ranges::max(packing.bins, {}, &Bin::price).price}.dollars(), 0.01)) {
   program_.add_rows(packing.items.size() + packing.limits.size());
   add_penalties(0, packing.items.size());
@@ -67,7 +70,8 @@ std::size_t Master::row_of(const Measure& measure) {
     std::vector<LinearProgram::Cell> cells;
     for (std::size_t c = 0; c < columns_.size(); ++c) {
       if (columns_[c].pattern == nullptr) continue;
-      if (const std::int64_t part = measure_of(measure, *columns_[c].pattern)) cells.push_back({c, real(part)});
+      if (const std::int64_t part = measure_of(measure, *columns_[c].pattern))
+        cells.push_back({c, real(part)});
     }
     program_.add_row(cells);
     add_penalties(next, 1);
@@ -161,7 +165,8 @@ Mix Master::mix() const {
   Mix found;
   const auto values = program_.values();
   for (std::size_t c = 0; c < solved_columns_; ++c) {
-    if (columns_[c].pattern != nullptr && values[c] > negligible) found.emplace_back(*columns_[c].pattern, values[c]);
+    if (columns_[c].pattern != nullptr && values[c] > negligible)
+      found.emplace_back(*columns_[c].pattern, values[c]);
   }
   return found;
 }
@@ -171,7 +176,8 @@ Prices Master::prices() const {
   const std::size_t items = packing_.items.size();
   Prices prices{.branches = std::vector<double>(path_.size())};
   for (std::size_t i = 0; i < items; ++i) prices.items.push_back(std::max(0.0, duals[i]));
-  for (std::size_t l = 0; l < packing_.limits.size(); ++l) prices.limits.push_back(std::max(0.0, -duals[items + l]));
+  for (std::size_t l = 0; l < packing_.limits.size(); ++l)
+    prices.limits.push_back(std::max(0.0, -duals[items + l]));
   std::set<std::size_t> credited;  // A row's dual belongs to the deepest branch of its sign.
   for (std::size_t k = path_.size(); k-- > 0;) {
     const double dual = duals[path_rows_[k]];

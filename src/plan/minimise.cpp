@@ -20,12 +20,17 @@ Minimum minimise(const Packing& packing, std::optional<Fleet> start, double effo
   Budget budget(workers, share(knob("BROOT", 300e6)));
   const auto t0 = std::chrono::steady_clock::now();
   const auto log = [&](const char* what, double bound) {
-    if (knob("TRACE", 0) > 0) std::fprintf(stderr, "[%zu items %zu bins] %s cost %.4f bound %.4f work %.1fM t %.3f\n", packing.items.size(), packing.bins.size(), what, (double)cost() / 1e6, bound, (double)budget.spent() / 1e6, std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count());
+    if (knob("TRACE", 0) > 0)
+      std::fprintf(stderr, "[%zu items %zu bins] %s cost %.4f bound %.4f work %.1fM t %.3f\n",
+                   packing.items.size(), packing.bins.size(), what, (double)cost() / 1e6, bound,
+                   (double)budget.spent() / 1e6,
+                   std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count());
   };
 
   Remainder remainder(packing);
   Fleet quick;
-  if (complete_greedily(packing, remainder, quick, workers.monitor()) && cost_of(packing, quick) < cost()) best = quick;
+  if (complete_greedily(packing, remainder, quick, workers.monitor()) && cost_of(packing, quick) < cost())
+    best = quick;
   log("greedy", 0);
 
   Relaxation relaxation(packing, budget);
@@ -38,7 +43,8 @@ Minimum minimise(const Packing& packing, std::optional<Fleet> start, double effo
   if (auto fleet = dive(relaxation, root.mix, {}, cost())) best = std::move(fleet);
   log("dive", root.cost);
 
-  Tree tree(relaxation, root, {.tolerance = knob("TREETOL", 0), .steps = (std::int64_t)knob("TREESTEPS", 2e5)});
+  Tree tree(relaxation, root,
+            {.tolerance = knob("TREETOL", 0), .steps = (std::int64_t)knob("TREESTEPS", 2e5)});
   budget.renew(share(knob("BTREE1", 5e6)));
   tree.grow(best, 100000);
   log("tree", (double)tree.lower_bound() / 1e6);

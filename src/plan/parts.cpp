@@ -20,7 +20,8 @@ struct Contender {
 
   /// Whether swapping `other` for this spoils no plan.
   [[nodiscard]] bool replaces(const Contender& other) const {
-    return bin.price <= other.bin.price && std::ranges::equal(bin.room, other.usable, std::greater_equal<>{}) &&
+    return bin.price <= other.bin.price &&
+           std::ranges::equal(bin.room, other.usable, std::greater_equal<>{}) &&
            std::ranges::equal(use, other.use, std::less_equal<>{}) && bin.takes.includes(other.bin.takes);
   }
 };
@@ -62,7 +63,8 @@ std::vector<Contender> undominated(std::vector<Contender> contenders, Monitor& m
   return kept;
 }
 
-void fill_packing(const NodeOptions& options, std::span<const PodClass> classes, Part& part, Monitor& monitor) {
+void fill_packing(const NodeOptions& options, std::span<const PodClass> classes, Part& part,
+                  Monitor& monitor) {
   Packing& packing = part.packing;
   for (const std::size_t c : part.classes) packing.items.push_back({classes[c].count, classes[c].request});
   for (const Cap& cap : part.caps) packing.limits.push_back({.most = cap.most});
@@ -70,7 +72,8 @@ void fill_packing(const NodeOptions& options, std::span<const PodClass> classes,
   std::vector<Contender> contenders;
   for (const std::size_t option : part.options) {
     monitor.poll();
-    Contender one{option, {options[option].price.micros, options.room().row(option), BitSet(part.classes.size())}};
+    Contender one{option,
+                  {options[option].price.micros, options.room().row(option), BitSet(part.classes.size())}};
     for (const Cap& cap : part.caps) one.use.push_back(cap.use(options, option));
     if (!std::ranges::equal(one.use, part.caps, std::less_equal<>{}, {}, &Cap::most)) continue;
     for (std::size_t i = 0; i < part.classes.size(); ++i) {
@@ -92,8 +95,8 @@ void fill_packing(const NodeOptions& options, std::span<const PodClass> classes,
 
 std::vector<Part> split_into_parts(const NodeOptions& options, std::span<const PodClass> classes,
                                    std::span<const Cap> caps, Monitor& monitor) {
-  // Vertices are the options, the classes, then the caps. An option's first class stands in for it after that,
-  // which keeps the edges few.
+  // Vertices are the options, the classes, then the caps. An option's first class stands in for it after
+  // that, which keeps the edges few.
   const std::size_t first_class = options.size();
   const std::size_t first_cap = first_class + classes.size();
   std::vector<std::pair<std::size_t, std::size_t>> edges;
@@ -114,7 +117,8 @@ std::vector<Part> split_into_parts(const NodeOptions& options, std::span<const P
   const auto component = components(first_cap + caps.size(), edges);
 
   std::map<std::size_t, Part> found;
-  for (std::size_t option = 0; option < options.size(); ++option) found[component[option]].options.push_back(option);
+  for (std::size_t option = 0; option < options.size(); ++option)
+    found[component[option]].options.push_back(option);
   for (std::size_t c = 0; c < classes.size(); ++c) found[component[first_class + c]].classes.push_back(c);
   for (std::size_t k = 0; k < caps.size(); ++k) found[component[first_cap + k]].caps.push_back(caps[k]);
   std::vector<Part> parts;

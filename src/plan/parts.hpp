@@ -25,8 +25,9 @@ struct Cap {
 /// Classes that share no node and no cap with any others.
 struct Part {
   std::vector<std::size_t> classes;  ///< One for each item.
-  std::vector<std::size_t> options;  ///< One for each bin, cheapest first. Any other is no better than one here.
-  std::vector<Cap> caps;             ///< One for each limit.
+  std::vector<std::size_t>
+      options;            ///< One for each bin, cheapest first. Any other is no better than one here.
+  std::vector<Cap> caps;  ///< One for each limit.
   Packing packing;
 };
 

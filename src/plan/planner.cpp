@@ -1,6 +1,6 @@
 // Most limits never bind, yet each joins parts that would be independent and keeps alive types that would be
-// dominated. So the planner leaves limits out, and puts in those of a pool only once a plan breaks one. A bound
-// that ignores a limit is still a bound.
+// dominated. So the planner leaves limits out, and puts in those of a pool only once a plan breaks one. A
+// bound that ignores a limit is still a bound.
 #include "plan/planner.hpp"
 
 #include <algorithm>
@@ -28,12 +28,14 @@ std::vector<Cap> broken_caps(const NodeOptions& options, std::span<const SolvedP
 
 }  // namespace
 
-Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes, double effort, Workers& workers) {
+Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes, double effort,
+                   Workers& workers) {
   std::vector<Cap> caps;
   std::vector<SolvedPart> solved;
   while (true) {
     const std::vector<SolvedPart> earlier = std::exchange(solved, {});
-    for (Part& part : split_into_parts(options, classes, caps, workers.monitor())) solved.push_back({std::move(part)});
+    for (Part& part : split_into_parts(options, classes, caps, workers.monitor()))
+      solved.push_back({std::move(part)});
     workers.for_each(solved.size(), [&](std::size_t index) {
       auto& [part, solution] = solved[index];
       for (const SolvedPart& other : earlier) {

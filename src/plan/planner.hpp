@@ -10,6 +10,7 @@
 namespace poolwright {
 
 /// A plan without its baselines and basis.
-Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes, double effort, Workers& workers);
+Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes, double effort,
+                   Workers& workers);
 
 }  // namespace poolwright

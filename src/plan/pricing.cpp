@@ -16,7 +16,9 @@ constexpr std::int64_t least_parallel_work = 10'000;
 constexpr std::size_t patterns_per_bin = 3;
 
 double real(std::int64_t value) { return static_cast<double>(value); }
-std::int64_t nanos_down(double dollars) { return std::llround(std::floor(std::clamp(dollars * 1e9, -9e18, 9e18))); }
+std::int64_t nanos_down(double dollars) {
+  return std::llround(std::floor(std::clamp(dollars * 1e9, -9e18, 9e18)));
+}
 
 /// A bin's price, after what limits and branches on bins add to it or take off.
 double charge_of(const Packing& packing, const Master& master, const Prices& prices, std::size_t bin) {
@@ -39,13 +41,17 @@ struct Priced {
 
 /// Turns prices at which some bins may still be worth filling into true duals. There are two repairs: scaling
 /// down what pods are worth (Farley's bound), and granting every bin a slack. It takes the best blend.
-Bound bound_from(const Packing& packing, const Master& master, const Prices& prices, std::span<const Priced> bins) {
+Bound bound_from(const Packing& packing, const Master& master, const Prices& prices,
+                 std::span<const Priced> bins) {
   const Remainder& remainder = master.remainder();
-  const std::int64_t pods = std::accumulate(remainder.demand.begin(), remainder.demand.end(), std::int64_t{0});
+  const std::int64_t pods =
+      std::accumulate(remainder.demand.begin(), remainder.demand.end(), std::int64_t{0});
   double pods_worth = 0;
-  for (std::size_t i = 0; i < prices.items.size(); ++i) pods_worth += prices.items[i] * real(remainder.demand[i]);
+  for (std::size_t i = 0; i < prices.items.size(); ++i)
+    pods_worth += prices.items[i] * real(remainder.demand[i]);
   for (std::size_t k = 0; k < prices.branches.size(); ++k) {
-    if (master.path()[k].split.measure.item) pods_worth += prices.branches[k] * real(master.path()[k].bound());
+    if (master.path()[k].split.measure.item)
+      pods_worth += prices.branches[k] * real(master.path()[k].bound());
   }
 
   std::vector<std::pair<double, double>> suspects;  // Ceiling and charge, with room for rounding error.
@@ -107,7 +113,8 @@ Pricing::Pricing(const Packing& packing, Budget& budget) : packing_(packing), bu
   budget.charge(std::ssize(packing.bins) * (std::ssize(packing.items) + 20));
 }
 
-Pricing::Round Pricing::run(const Master& master, const Prices& prices, double tolerance, std::int64_t steps) {
+Pricing::Round Pricing::run(const Master& master, const Prices& prices, double tolerance,
+                            std::int64_t steps) {
   std::vector<Priced> bins(packing_.bins.size());
   const auto price = [&](std::size_t index) {
     const std::size_t bin = bins.size() - 1 - index;  // Dear bins are the slow ones, so they start first.
@@ -123,7 +130,8 @@ Pricing::Round Pricing::run(const Master& master, const Prices& prices, double t
     const Knapsack::Query query{adjusted.empty() ? prices.items : adjusted, master.remainder().demand,
                                 charge + least_gain, tolerance * std::abs(charge), steps};
     bins[bin] = {charge, knapsacks_[bin].solve(query, budget_.monitor())};
-    if (query.wanted < 0) bins[bin].answer.patterns.push_back({.bin = bin});  // A branch pays for an empty bin.
+    if (query.wanted < 0)
+      bins[bin].answer.patterns.push_back({.bin = bin});  // A branch pays for an empty bin.
   };
   if (last_work_ >= least_parallel_work) {
     budget_.workers().for_each(bins.size(), price);

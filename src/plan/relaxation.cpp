@@ -18,7 +18,10 @@
 #include <cstdlib>
 
 namespace poolwright {
-double knob(const char* name, double fallback) { const char* v = std::getenv(name); return v ? std::atof(v) : fallback; }
+double knob(const char* name, double fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : fallback;
+}
 namespace {
 
 const auto first_steps = (std::int64_t)knob("FSTEPS", 20000);
@@ -43,7 +46,8 @@ void Relaxation::seed(const Fleet& fleet) {
   master_.add(patterns);
 }
 
-Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path, const Goal& goal) {
+Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path,
+                                     const Goal& goal) {
   static const double smoothing = knob("SMOOTH", 0.7);
   static const bool trace = knob("TRACE", 0) > 1;
   master_.restrict_to(remainder, path);
@@ -61,10 +65,15 @@ Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const
     bool improvable = false;
     while (!settled()) {
       auto round = pricing_.run(master_, blend(result.bound.duals, prices, pull), goal.tolerance / 2, steps);
-      if (trace) std::fprintf(stderr, "r%d cost %.4f bound %.4f best %.4f pull %.2f steps %ld pats %zu fin %d work %ld\n", rounds, result.cost, (double)round.bound.nanos / 1e9, (double)result.bound.nanos / 1e9, pull, steps, round.patterns.size(), round.finished, budget_.spent());
+      if (trace)
+        std::fprintf(stderr,
+                     "r%d cost %.4f bound %.4f best %.4f pull %.2f steps %ld pats %zu fin %d work %ld\n",
+                     rounds, result.cost, (double)round.bound.nanos / 1e9, (double)result.bound.nanos / 1e9,
+                     pull, steps, round.patterns.size(), round.finished, budget_.spent());
       if (round.bound.nanos > result.bound.nanos) result.bound = std::move(round.bound);
       if (settled() || budget_.exhausted()) break;
-      std::erase_if(round.patterns, [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });
+      std::erase_if(round.patterns,
+                    [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });
       improvable = master_.add(round.patterns) > 0;
       if (improvable) break;
       if (pull > 0) {

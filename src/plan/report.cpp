@@ -58,7 +58,8 @@ void add_load(const NodeOptions& options, std::size_t option, const Packing& pac
     if (allocatable == 0) continue;
     node.requested[name] = requested;
     node.allocatable[name] = allocatable;
-    const std::pair fill(static_cast<double>(requested) / static_cast<double>(allocatable), is_extended(name));
+    const std::pair fill(static_cast<double>(requested) / static_cast<double>(allocatable),
+                         is_extended(name));
     if (fill > fullest) {
       fullest = fill;
       node.limited_by = name;
@@ -78,7 +79,8 @@ std::vector<Purchase> purchases(const NodeOptions& options, std::span<const PodC
     for (std::int64_t left = count; left > 0; left -= found.back().count) {
       Purchase& node = found.emplace_back(kind);
       node.count = left;
-      for (const auto& [item, each] : pattern.entries) node.count = std::min(node.count, dealers[item].run_length(each));
+      for (const auto& [item, each] : pattern.entries)
+        node.count = std::min(node.count, dealers[item].run_length(each));
       for (const auto& [item, each] : pattern.entries) dealers[item].deal(each, node.count, node.pods);
     }
   }
@@ -97,14 +99,16 @@ void add_shares(std::span<const PodClass> classes, const SolvedPart& solved,
       if (pods == 0) continue;
       shares.push_back({workload->name, pods});
       // Scaled down so that weight x cost fits, and never zero.
-      weights.push_back(Wide{pods} * (solution.marginal_costs.empty() ? 1 : solution.marginal_costs[i] / 16 + 1));
+      weights.push_back(Wide{pods} *
+                        (solution.marginal_costs.empty() ? 1 : solution.marginal_costs[i] / 16 + 1));
     }
   }
   const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{0});
   const std::int64_t cost = cost_of(part.packing, solution.fleet);
   Wide running = 0;
   std::int64_t charged = 0;
-  for (std::size_t k = 0; k < shares.size(); ++k) {  // Rounding the running total makes the shares sum exactly.
+  for (std::size_t k = 0; k < shares.size();
+       ++k) {  // Rounding the running total makes the shares sum exactly.
     running += weights[k];
     const std::int64_t due = saturate((running * cost + total / 2) / total);
     shares[k].cost_per_hour = {due - std::exchange(charged, due)};
@@ -125,12 +129,13 @@ std::string why_capped(const NodeOptions& options, std::span<const SolvedPart> p
     const bool bars_all = use(least) > most - used;
     const std::string reason =
         cat("its limit on ", resource, " is ", format_amount(resource, most), ", the plan uses ",
-            format_amount(resource, used), ", and a node for this pod adds ", bars_all ? "at least " : "up to ",
-            format_amount(resource, use(bars_all ? least : largest)));
+            format_amount(resource, used), ", and a node for this pod adds ",
+            bars_all ? "at least " : "up to ", format_amount(resource, use(bars_all ? least : largest)));
     if (bars_all) return reason;
     tight.push_back(reason);
   }
-  return tight.empty() ? "the search ended before it used this pool's room: allow more effort or time" : join(tight);
+  return tight.empty() ? "the search ended before it used this pool's room: allow more effort or time"
+                       : join(tight);
 }
 
 std::string why_unplaced(const NodeOptions& options, std::span<const SolvedPart> parts, const PodClass& pods,
@@ -138,20 +143,23 @@ std::string why_unplaced(const NodeOptions& options, std::span<const SolvedPart>
   std::string reason;
   for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
     const auto fitting = (pods.fits & options.of_pool(pool)).members();
-    reason += cat(reason.empty() ? "" : "; ", "pool ", quote(options.pools()[pool]->name), ": ",
-                  fitting.empty() ? why_unfit(options, pool, workload.pod) : why_capped(options, parts, pool, fitting));
+    reason += cat(
+        reason.empty() ? "" : "; ", "pool ", quote(options.pools()[pool]->name), ": ",
+        fitting.empty() ? why_unfit(options, pool, workload.pod) : why_capped(options, parts, pool, fitting));
   }
   return reason;
 }
 
-CertifiedPart certify(const NodeOptions& options, std::span<const PodClass> classes, const SolvedPart& solved) {
+CertifiedPart certify(const NodeOptions& options, std::span<const PodClass> classes,
+                      const SolvedPart& solved) {
   CertifiedPart certified{.proofs = solved.solution.proofs};
   for (const std::size_t c : solved.part.classes) {
     auto& group = certified.groups.emplace_back();
     for (const Workload* workload : classes[c].workloads) group.push_back(workload->name);
   }
   for (const std::size_t option : solved.part.options) certified.nodes.push_back(options.describe(option));
-  for (const Cap& cap : solved.part.caps) certified.limits.push_back({options.pools()[cap.pool]->name, cap.resource});
+  for (const Cap& cap : solved.part.caps)
+    certified.limits.push_back({options.pools()[cap.pool]->name, cap.resource});
   return certified;
 }
 
@@ -160,12 +168,14 @@ CertifiedPart certify(const NodeOptions& options, std::span<const PodClass> clas
 std::int64_t use_of(const NodeOptions& options, std::span<const SolvedPart> parts, const Cap& cap) {
   Wide used = 0;
   for (const auto& [part, solution] : parts) {
-    for (const auto& [pattern, count] : solution.fleet) used += Wide{cap.use(options, part.options[pattern.bin])} * count;
+    for (const auto& [pattern, count] : solution.fleet)
+      used += Wide{cap.use(options, part.options[pattern.bin])} * count;
   }
   return saturate(used);
 }
 
-Plan report(const NodeOptions& options, std::span<const PodClass> classes, std::span<const SolvedPart> parts) {
+Plan report(const NodeOptions& options, std::span<const PodClass> classes,
+            std::span<const SolvedPart> parts) {
   Plan plan{.optimal = true};
   auto certificate = std::make_shared<Certificate>();
   std::map<std::string, std::int64_t> placed;
@@ -185,7 +195,8 @@ Plan report(const NodeOptions& options, std::span<const PodClass> classes, std::
   for (const PodClass& pods : classes) {
     for (const Workload* workload : pods.workloads) {
       const std::int64_t missing = workload->replicas - placed[workload->name];
-      if (missing > 0) plan.unplaced.push_back({workload->name, missing, why_unplaced(options, parts, pods, *workload)});
+      if (missing > 0)
+        plan.unplaced.push_back({workload->name, missing, why_unplaced(options, parts, pods, *workload)});
     }
   }
   std::ranges::sort(plan.unplaced, {}, &Unplaced::workload);

@@ -25,7 +25,8 @@ Splitter::Splitter(const Packing& packing) : packing_(packing) {
     if (!bins[bin].takes.empty()) order.push_back(bin);
   }
   std::ranges::stable_sort(order, std::greater<>{}, [&](std::size_t bin) { return bins[bin].price; });
-  static const double unit_w = knob("UNITW", 1), cum_w = knob("CUMW", 1), one_w = knob("ONEW", 0), floor_w = knob("FLOORW", 0);
+  static const double unit_w = knob("UNITW", 1), cum_w = knob("CUMW", 1), one_w = knob("ONEW", 0),
+                      floor_w = knob("FLOORW", 0);
   Measure dearer{.weights = std::vector<std::int64_t>(bins.size())};
   for (const std::size_t bin : order) {
     const std::int64_t unit = bins[bin].price;
@@ -65,7 +66,8 @@ std::optional<Split> Splitter::choose(const Mix& mix) const {
 
   std::map<std::pair<std::size_t, std::size_t>, double> placed;
   for (const auto& [pattern, amount] : mix) {
-    for (const auto& [item, count] : pattern.entries) placed[{pattern.bin, item}] += amount * static_cast<double>(count);
+    for (const auto& [item, count] : pattern.entries)
+      placed[{pattern.bin, item}] += amount * static_cast<double>(count);
   }
   for (const auto& [where, amount] : placed) {
     const auto& [bin, item] = where;

@@ -1,5 +1,5 @@
-// Leaving a pod out is modelled as putting it in one more kind of bin, one for each priority, under a limit of
-// its own: the allowance. Every stage is then a plain Packing. To place the most pods of one priority, its
+// Leaving a pod out is modelled as putting it in one more kind of bin, one for each priority, under a limit
+// of its own: the allowance. Every stage is then a plain Packing. To place the most pods of one priority, its
 // bin alone has a price; the count reached becomes its allowance in all later stages.
 #include "plan/stages.hpp"
 

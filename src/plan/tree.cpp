@@ -10,7 +10,10 @@ namespace poolwright {
 double knob(const char* name, double fallback);
 
 Tree::Tree(Relaxation& relaxation, const Relaxation::Result& root, const Relaxation::Goal& goal)
-    : relaxation_(relaxation), goal_(goal), step_(cost_step(relaxation.packing())), splitter_(relaxation.packing()) {
+    : relaxation_(relaxation),
+      goal_(goal),
+      step_(cost_step(relaxation.packing())),
+      splitter_(relaxation.packing()) {
   nodes_.push_back({.bound = root.bound, .cost = root.cost, .split = splitter_.choose(root.mix)});
   if (nodes_[0].split) open_.emplace(root.bound.nanos, 0);
 }
@@ -28,7 +31,9 @@ void Tree::grow(std::optional<Fleet>& best, std::size_t most_nodes) {
     solve(first + 1, best);
   }
   static const bool trace = knob("TRACE", 0) > 0;
-  if (trace && most_nodes > 100) std::fprintf(stderr, "  tree nodes %zu open %zu dive %ld bounding %ld\n", nodes_.size(), open_.size(), diving_work_, bounding_work_);
+  if (trace && most_nodes > 100)
+    std::fprintf(stderr, "  tree nodes %zu open %zu dive %ld bounding %ld\n", nodes_.size(), open_.size(),
+                 diving_work_, bounding_work_);
 }
 
 void Tree::solve(std::size_t node, std::optional<Fleet>& best) {

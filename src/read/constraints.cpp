@@ -21,11 +21,13 @@ Requirement read_requirement(const Field& field) {
 
 Taint read_taint(const Field& field) {
   field.note_unknown_keys("key value effect timeAdded");
-  return {field["key"].required().word(), field["value"].word(), field["effect"].required().choice(effect_names)};
+  return {field["key"].required().word(), field["value"].word(),
+          field["effect"].required().choice(effect_names)};
 }
 
 Toleration read_toleration(const Field& field) {
-  constexpr std::array<std::pair<std::string_view, bool>, 2> matches_any = {{{"Equal", false}, {"Exists", true}}};
+  constexpr std::array<std::pair<std::string_view, bool>, 2> matches_any = {
+      {{"Equal", false}, {"Exists", true}}};
   field.note_unknown_keys("key operator value effect tolerationSeconds");
   Toleration toleration{.key = field["key"].word()};
   if (!field["operator"].has_content() || !field["operator"].choice(matches_any)) {

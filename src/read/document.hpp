@@ -22,8 +22,8 @@ struct detail::Node {
   };
 
   Kind kind = Kind::null;
-  std::string text;   ///< A scalar as written, without quotes.
-  std::string value;  ///< A boolean as `true` or `false`; a number in decimal notation.
+  std::string text;             ///< A scalar as written, without quotes.
+  std::string value;            ///< A boolean as `true` or `false`; a number in decimal notation.
   std::vector<Child> children;  ///< As written. If a key repeats, the last one counts.
   int line = 0;
   int column = 0;

@@ -95,7 +95,8 @@ Quantity Field::quantity() const {
   if (!*this) return 0;
   const std::string written = word();
   const auto value = parse_quantity(is(Kind::number) ? node_->value : written);
-  if (!value) fail("bad-quantity", cat(quote(written), " is not a Kubernetes quantity"), quantity_remedy(written));
+  if (!value)
+    fail("bad-quantity", cat(quote(written), " is not a Kubernetes quantity"), quantity_remedy(written));
   if (*value < 0) fail("bad-quantity", cat(quote(written), " is negative"), "write zero or more");
   return *value;
 }
@@ -113,7 +114,8 @@ Labels Field::labels() const {
 }
 
 void Field::fail(std::string code, std::string message, std::string remedy) const {
-  throw InputError({std::move(code), place(), subject_->object, path_, std::move(message), std::move(remedy)});
+  throw InputError(
+      {std::move(code), place(), subject_->object, path_, std::move(message), std::move(remedy)});
 }
 
 void Field::not_modelled(std::string message) const {
@@ -133,15 +135,17 @@ std::vector<std::pair<Field, std::string>> Field::unknown_keys(std::string_view 
 
 void Field::note_unknown_keys(std::string_view known) const {
   for (const auto& [field, meant] : unknown_keys(known)) {
-    field.not_modelled(cat("this is not a known field here, so it has no effect; ",
-                           meant.empty() ? "check its indentation" : cat("did you mean ", quote(meant), '?')));
+    field.not_modelled(
+        cat("this is not a known field here, so it has no effect; ",
+            meant.empty() ? "check its indentation" : cat("did you mean ", quote(meant), '?')));
   }
 }
 
 void Field::refuse_unknown_keys(std::string_view known) const {
   for (const auto& [field, meant] : unknown_keys(known)) {
     field.fail("unknown-field", "this is not a known field here",
-               meant.empty() ? cat("remove it", known.empty() ? "" : ", or use one of: ", known) : cat("write ", quote(meant)));
+               meant.empty() ? cat("remove it", known.empty() ? "" : ", or use one of: ", known)
+                             : cat("write ", quote(meant)));
   }
 }
 

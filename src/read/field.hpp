@@ -18,7 +18,7 @@ namespace poolwright {
 /// The object that fields belong to.
 struct Subject {
   std::string file;
-  std::string object;                    ///< As diagnostics name it.
+  std::string object;                     ///< As diagnostics name it.
   std::vector<NotModelled> not_modelled;  ///< Gathered as its fields are read.
 };
 
@@ -35,7 +35,9 @@ class Field {
   explicit operator bool() const { return node_ && node_->kind != Node::Kind::null; }
   [[nodiscard]] bool is(Node::Kind kind) const { return node_ && node_->kind == kind; }
   /// Present, and not an empty list, map or string.
-  [[nodiscard]] bool has_content() const { return *this && !(node_->children.empty() && node_->text.empty()); }
+  [[nodiscard]] bool has_content() const {
+    return *this && !(node_->children.empty() && node_->text.empty());
+  }
 
   /// Itself; throws if it is absent or empty.
   [[nodiscard]] Field required() const;

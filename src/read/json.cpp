@@ -58,7 +58,8 @@ class Builder {
     skip_separators();
     const std::string_view what = error.what();
     const std::size_t dash = what.find(" - ");
-    const std::string_view cause = what.substr(dash == std::string_view::npos ? what.find("] ") + 2 : dash + 3);
+    const std::string_view cause =
+        what.substr(dash == std::string_view::npos ? what.find("] ") + 2 : dash + 3);
     throw InputError({.code = "bad-json",
                       .place = place_,
                       .message = std::string(cause.substr(0, cause.find("; last read"))),

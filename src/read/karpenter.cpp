@@ -33,9 +33,10 @@ void read_class_reference(const Field& reference, const std::string& pool_name, 
     return;
   }
   draft.node_class = reference["name"].text();
-  draft.if_class_absent = {reference.place(), cat("NodePool ", quote(pool_name)), "spec.template.spec.nodeClassRef",
-                           cat("EC2NodeClass ", quote(draft.node_class), " is not in the input, so default kubelet ",
-                               "settings and a 20Gi disk are used")};
+  draft.if_class_absent = {
+      reference.place(), cat("NodePool ", quote(pool_name)), "spec.template.spec.nodeClassRef",
+      cat("EC2NodeClass ", quote(draft.node_class), " is not in the input, so default kubelet ",
+          "settings and a 20Gi disk are used")};
 }
 
 AmiFamily read_ami_family(const Field& spec) {
@@ -49,7 +50,8 @@ AmiFamily read_ami_family(const Field& spec) {
   if (family == "bottlerocket") return AmiFamily::bottlerocket;
   if (family == "custom") return AmiFamily::custom;
   if (source && family != "al2023") {
-    source.not_modelled("this AMI family is not modelled: nodes are sized, labelled and priced as AL2023 Linux");
+    source.not_modelled(
+        "this AMI family is not modelled: nodes are sized, labelled and priced as AL2023 Linux");
   }
   return AmiFamily::al2023;
 }
@@ -69,7 +71,8 @@ std::optional<EvictionThreshold> read_threshold(const Field& field) {
 void read_kubelet(const Field& kubelet, NodeClass& node_class) {
   kubelet.note_unknown_keys(
       "maxPods podsPerCore kubeReserved systemReserved evictionHard evictionSoft evictionSoftGracePeriod "
-      "evictionMaxPodGracePeriod clusterDNS cpuCFSQuota imageGCHighThresholdPercent imageGCLowThresholdPercent");
+      "evictionMaxPodGracePeriod clusterDNS cpuCFSQuota imageGCHighThresholdPercent "
+      "imageGCLowThresholdPercent");
   if (kubelet["maxPods"]) node_class.max_pods = kubelet["maxPods"].integer(0);
   if (kubelet["podsPerCore"].integer(0) > 0) node_class.pods_per_core = kubelet["podsPerCore"].integer(0);
   node_class.kube_reserved = to_resources(kubelet["kubeReserved"].quantities());
@@ -135,7 +138,8 @@ void read_node_class(const Object& object, Objects& into) {
   node_class.origin = object.root.origin();
   read_kubelet(spec["kubelet"], node_class);
   node_class.disk_bytes = read_disk(spec["blockDeviceMappings"], node_class.ami_family);
-  node_class.instance_store_raid0 = spec["instanceStorePolicy"] && spec["instanceStorePolicy"].choice(store_policies);
+  node_class.instance_store_raid0 =
+      spec["instanceStorePolicy"] && spec["instanceStorePolicy"].choice(store_policies);
 
   const auto note = [&](const char* key, const char* message) {
     if (spec[key].has_content()) spec[key].not_modelled(message);
@@ -143,7 +147,8 @@ void read_node_class(const Object& object, Objects& into) {
   note("capacityReservationSelectorTerms", "capacity reservations are not modelled: list prices are used");
   note("placementGroupSelector", "placement groups are not modelled");
   note("networkInterfaces", "network interfaces are not modelled: the default pod and EFA counts are used");
-  note("userData", "user data is not read: kubelet settings or GPU sharing set there do not change a node's size");
+  note("userData",
+       "user data is not read: kubelet settings or GPU sharing set there do not change a node's size");
   into.node_classes[object.name] = std::move(node_class);
 }
 

@@ -29,16 +29,22 @@ constexpr std::array<KnownKind, 7> known_kinds = {{
 }};
 
 /// Kinds that neither make pods nor bear on where they go.
-constexpr std::array<std::string_view, 17> irrelevant_kinds = {
-    "ClusterRole", "ClusterRoleBinding", "ConfigMap", "CustomResourceDefinition", "EndpointSlice", "Endpoints",
-    "Event", "Ingress", "Namespace", "NetworkPolicy", "PodMonitor", "Role", "RoleBinding", "Secret", "Service",
-    "ServiceAccount", "ServiceMonitor"};
+constexpr std::array<std::string_view, 17> irrelevant_kinds = {"ClusterRole",   "ClusterRoleBinding",
+                                                               "ConfigMap",     "CustomResourceDefinition",
+                                                               "EndpointSlice", "Endpoints",
+                                                               "Event",         "Ingress",
+                                                               "Namespace",     "NetworkPolicy",
+                                                               "PodMonitor",    "Role",
+                                                               "RoleBinding",   "Secret",
+                                                               "Service",       "ServiceAccount",
+                                                               "ServiceMonitor"};
 
 std::string why_not_read(const std::string& kind, const std::string& api_version) {
   std::vector<std::string> kinds;
   for (const KnownKind& known : known_kinds) {
     if (known.kind == kind) {
-      return cat(api_version, " is not read, so this object is left out; ", kind, " is read as ", known.api_version);
+      return cat(api_version, " is not read, so this object is left out; ", kind, " is read as ",
+                 known.api_version);
     }
     kinds.emplace_back(known.kind);
   }
@@ -51,9 +57,11 @@ void refuse_non_object(const Field& root, ManifestReader::Found found) {
   if (found == ManifestReader::Found::in_folder) {
     root.not_modelled("this document has no `kind`, so it is not read");
   } else if (root.is(Node::Kind::map) && root["schema"].is(Node::Kind::string)) {
-    root.fail("not-a-manifest", "this is a saved result, not a manifest", "leave it out, or give it to `verify`");
+    root.fail("not-a-manifest", "this is a saved result, not a manifest",
+              "leave it out, or give it to `verify`");
   } else {
-    if (!root.is(Node::Kind::map)) static_cast<void>(root.word());  // Names a placeholder, if that is what it is.
+    if (!root.is(Node::Kind::map))
+      static_cast<void>(root.word());  // Names a placeholder, if that is what it is.
     root.fail("not-a-manifest", "this is not a Kubernetes object, as it has no `kind`",
               "add `apiVersion` and `kind`; a price table is given as the catalog");
   }
@@ -99,7 +107,8 @@ void ManifestReader::add_document(const NodePtr& node, const std::string& file, 
   if (!root.is(Node::Kind::map) || (list_kind.empty() && !root["kind"].is(Node::Kind::string))) {
     refuse_non_object(root, found);
     // One note for a file is enough.
-    if (not_modelled_.empty() || not_modelled_.back().place.file != file || !not_modelled_.back().object.empty()) {
+    if (not_modelled_.empty() || not_modelled_.back().place.file != file ||
+        !not_modelled_.back().object.empty()) {
       not_modelled_.push_back(subject.not_modelled.front());
     }
     return;

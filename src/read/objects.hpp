@@ -14,7 +14,7 @@ namespace poolwright {
 /// A pool before its node class is looked up.
 struct PoolDraft {
   NodePool pool;
-  std::string node_class;     ///< Empty if it names no EC2NodeClass.
+  std::string node_class;  ///< Empty if it names no EC2NodeClass.
   NotModelled if_class_absent;
 };
 

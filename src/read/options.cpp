@@ -18,7 +18,8 @@ void with_options(std::string_view json, std::string_view known, const auto& rea
 }
 
 double read_number(const Field& field) {
-  const auto millionths = field.is(Node::Kind::number) ? parse_quantity(field.node()->value, 6) : std::nullopt;
+  const auto millionths =
+      field.is(Node::Kind::number) ? parse_quantity(field.node()->value, 6) : std::nullopt;
   if (!millionths) field.fail("bad-type", "this is not a number", "write one, without quotes");
   return static_cast<double>(*millionths) / 1e6;
 }

@@ -1,4 +1,5 @@
-// The options of each verb, as they cross the C ABI. Empty text means the defaults; an unknown key is an error.
+// The options of each verb, as they cross the C ABI. Empty text means the defaults; an unknown key is an
+// error.
 #pragma once
 
 #include <poolwright/plan.hpp>

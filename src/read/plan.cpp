@@ -31,7 +31,8 @@ std::string text_of(const Field& field) { return field.text(); }
 Money read_money(const Field& field) {
   if (!field) return {};
   const auto nanos = field.is(Node::Kind::number) ? parse_quantity(field.node()->value, 9) : std::nullopt;
-  if (!nanos || *nanos < 0) field.fail("bad-value", "this is not an amount of dollars", "write a number, zero or more");
+  if (!nanos || *nanos < 0)
+    field.fail("bad-value", "this is not an amount of dollars", "write a number, zero or more");
   return {saturate((*nanos + 500) / 1000)};
 }
 
@@ -86,7 +87,8 @@ ProofStep read_step(const Field& field) {
   ProofStep step;
   if (field["weights"]) {
     Split& split = step.split.emplace();
-    split.measure.weights = list_of(field["weights"], [](const Field& one) { return one.integer(0, 0, largest_weight); });
+    split.measure.weights =
+        list_of(field["weights"], [](const Field& one) { return one.integer(0, 0, largest_weight); });
     if (field["group"]) split.measure.item = field["group"].integer(0);
     split.at = field["at"].integer(0, 0, largest_measure);
   } else {
@@ -110,7 +112,9 @@ CertifiedPart read_part(const Field& field) {
   CertifiedPart part;
   part.groups = list_of(field["groups"], [](const Field& group) { return list_of(group, text_of); });
   part.nodes = list_of(field["nodes"], read_purchase);
-  part.limits = list_of(field["limits"], [](const Field& one) { return PoolLimit{one["pool"].text(), one["resource"].text()}; });
+  part.limits = list_of(field["limits"], [](const Field& one) {
+    return PoolLimit{one["pool"].text(), one["resource"].text()};
+  });
   part.proofs = list_of(field["proofs"], read_proof);
   return part;
 }
@@ -122,13 +126,15 @@ Plan read_plan(const Source& source) {
   const std::vector<NodePtr> documents = parse_documents(text, source.name);
   const char* const remedy = "give a file that `poolwright plan -o json` wrote";
   if (documents.size() != 1 || documents[0]->kind != Node::Kind::map) {
-    throw InputError({.code = "not-a-plan", .place = {source.name}, .message = "this is not one plan", .remedy = remedy});
+    throw InputError(
+        {.code = "not-a-plan", .place = {source.name}, .message = "this is not one plan", .remedy = remedy});
   }
   Subject subject{.file = source.name};
   const Field root(documents[0], subject);
   if (const std::string found = root["schema"].text(); found != schema) {
-    root["schema"].fail("not-a-plan", cat("this is ", quote(found), ", not ", quote(schema)),
-                        found.starts_with("poolwright.plan/") ? "use the poolwright that wrote it, or a later one" : remedy);
+    root["schema"].fail(
+        "not-a-plan", cat("this is ", quote(found), ", not ", quote(schema)),
+        found.starts_with("poolwright.plan/") ? "use the poolwright that wrote it, or a later one" : remedy);
   }
 
   Plan plan{.cost_per_hour = read_money(root["cost_per_hour"].required())};
@@ -146,7 +152,8 @@ Plan read_plan(const Source& source) {
   plan.node_per_pod = read_baseline(root["baselines"]["node_per_pod"]);
   plan.basis = read_basis(root);
   if (root["certificate"]) {
-    plan.certificate = std::make_shared<Certificate>(Certificate{list_of(root["certificate"]["parts"], read_part)});
+    plan.certificate =
+        std::make_shared<Certificate>(Certificate{list_of(root["certificate"]["parts"], read_part)});
   }
   return plan;
 }

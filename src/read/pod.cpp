@@ -16,7 +16,8 @@ constexpr std::string_view pod_keys =
     "hostnameOverride imagePullSecrets initContainers nodeName nodeSelector os overhead preemptionPolicy "
     "priority priorityClassName readinessGates resourceClaims resources restartPolicy runtimeClassName "
     "schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN "
-    "shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes";
+    "shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints "
+    "volumes";
 
 constexpr std::string_view container_keys =
     "args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe "
@@ -26,11 +27,14 @@ constexpr std::string_view container_keys =
 bool is_hugepages(std::string_view name) { return name.starts_with("hugepages-"); }
 
 void check_amount(const std::string& name, const Field& amount) {
-  const std::array<std::string, 3> standard = {cat(resource::cpu), cat(resource::memory), cat(resource::storage)};
+  const std::array<std::string, 3> standard = {cat(resource::cpu), cat(resource::memory),
+                                               cat(resource::storage)};
   if (name.find('/') == std::string::npos && !is_hugepages(name) && std::ranges::count(standard, name) == 0) {
-    const auto meant = lowercase(name).starts_with("gpu") ? cat(resource::nvidia_gpu) : closest(name, standard);
-    amount.fail("bad-resource", cat(quote(name), " is not a resource that a pod can ask for"),
-                meant ? cat("write ", quote(*meant)) : "use cpu, memory, ephemeral-storage or a name with a domain");
+    const auto meant =
+        lowercase(name).starts_with("gpu") ? cat(resource::nvidia_gpu) : closest(name, standard);
+    amount.fail(
+        "bad-resource", cat(quote(name), " is not a resource that a pod can ask for"),
+        meant ? cat("write ", quote(*meant)) : "use cpu, memory, ephemeral-storage or a name with a domain");
   }
   if (is_extended(name) && amount.quantity() % 1000 != 0) {
     amount.fail("bad-quantity", cat(quote(amount.text()), " is not a whole number of devices"),
@@ -45,11 +49,13 @@ ResourceSpec read_resources(const Field& field) {
     check_amount(name, request);
     const Field limit = field["limits"][name];
     if ((is_extended(name) || is_hugepages(name)) && (!limit || limit.quantity() != request.quantity())) {
-      request.fail("bad-resource", "Kubernetes refuses a request for this resource unless its limit is the same",
+      request.fail("bad-resource",
+                   "Kubernetes refuses a request for this resource unless its limit is the same",
                    cat("write `", name, ": ", request.text(), "` under limits"));
     }
     if (limit && limit.quantity() < request.quantity()) {
-      request.fail("bad-resource", cat("the request, ", request.text(), ", is above the limit, ", limit.text()),
+      request.fail("bad-resource",
+                   cat("the request, ", request.text(), ", is above the limit, ", limit.text()),
                    "lower the request or raise the limit");
     }
   }
@@ -71,8 +77,8 @@ void check_pod_level(const Field& resources, const Quantities& containers) {
       const auto total = containers.find(name);
       if (total != containers.end() && amount.quantity() < total->second) {
         amount.fail("bad-resource",
-                    cat(amount.text(), " is less than the ", format_amount(name, to_resources(containers)[name]),
-                        " that the containers request"),
+                    cat(amount.text(), " is less than the ",
+                        format_amount(name, to_resources(containers)[name]), " that the containers request"),
                     "raise it, or lower theirs");
       }
     }
@@ -97,7 +103,8 @@ Resources read_requests(const Field& spec) {
 Term read_term(const Field& field) {
   field.note_unknown_keys("matchExpressions matchFields");
   Term term;
-  for (const Field& expression : field["matchExpressions"].items()) term.push_back(read_requirement(expression));
+  for (const Field& expression : field["matchExpressions"].items())
+    term.push_back(read_requirement(expression));
   // The one field that can be matched is the node's name, which a new node shares with its host name.
   for (const Field& expression : field["matchFields"].items()) {
     term.push_back(read_requirement(expression));
@@ -126,7 +133,8 @@ void note_host_ports(const Field& spec) {
     for (const Field& container : spec[list].items()) {
       for (const Field& port : container["ports"].items()) {
         if (port["hostPort"] || spec["hostNetwork"].boolean()) {
-          port.not_modelled("host ports are not modelled: pods that need the same one may be planned together");
+          port.not_modelled(
+              "host ports are not modelled: pods that need the same one may be planned together");
           return;
         }
       }
@@ -156,12 +164,15 @@ void note_placement_rules(const Field& spec) {
     if (field.has_content()) field.not_modelled(message);
   };
   note(spec["affinity"]["podAffinity"], "pod affinity is not modelled: these pods may be planned apart");
-  note(spec["affinity"]["podAntiAffinity"], "pod anti-affinity is not modelled: these pods may be planned together");
-  note(spec["topologySpreadConstraints"], "topology spread is not modelled: these pods may be planned together");
+  note(spec["affinity"]["podAntiAffinity"],
+       "pod anti-affinity is not modelled: these pods may be planned together");
+  note(spec["topologySpreadConstraints"],
+       "topology spread is not modelled: these pods may be planned together");
   note(spec["resourceClaims"], "devices asked for through resource claims are not counted");
   note(spec["nodeName"], "existing nodes are not modelled: this pod is planned onto a new one");
   note(spec["schedulingGates"], "scheduling gates are taken to be lifted");
-  if (!spec["priority"]) note(spec["priorityClassName"], "priority classes are not read: the priority is taken as 0");
+  if (!spec["priority"])
+    note(spec["priorityClassName"], "priority classes are not read: the priority is taken as 0");
   if (spec["schedulerName"].text() != "default-scheduler") {
     note(spec["schedulerName"], "other schedulers are not modelled: the default one's rules are used");
   }

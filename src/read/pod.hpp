@@ -6,7 +6,8 @@
 
 namespace poolwright {
 
-inline constexpr const char* volumes_not_modelled = "the zones and attachment limits of volumes are not modelled";
+inline constexpr const char* volumes_not_modelled =
+    "the zones and attachment limits of volumes are not modelled";
 
 /// Reads a pod's `spec`, refusing resources that the API server would refuse.
 PodSpec read_pod_spec(const Field& spec);

@@ -55,7 +55,8 @@ Catalog read_catalog(const std::string& name) {
 
 }  // namespace
 
-Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& options, const Control* control) {
+Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& options,
+                       const Control* control) {
   Monitor monitor(control);
   monitor.set_stage("reading");
   ManifestReader reader;
@@ -71,7 +72,8 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
   const auto add_file = [&](const std::string& path, Found found) {
     std::error_code error;
     const fs::path identity = fs::canonical(path, error);
-    if (error || seen.insert(identity).second) gathering_faults([&] { reader.add(read_file(path), path, found); });
+    if (error || seen.insert(identity).second)
+      gathering_faults([&] { reader.add(read_file(path), path, found); });
   };
 
   for (const Source& source : sources) {

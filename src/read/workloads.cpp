@@ -12,9 +12,9 @@ namespace {
 std::int64_t read_count(const Field& field) { return field.integer(1, 0, most_pods); }
 
 void note_gang(const Field& metadata) {
-  for (const Field& mark : {metadata["labels"]["kueue.x-k8s.io/queue-name"],
-                            metadata["labels"]["scheduling.x-k8s.io/pod-group"],
-                            metadata["annotations"]["scheduling.k8s.io/group-name"]}) {
+  for (const Field& mark :
+       {metadata["labels"]["kueue.x-k8s.io/queue-name"], metadata["labels"]["scheduling.x-k8s.io/pod-group"],
+        metadata["annotations"]["scheduling.k8s.io/group-name"]}) {
     if (mark) mark.not_modelled("queues and gangs are not modelled: each pod is placed on its own");
   }
 }
@@ -51,7 +51,8 @@ void read_pod(const Object& object, Objects& into) {
 void read_replicated(const Object& object, Objects& into) {
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys(
-      "replicas selector template minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit strategy "
+      "replicas selector template minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit "
+      "strategy "
       "ordinals persistentVolumeClaimRetentionPolicy podManagementPolicy serviceName updateStrategy "
       "volumeClaimTemplates");
   add_workload(object, spec["template"], read_count(spec["replicas"]), into);
@@ -63,8 +64,10 @@ void read_replicated(const Object& object, Objects& into) {
 void read_job(const Object& object, Objects& into) {
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys(
-      "parallelism completions template activeDeadlineSeconds backoffLimit backoffLimitPerIndex completionMode "
-      "managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy selector successPolicy "
+      "parallelism completions template activeDeadlineSeconds backoffLimit backoffLimitPerIndex "
+      "completionMode "
+      "managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy selector "
+      "successPolicy "
       "suspend ttlSecondsAfterFinished");
   const Field status = object.root["status"];
   // Only the smaller of the two is a count of pods, so only that one is held to the cap.
@@ -75,7 +78,8 @@ void read_job(const Object& object, Objects& into) {
   if (pods > most_pods) pods = read_count(spec["parallelism"]);
   if (has_finished(status)) pods = 0;
   // Kueue wants its jobs created suspended, and starts them itself.
-  if (pods > 0 && spec["suspend"].boolean() && !object.root["metadata"]["labels"]["kueue.x-k8s.io/queue-name"]) {
+  if (pods > 0 && spec["suspend"].boolean() &&
+      !object.root["metadata"]["labels"]["kueue.x-k8s.io/queue-name"]) {
     spec["suspend"].not_modelled(cat("a suspended Job has no pods; once resumed it needs room for ", pods));
     pods = 0;
   }

@@ -51,10 +51,12 @@ std::optional<std::string> resolve_number(std::string text) {
 void resolve_plain(Node& node) {
   if (is_one_of(node.text, {"", "~", "null", "Null", "NULL"})) {
     node.kind = Kind::null;
-  } else if (is_one_of(node.text, {"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"})) {
+  } else if (is_one_of(node.text,
+                       {"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"})) {
     node.kind = Kind::boolean;
     node.value = "true";
-  } else if (is_one_of(node.text, {"false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF"})) {
+  } else if (is_one_of(node.text,
+                       {"false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF"})) {
     node.kind = Kind::boolean;
     node.value = "false";
   } else if (auto number = resolve_number(node.text)) {
@@ -171,12 +173,14 @@ class Parser {
     const std::string name(view(event_.data.alias.anchor));
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) {
-      fail("bad-yaml", cat("alias *", name, " has no anchor"), cat("define &", name, " above it, or quote the value"));
+      fail("bad-yaml", cat("alias *", name, " has no anchor"),
+           cat("define &", name, " above it, or quote the value"));
     }
     if (depth + found->second.height > deepest_nesting) nested_too_deep(here());
     aliased_nodes_ += found->second.size;
     if (aliased_nodes_ > most_aliased_nodes) {
-      fail("too-large", cat("aliases expand to more than ", most_aliased_nodes, " values"), "use fewer aliases");
+      fail("too-large", cat("aliases expand to more than ", most_aliased_nodes, " values"),
+           "use fewer aliases");
     }
     return found->second;
   }
@@ -187,13 +191,16 @@ class Parser {
   [[nodiscard]] Place here() const { return place_of(event_.start_mark); }
 
   [[noreturn]] void fail(std::string code, std::string message, std::string remedy) const {
-    throw InputError(
-        {.code = std::move(code), .place = here(), .message = std::move(message), .remedy = std::move(remedy)});
+    throw InputError({.code = std::move(code),
+                      .place = here(),
+                      .message = std::move(message),
+                      .remedy = std::move(remedy)});
   }
 
   [[nodiscard]] std::string_view line_at(std::size_t index) const {
     std::string_view rest = text_;
-    for (; index > 0 && rest.find('\n') != std::string_view::npos; --index) rest.remove_prefix(rest.find('\n') + 1);
+    for (; index > 0 && rest.find('\n') != std::string_view::npos; --index)
+      rest.remove_prefix(rest.find('\n') + 1);
     return rest.substr(0, rest.find('\n'));
   }
 

@@ -27,7 +27,8 @@ std::optional<std::string> narrow(const NodeOptions& options, const Term& term, 
     }
     const std::string need = cat("needs ", to_string(requirement));
     if (key == label::hostname) return cat(need, ", which no new node has");
-    if (!values.empty()) return cat(need, ", but its nodes have ", join(std::vector(values.begin(), values.end()), 8));
+    if (!values.empty())
+      return cat(need, ", but its nodes have ", join(std::vector(values.begin(), values.end()), 8));
     const auto meant = is_well_known(key) ? std::nullopt : closest(key, well_known_labels());
     return cat(need, ", but its nodes lack that label", meant ? cat(" (did you mean ", *meant, "?)") : "");
   }
@@ -48,14 +49,16 @@ std::string shortage(const NodeOptions& options, const PodSpec& pod, std::vector
     const auto amount = [&](std::int64_t value) { return format_amount(names[r], value); };
     const std::size_t best = *std::ranges::max_element(left, {}, room);
     if (room(best) >= request[r]) {
-      const std::size_t dropped = std::erase_if(left, [&](std::size_t option) { return room(option) < request[r]; });
+      const std::size_t dropped =
+          std::erase_if(left, [&](std::size_t option) { return room(option) < request[r]; });
       if (dropped > 0 && request[r] > 0) met.push_back(cat(amount(request[r]), ' ', names[r]));
       continue;
     }
     const std::string& type = options[best].type->name;
     const std::int64_t whole = options.allocatable().at(best, r);
     if (room(best) < 0) {
-      return cat("DaemonSets alone need more ", names[r], " than its nodes have (", amount(whole), " on ", type, ')');
+      return cat("DaemonSets alone need more ", names[r], " than its nodes have (", amount(whole), " on ",
+                 type, ')');
     }
     const std::string nodes = met.empty() ? "its nodes" : cat("its nodes with ", join(met));
     const std::string need = cat("needs ", amount(request[r]), ' ', names[r], ", but ", nodes, " have ");
@@ -84,8 +87,9 @@ std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpe
   std::string reasons;
   for (const Term& term : pod.node_affinity) {
     BitSet by_term = left;
-    reasons += cat(reasons.empty() ? "" : ", or else ",
-                   narrow(options, term, by_term).value_or("has an empty affinity term, which matches no node"));
+    reasons +=
+        cat(reasons.empty() ? "" : ", or else ",
+            narrow(options, term, by_term).value_or("has an empty affinity term, which matches no node"));
   }
   return reasons;
 }

@@ -69,11 +69,13 @@ void NodeOptions::add_pool(std::size_t pool, const std::vector<const InstanceTyp
 }
 
 /// The types, offerings and zones that the pool allows.
-std::vector<NodeOption> NodeOptions::fixed_choices(std::size_t pool, const std::vector<const InstanceType*>& types,
+std::vector<NodeOption> NodeOptions::fixed_choices(std::size_t pool,
+                                                   const std::vector<const InstanceType*>& types,
                                                    const ValueSets& allowed) {
   const auto zone_rule = allowed.find(label::zone);
   std::vector<std::string_view> zones;
-  for (auto& zone : open_labels_.choices(label::zone, zone_rule == allowed.end() ? ValueSet() : zone_rule->second)) {
+  for (auto& zone :
+       open_labels_.choices(label::zone, zone_rule == allowed.end() ? ValueSet() : zone_rule->second)) {
     zones.emplace_back(zones_.emplace_back(zone.value_or("")));
   }
   if (zones.empty()) zones.push_back(unnamed_value);  // The pool's rule refuses it below, and is named.
@@ -83,7 +85,8 @@ std::vector<NodeOption> NodeOptions::fixed_choices(std::size_t pool, const std::
     const auto first = std::ssize(found);
     for (const Offering& offering : type->offerings) {
       if (!offering.price_per_hour) continue;
-      for (const std::string_view zone : offering.zone.empty() ? zones : std::vector<std::string_view>{offering.zone}) {
+      for (const std::string_view zone :
+           offering.zone.empty() ? zones : std::vector<std::string_view>{offering.zone}) {
         found.push_back({pool, type, offering.capacity_type, *offering.price_per_hour, zone});
       }
     }
@@ -101,8 +104,9 @@ std::vector<NodeOption> NodeOptions::fixed_choices(std::size_t pool, const std::
     if (std::ranges::all_of(found, refused)) {
       std::set<std::string> offered;
       for (const NodeOption& option : found) offered.emplace(label_of(option, key).value_or("no value"));
-      why_empty_[pool] = cat("it asks for ", describe_rule(*pools_[pool], key), ", but the priced types that it could ",
-                             "otherwise use have ", join(std::vector(offered.begin(), offered.end()), 6));
+      why_empty_[pool] =
+          cat("it asks for ", describe_rule(*pools_[pool], key), ", but the priced types that it could ",
+              "otherwise use have ", join(std::vector(offered.begin(), offered.end()), 6));
     }
     std::erase_if(found, refused);
   }
@@ -117,7 +121,8 @@ std::vector<const Labels*> NodeOptions::settlements(std::size_t pool, const Valu
     const auto values = open_labels_.choices(key, allowed.contains(key) ? allowed.at(key) : ValueSet());
     if (values.empty()) why_empty_[pool] = cat("no value meets ", describe_rule(*pools_[pool], key));
     if (size() + ways.size() * values.size() * per_settlement > most_options) {
-      throw InputError({"too-large", pools_[pool]->origin.place, cat("NodePool ", quote(pools_[pool]->name)), key,
+      throw InputError({"too-large", pools_[pool]->origin.place, cat("NodePool ", quote(pools_[pool]->name)),
+                        key,
                         cat("the pools' types and label values make over ", most_options, " different nodes"),
                         "allow fewer instance types, or plan the workloads in parts"});
     }
@@ -151,7 +156,8 @@ void NodeOptions::measure() {
     const NodeOption& option = options_[i];
     if (i == 0 || option.type != options_[i - 1].type || option.pool != options_[i - 1].pool) {
       NodeSize node = node_size(*option.type, pools_[option.pool]->node_class);
-      for (std::size_t r = 0; r < amounts.size(); ++r) amounts[r] = amount_of(node.allocatable, resources_[r]);
+      for (std::size_t r = 0; r < amounts.size(); ++r)
+        amounts[r] = amount_of(node.allocatable, resources_[r]);
       node.capacity.merge(node.allocatable);  // A type built in code may give no capacity.
       capacities_.push_back(std::move(node.capacity));
     }
@@ -159,7 +165,8 @@ void NodeOptions::measure() {
     capacity_of_.push_back(&capacities_.back());
   }
   room_ = allocatable_;
-  for (const DaemonSet& daemon : scenario_.daemon_sets) room_.subtract(admitting(daemon.pod), request_of(daemon.pod));
+  for (const DaemonSet& daemon : scenario_.daemon_sets)
+    room_.subtract(admitting(daemon.pod), request_of(daemon.pod));
 }
 
 LabelValue NodeOptions::label_of(const NodeOption& option, std::string_view key) const {
@@ -178,8 +185,9 @@ LabelValue NodeOptions::label_of(const NodeOption& option, std::string_view key)
 
 Purchase NodeOptions::describe(std::size_t option) const {
   const NodeOption& node = options_[option];
-  return {node.type->name,    pools_[node.pool]->name, std::string(node.zone == unnamed_value ? "" : node.zone),
-          node.capacity_type, *node.settled,           node.price};
+  return {
+      node.type->name,    pools_[node.pool]->name, std::string(node.zone == unnamed_value ? "" : node.zone),
+      node.capacity_type, *node.settled,           node.price};
 }
 
 std::int64_t NodeOptions::limit_use(std::size_t option, std::string_view resource) const {

@@ -25,7 +25,7 @@ struct NodeOption {
   const InstanceType* type = nullptr;
   CapacityType capacity_type = CapacityType::on_demand;
   Money price;
-  std::string_view zone;           ///< May be `unnamed_value`.
+  std::string_view zone;            ///< May be `unnamed_value`.
   const Labels* settled = nullptr;  ///< The other open labels.
 };
 
@@ -72,13 +72,16 @@ class NodeOptions {
   /// The options whose taints and labels let the pod on, whatever their size.
   [[nodiscard]] BitSet admitting(const PodSpec& pod) const;
   /// The options that can run the pod.
-  [[nodiscard]] BitSet fitting(const PodSpec& pod) const { return admitting(pod) & room_.covering(request_of(pod)); }
+  [[nodiscard]] BitSet fitting(const PodSpec& pod) const {
+    return admitting(pod) & room_.covering(request_of(pod));
+  }
 
  private:
   void add_pool(std::size_t pool, const std::vector<const InstanceType*>& types);
   std::vector<NodeOption> fixed_choices(std::size_t pool, const std::vector<const InstanceType*>& types,
                                         const ValueSets& allowed);
-  std::vector<const Labels*> settlements(std::size_t pool, const ValueSets& allowed, std::size_t per_settlement);
+  std::vector<const Labels*> settlements(std::size_t pool, const ValueSets& allowed,
+                                         std::size_t per_settlement);
   void measure();
 
   const Scenario& scenario_;

@@ -27,7 +27,8 @@ bool OpenLabels::is_fixed(std::string_view key) const {
   return recorded_.contains(key) || key == label::hostname || (is_well_known(key) && !may_be_unrecorded(key));
 }
 
-std::vector<std::optional<std::string>> OpenLabels::choices(std::string_view key, const ValueSet& allowed) const {
+std::vector<std::optional<std::string>> OpenLabels::choices(std::string_view key,
+                                                            const ValueSet& allowed) const {
   static const std::set<ValueSet> none;
   const auto found = selectors_.find(key);
   const std::set<ValueSet>& selectors = found == selectors_.end() ? none : found->second;

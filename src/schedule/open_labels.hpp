@@ -29,7 +29,8 @@ class OpenLabels {
   [[nodiscard]] bool is_selected(std::string_view key) const { return selectors_.contains(key); }
 
   /// One value (or absence) for each case that pods can tell apart, among those that `allowed` admits.
-  [[nodiscard]] std::vector<std::optional<std::string>> choices(std::string_view key, const ValueSet& allowed) const;
+  [[nodiscard]] std::vector<std::optional<std::string>> choices(std::string_view key,
+                                                                const ValueSet& allowed) const;
 
   /// The open labels, other than the zone, of nodes from a pool with these value sets.
   [[nodiscard]] std::set<std::string> keys_of(const ValueSets& pool) const;

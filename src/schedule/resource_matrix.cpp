@@ -20,7 +20,8 @@ Amounts ResourceMatrix::row(std::size_t index) const {
 }
 
 void ResourceMatrix::set_row(std::size_t index, const Amounts& amounts) {
-  Eigen::Map<Table>(cells_.data(), index_of(rows_), index_of(columns_)).row(index_of(index)) = as_row(amounts);
+  Eigen::Map<Table>(cells_.data(), index_of(rows_), index_of(columns_)).row(index_of(index)) =
+      as_row(amounts);
 }
 
 void ResourceMatrix::subtract(const BitSet& rows, const Amounts& amounts) {

@@ -14,9 +14,12 @@ using Amounts = std::vector<std::int64_t>;
 class ResourceMatrix {
  public:
   ResourceMatrix() = default;
-  ResourceMatrix(std::size_t rows, std::size_t columns) : rows_(rows), columns_(columns), cells_(rows * columns) {}
+  ResourceMatrix(std::size_t rows, std::size_t columns)
+      : rows_(rows), columns_(columns), cells_(rows * columns) {}
 
-  [[nodiscard]] std::int64_t at(std::size_t row, std::size_t column) const { return cells_[column * rows_ + row]; }
+  [[nodiscard]] std::int64_t at(std::size_t row, std::size_t column) const {
+    return cells_[column * rows_ + row];
+  }
   [[nodiscard]] Amounts row(std::size_t index) const;
   void set_row(std::size_t index, const Amounts& amounts);
 

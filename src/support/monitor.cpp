@@ -15,7 +15,8 @@ bool Monitor::stopping() noexcept {
       next_report_ = now + report_interval;
       try {
         control_->on_progress({stage_.load(), now});
-      } catch (...) {  // Kept for poll(): the solver's frames may lie between here and a safe place to unwind.
+      } catch (
+          ...) {  // Kept for poll(): the solver's frames may lie between here and a safe place to unwind.
         thrown_ = std::current_exception();
         callback_threw_.store(true);
       }

@@ -38,7 +38,7 @@ class Monitor {
   std::atomic<const char*> stage_{"starting"};
   std::atomic<bool> callback_threw_{false};
   std::atomic<bool> time_limit_hit_{false};
-  double next_report_ = 0;    ///< Calling thread only.
+  double next_report_ = 0;     ///< Calling thread only.
   std::exception_ptr thrown_;  ///< Calling thread only.
 };
 

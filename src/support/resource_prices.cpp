@@ -9,7 +9,8 @@
 
 namespace poolwright {
 
-int ResourcePricer::solve(std::span<const double> room, std::span<const Offer> offers, std::span<double> prices) {
+int ResourcePricer::solve(std::span<const double> room, std::span<const Offer> offers,
+                          std::span<double> prices) {
   constexpr int most_pivots = 40;
   const std::size_t count = offers.size();
   rows_ = room.size();
@@ -38,7 +39,8 @@ int ResourcePricer::solve(std::span<const double> room, std::span<const Offer> o
   }
   int pivots = 0;
   while (pivots < most_pivots && step()) ++pivots;
-  for (std::size_t r = 0; r < rows_; ++r) prices[r] = std::max(0.0, -cell(rows_, count + r)) / std::max(room[r], 1.0);
+  for (std::size_t r = 0; r < rows_; ++r)
+    prices[r] = std::max(0.0, -cell(rows_, count + r)) / std::max(room[r], 1.0);
   return pivots;
 }
 

@@ -11,8 +11,8 @@ namespace poolwright {
 namespace {
 
 bool any_offering(const Catalog& catalog, bool (*test)(const Offering&)) {
-  return std::ranges::any_of(catalog.types,
-                             [&](const InstanceType& type) { return std::ranges::any_of(type.offerings, test); });
+  return std::ranges::any_of(
+      catalog.types, [&](const InstanceType& type) { return std::ranges::any_of(type.offerings, test); });
 }
 
 void describe_pool(const NodeOptions& options, std::size_t index, Basis& basis) {
@@ -27,15 +27,18 @@ void describe_pool(const NodeOptions& options, std::size_t index, Basis& basis) 
     return offering.capacity_type == CapacityType::spot && offering.price_per_hour.has_value();
   });
   if (!spot_priced && allowed[cat(label::capacity_type)].admits("spot")) {
-    basis.assumptions.push_back(cat(name, " allows spot, but the catalog has no spot prices: it buys on demand."));
+    basis.assumptions.push_back(
+        cat(name, " allows spot, but the catalog has no spot prices: it buys on demand."));
   }
   if (std::ranges::any_of(pool.requirements, [](const Requirement& one) { return one.min_values > 1; })) {
-    basis.assumptions.push_back(cat(name, " sets minValues, which binds the Karpenter baseline but not the plan."));
+    basis.assumptions.push_back(
+        cat(name, " sets minValues, which binds the Karpenter baseline but not the plan."));
   }
   for (const std::string& key : options.open_labels().keys_of(allowed)) {
     if (!may_be_unrecorded(key)) continue;
-    basis.not_modelled.push_back({pool.origin.place, cat("NodePool ", quote(pool.name)), key,
-                                  "the catalog does not record this label, so it rules out no instance type"});
+    basis.not_modelled.push_back(
+        {pool.origin.place, cat("NodePool ", quote(pool.name)), key,
+         "the catalog does not record this label, so it rules out no instance type"});
   }
 }
 
@@ -46,20 +49,24 @@ Basis basis_of(const NodeOptions& options) {
   const Catalog& catalog = scenario.catalog;
   Basis basis{catalog.name, catalog.region, catalog.price_date, {}, scenario.not_modelled};
   basis.assumptions.emplace_back(
-      "All pods run at once, on new nodes that are in stock. Disks, traffic and the control plane are not priced.");
+      "All pods run at once, on new nodes that are in stock. Disks, traffic and the control plane are not "
+      "priced.");
   if (scenario.pools.empty()) {
     basis.assumptions.emplace_back(
-        "No NodePool was given, so pool \"default\" is used: any amd64 type but the burstable ones, on demand, "
+        "No NodePool was given, so pool \"default\" is used: any amd64 type but the burstable ones, on "
+        "demand, "
         "with no taints or limits and a 20Gi disk.");
   }
   if (scenario.daemon_sets.empty()) {
     basis.assumptions.emplace_back("No DaemonSet was given, so no room is kept for any.");
   }
-  const bool zones_named =
-      options.open_labels().is_selected(label::zone) ||
-      std::ranges::any_of(scenario.pools, [](const NodePool& pool) { return value_sets(pool).contains(label::zone); });
+  const bool zones_named = options.open_labels().is_selected(label::zone) ||
+                           std::ranges::any_of(scenario.pools, [](const NodePool& pool) {
+                             return value_sets(pool).contains(label::zone);
+                           });
   if (zones_named && any_offering(catalog, [](const Offering& offering) { return offering.zone.empty(); })) {
-    basis.assumptions.emplace_back("The catalog names no zones, so each type is taken to be sold in every zone named.");
+    basis.assumptions.emplace_back(
+        "The catalog names no zones, so each type is taken to be sold in every zone named.");
   }
   for (std::size_t pool = 0; pool < options.pools().size(); ++pool) describe_pool(options, pool, basis);
   std::ranges::sort(basis.not_modelled, {}, [](const NotModelled& one) {

@@ -18,10 +18,12 @@ using Counts = std::map<std::size_t, std::int64_t>;  ///< Nodes, by option.
 void validate(const PlanOptions& options) {
   const auto require = [](bool holds, const char* field, const char* remedy) {
     if (holds) return;
-    throw InputError({.code = "bad-option", .field = field, .message = "this is out of range", .remedy = remedy});
+    throw InputError(
+        {.code = "bad-option", .field = field, .message = "this is out of range", .remedy = remedy});
   };
   require(options.effort >= 0.001 && options.effort <= 1000, "effort", "use 0.001 to 1000; the default is 1");
-  require(options.threads >= 0 && options.threads <= 256, "threads", "use 1 to 256, or 0 for one on each core");
+  require(options.threads >= 0 && options.threads <= 256, "threads",
+          "use 1 to 256, or 0 for one on each core");
   require(options.time_limit_seconds.value_or(0) >= 0, "time_limit_seconds", "use zero or more");
 }
 

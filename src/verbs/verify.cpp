@@ -23,12 +23,16 @@ Verification verify(const Scenario& scenario, const Plan& plan, const Control* c
     const Proven proven = check_certificate(audit);
     result.lower_bound = proven.lower_bound;
     const std::string shown = cat("it proves only a bound of ", format_dollars(proven.lower_bound));
-    if (proven.lower_bound < plan.lower_bound) throw Refuted{cat(shown, ", not ", format_dollars(plan.lower_bound))};
-    if (plan.optimal && proven.lower_bound < result.cost_per_hour) throw Refuted{cat(shown, ", not that the plan is optimal")};
-    if (plan.optimal && !proven.most_placed) throw Refuted{"it does not prove that no more pods can be placed"};
+    if (proven.lower_bound < plan.lower_bound)
+      throw Refuted{cat(shown, ", not ", format_dollars(plan.lower_bound))};
+    if (plan.optimal && proven.lower_bound < result.cost_per_hour)
+      throw Refuted{cat(shown, ", not that the plan is optimal")};
+    if (plan.optimal && !proven.most_placed)
+      throw Refuted{"it does not prove that no more pods can be placed"};
     result.bound_proven = true;
   } catch (const Refuted& refuted) {
-    result.faults.push_back(cat(plan.certificate ? "the certificate fails: " : "the plan has no certificate: ", refuted.reason));
+    result.faults.push_back(
+        cat(plan.certificate ? "the certificate fails: " : "the plan has no certificate: ", refuted.reason));
   }
   return result;
 }

@@ -10,7 +10,8 @@ Audit::Audit(const NodeOptions& node_options, const Plan& audited, Monitor& call
   for (const Workload& workload : options.scenario().workloads) {
     monitor.poll();
     const PodSpec& pod = workload.pod;
-    workloads[workload.name] = {&workload, options.request_of(pod), options.admitting(pod), options.fitting(pod)};
+    workloads[workload.name] = {&workload, options.request_of(pod), options.admitting(pod),
+                                options.fitting(pod)};
   }
   for (std::size_t option = 0; option < options.size(); ++option) {
     by_identity_[identity_of(options.describe(option))] = option;

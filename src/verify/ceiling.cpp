@@ -1,5 +1,6 @@
 // An exhaustive search in integers, with two ways to cut it short.
-//  - At any resource prices, a filling is worth at most the room at those prices plus every item's surplus over
+//  - At any resource prices, a filling is worth at most the room at those prices plus every item's surplus
+//  over
 //    its resources. The prices come from floating point, but they are only a hint: bad ones make the search
 //    slower, never wrong.
 //  - If some of an item is left over, no item that is at least as large and worth no more is needed.
@@ -55,7 +56,8 @@ class Search {
         if (exceeds(choices, left, charge - count * taken.value, prices)) return true;
         if (count < taken.copies) continue;
         std::erase_if(choices, [&](const Choice& other) {
-          return other.value <= taken.value && std::ranges::equal(*taken.size, *other.size, std::less_equal<>{});
+          return other.value <= taken.value &&
+                 std::ranges::equal(*taken.size, *other.size, std::less_equal<>{});
         });
       }
     }
@@ -81,7 +83,8 @@ class Search {
   }
 
   /// Drops the choices that the bound at `prices` rules out. Returns whether any are left.
-  static bool narrow(std::vector<Choice>& choices, const Amounts& room, Wide charge, const std::vector<Wide>& prices) {
+  static bool narrow(std::vector<Choice>& choices, const Amounts& room, Wide charge,
+                     const std::vector<Wide>& prices) {
     const auto worth = [&](const Amounts& amounts) {
       Wide total = 0;
       for (std::size_t r = 0; r < amounts.size(); ++r) total += prices[r] * amounts[r];
@@ -92,7 +95,8 @@ class Search {
       choice.surplus = choice.value * one - worth(*choice.size);
       if (choice.surplus > 0) spare += choice.surplus * choice.copies;
     }
-    std::erase_if(choices, [&](const Choice& choice) { return spare + std::min<Wide>(choice.surplus, 0) < 0; });
+    std::erase_if(choices,
+                  [&](const Choice& choice) { return spare + std::min<Wide>(choice.surplus, 0) < 0; });
     return !choices.empty();
   }
 
@@ -108,7 +112,8 @@ class Search {
     std::vector<Wide> prices(room.size());
     for (std::size_t r = 0; r < room.size(); ++r) {
       const double scaled = rough[r] * static_cast<double>(one);
-      if (scaled > 0 && scaled * std::max(rough_room[r], 1.0) < 0x1p110) prices[r] = static_cast<Wide>(scaled);
+      if (scaled > 0 && scaled * std::max(rough_room[r], 1.0) < 0x1p110)
+        prices[r] = static_cast<Wide>(scaled);
     }
     return prices;
   }
@@ -121,11 +126,13 @@ class Search {
 
 }  // namespace
 
-bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> values, Wide charge, Monitor& monitor) {
+bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> values, Wide charge,
+                Monitor& monitor) {
   const Amounts& room = packing.bins[bin].room;
   std::vector<std::size_t> items = packing.bins[bin].takes.members();
   std::erase_if(items, [&](std::size_t item) { return values[item] <= 0; });
-  if (room.empty()) return charge < 0 || std::ranges::any_of(items, [&](std::size_t i) { return values[i] > charge; });
+  if (room.empty())
+    return charge < 0 || std::ranges::any_of(items, [&](std::size_t i) { return values[i] > charge; });
 
   std::vector<double> rough_sizes;
   rough_sizes.reserve(items.size() * room.size());  // Choices point into it.

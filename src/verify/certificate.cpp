@@ -59,7 +59,8 @@ class PartCheck {
       if (!grouped.insert(name).second) throw Refuted{cat("it counts ", name, " twice")};
       if (pods.request != first.request || pods.fits != first.fits ||
           pods.workload->pod.priority != first.workload->pod.priority) {
-        throw Refuted{cat("it takes ", name, " and ", group.front(), " to be interchangeable, and they are not")};
+        throw Refuted{
+            cat("it takes ", name, " and ", group.front(), " to be interchangeable, and they are not")};
       }
       item.demand += pods.workload->replicas;
       Tier& tier = tiers_[pods.workload->pod.priority];
@@ -74,7 +75,8 @@ class PartCheck {
   void add_limit(const PoolLimit& limit) {
     const auto pool = std::ranges::find(options_.pools(), limit.pool, &NodePool::name);
     if (pool == options_.pools().end() || !(*pool)->limits.contains(limit.resource)) {
-      throw Refuted{cat("it relies on a limit on ", limit.resource, " in pool ", quote(limit.pool), ", which has none")};
+      throw Refuted{cat("it relies on a limit on ", limit.resource, " in pool ", quote(limit.pool),
+                        ", which has none")};
     }
     pools_.push_back(pool - options_.pools().begin());
     packing_.limits.push_back({.most = (*pool)->limits.at(limit.resource)});
@@ -95,10 +97,13 @@ class PartCheck {
     return bin;
   }
 
-  /// The most of each resource that pods can use in the bin: its room, all of them, or its slots at the largest.
+  /// The most of each resource that pods can use in the bin: its room, all of them, or its slots at the
+  /// largest.
   [[nodiscard]] Amounts most_used(const Bin& bin) const {
     const auto items = bin.takes.members();
-    const auto size_in = [&](std::size_t r) { return [this, r](std::size_t i) { return packing_.items[i].size[r]; }; };
+    const auto size_in = [&](std::size_t r) {
+      return [this, r](std::size_t i) { return packing_.items[i].size[r]; };
+    };
     std::int64_t slots = INT64_MAX;
     for (std::size_t r = 0; r < bin.room.size(); ++r) {
       const std::int64_t least = size_in(r)(std::ranges::min(items, {}, size_in(r)));
@@ -122,9 +127,11 @@ class PartCheck {
     const Amounts needed = most_used(bin);
     for (std::size_t b = 0; b < packing_.bins.size(); ++b) {
       const Bin& listed = packing_.bins[b];
-      bool serves = listed.price <= bin.price && std::ranges::equal(needed, listed.room, std::less_equal<>{}) &&
+      bool serves = listed.price <= bin.price &&
+                    std::ranges::equal(needed, listed.room, std::less_equal<>{}) &&
                     listed.takes.includes(bin.takes);
-      for (std::size_t l = 0; l < pools_.size(); ++l) serves = serves && packing_.limits[l].use[b] <= use_of(option, l);
+      for (std::size_t l = 0; l < pools_.size(); ++l)
+        serves = serves && packing_.limits[l].use[b] <= use_of(option, l);
       if (serves) return;
     }
     throw Refuted{cat("it overlooks ", options_[option].type->name, " in pool ",
@@ -133,7 +140,8 @@ class PartCheck {
 
   /// The packing with a bin and a limit for leaving out pods of each priority, priced for this proof.
   [[nodiscard]] Packing with_allowances(const Proof& proof) const {
-    if (proof.allowances.size() != tiers_.size()) throw Refuted{"it does not have one allowance for each priority"};
+    if (proof.allowances.size() != tiers_.size())
+      throw Refuted{"it does not have one allowance for each priority"};
     Packing packing = packing_;
     const std::size_t bins = packing.bins.size() + tiers_.size();
     if (proof.priority) std::ranges::for_each(packing.bins, [](Bin& bin) { bin.price = 0; });
@@ -143,7 +151,8 @@ class PartCheck {
       // A rival that places more of one priority may leave out any number of the lower ones.
       const bool open = proof.priority && priority <= *proof.priority;
       if (*allowance < (open ? tier.pods : tier.unplaced)) {
-        throw Refuted{cat("it assumes that at most ", *allowance, " pods of priority ", priority, " are unplaced")};
+        throw Refuted{
+            cat("it assumes that at most ", *allowance, " pods of priority ", priority, " are unplaced")};
       }
       Bin out{.price = priority == proof.priority ? unplaced_price : 0, .takes = BitSet(members_.size())};
       for (std::size_t i = 0; i < members_.size() && *allowance > 0; ++i) {
@@ -173,11 +182,13 @@ Proven check_certificate(Audit& audit) {
   std::set<std::string> grouped;
   BitSet claimed(audit.options.size());
   if (audit.plan.certificate) {
-    for (const CertifiedPart& part : audit.plan.certificate->parts) PartCheck(audit, part, grouped, claimed).add_to(proven);
+    for (const CertifiedPart& part : audit.plan.certificate->parts)
+      PartCheck(audit, part, grouped, claimed).add_to(proven);
   }
   // Pods in no part add nothing to the bound, but any that could run would void the claims about the others.
   for (const auto& [name, pods] : audit.workloads) {
-    if (pods.workload->replicas > 0 && !grouped.contains(name) && !pods.fits.empty()) proven.most_placed = false;
+    if (pods.workload->replicas > 0 && !grouped.contains(name) && !pods.fits.empty())
+      proven.most_placed = false;
   }
   return proven;
 }

@@ -17,7 +17,8 @@ void check_node(Audit& audit, const Purchase& node, std::size_t option, const st
     if (count < 1 || count > most_pods) throw Refuted{cat("it holds ", count, " pods of ", workload)};
     Audit::Pods& pods = audit.pods_of(workload);
     pods.placed = saturate(Wide{pods.placed} + Wide{count} * node.count);
-    if (!pods.admitted_by.contains(option)) faults.push_back(cat(name, "its taints or labels keep off ", workload));
+    if (!pods.admitted_by.contains(option))
+      faults.push_back(cat(name, "its taints or labels keep off ", workload));
     for (std::size_t r = 0; r < load.size(); ++r) load[r] += Wide{pods.request[r]} * count;
   }
   for (std::size_t r = 0; r < load.size(); ++r) {
@@ -28,8 +29,8 @@ void check_node(Audit& audit, const Purchase& node, std::size_t option, const st
                          ", but it has room for ", format_amount(resource, std::max<std::int64_t>(room, 0))));
   }
   if (node.price_per_hour != options[option].price) {
-    faults.push_back(cat(name, "the plan prices it at ", format_dollars(node.price_per_hour), ", the catalog at ",
-                         format_dollars(options[option].price)));
+    faults.push_back(cat(name, "the plan prices it at ", format_dollars(node.price_per_hour),
+                         ", the catalog at ", format_dollars(options[option].price)));
   }
 }
 
@@ -42,8 +43,9 @@ void check_limits(const NodeOptions& options, const std::map<std::size_t, Wide>&
         if (options[option].pool == pool) used += count * options.limit_use(option, resource);
       }
       if (used <= most) continue;
-      faults.push_back(cat("pool ", quote(options.pools()[pool]->name), " has ", format_amount(resource, saturate(used)),
-                           ' ', resource, ", over its limit of ", format_amount(resource, most)));
+      faults.push_back(cat("pool ", quote(options.pools()[pool]->name), " has ",
+                           format_amount(resource, saturate(used)), ' ', resource, ", over its limit of ",
+                           format_amount(resource, most)));
     }
   }
 }
@@ -53,13 +55,14 @@ void check_counts(const Audit& audit, std::vector<std::string>& faults) {
   for (const Unplaced& entry : audit.plan.unplaced) {
     unplaced[entry.workload] += entry.count;
     if (!audit.workloads.contains(entry.workload) || entry.count < 1) {
-      faults.push_back(cat("the input does not have the ", entry.count, " unplaced pods of ", quote(entry.workload)));
+      faults.push_back(
+          cat("the input does not have the ", entry.count, " unplaced pods of ", quote(entry.workload)));
     }
   }
   for (const auto& [name, pods] : audit.workloads) {
     if (pods.placed + unplaced[name] == pods.workload->replicas) continue;
-    faults.push_back(cat(name, " has ", counted(pods.workload->replicas, "pod"), ", but the plan places ", pods.placed,
-                         " and lists ", saturate(unplaced[name]), " as unplaced"));
+    faults.push_back(cat(name, " has ", counted(pods.workload->replicas, "pod"), ", but the plan places ",
+                         pods.placed, " and lists ", saturate(unplaced[name]), " as unplaced"));
   }
 }
 

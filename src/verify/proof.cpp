@@ -53,8 +53,10 @@ void check_bin(const Packing& packing, std::size_t b, const std::vector<Case>& p
       charge -= part;
     }
   }
-  require(std::ranges::all_of(values, [](Wide value) { return value <= INT64_MAX; }), "its duals are too large");
-  require(!can_exceed(packing, b, values, charge, monitor), "at its duals, some node is worth more than its price");
+  require(std::ranges::all_of(values, [](Wide value) { return value <= INT64_MAX; }),
+          "its duals are too large");
+  require(!can_exceed(packing, b, values, charge, monitor),
+          "at its duals, some node is worth more than its price");
 }
 
 /// Nano-dollars.
@@ -83,8 +85,8 @@ std::int64_t proven_bound(const Packing& packing, const ProofTree& tree, Monitor
     require(!least || !path.empty(), "its tree has more leaves than cases");
     if (step.split) {
       const Measure& measure = step.split->measure;
-      require(measure.weights.size() == packing.bins.size() && measure.item.value_or(0) < packing.items.size() &&
-                  path.size() < deepest,
+      require(measure.weights.size() == packing.bins.size() &&
+                  measure.item.value_or(0) < packing.items.size() && path.size() < deepest,
               "one of its cases does not match the input's pods and nodes");
       path.push_back({&*step.split, false});
       continue;

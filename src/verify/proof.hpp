@@ -5,8 +5,8 @@
 
 namespace poolwright {
 
-/// The least cost, in micro-dollars, that `tree` proves for any fleet of `packing`. A bin with no `room` holds
-/// exactly one pod. Throws Refuted if the tree is malformed or its duals make some bin worth filling.
+/// The least cost, in micro-dollars, that `tree` proves for any fleet of `packing`. A bin with no `room`
+/// holds exactly one pod. Throws Refuted if the tree is malformed or its duals make some bin worth filling.
 std::int64_t proven_bound(const Packing& packing, const ProofTree& tree, Monitor& monitor);
 
 }  // namespace poolwright

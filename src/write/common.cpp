@@ -33,7 +33,8 @@ std::string to_json(const std::vector<Diagnostic>& diagnostics) {
                                     {"text", to_string(one)}},
                                    one.place));
   };
-  return Json::object({{"schema", "poolwright.diagnostics/v1"}, {"diagnostics", Json::array_of(diagnostics, write)}})
+  return Json::object(
+             {{"schema", "poolwright.diagnostics/v1"}, {"diagnostics", Json::array_of(diagnostics, write)}})
       .document();
 }
 

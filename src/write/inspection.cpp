@@ -16,7 +16,8 @@ Json write_requirement(const Requirement& requirement) {
 }
 
 Json write_taint(const Taint& taint) {
-  return Json::object({{"key", taint.key}, {"value", taint.value}, {"effect", name_in(effect_names, taint.effect)}});
+  return Json::object(
+      {{"key", taint.key}, {"value", taint.value}, {"effect", name_in(effect_names, taint.effect)}});
 }
 
 Json write_toleration(const Toleration& one) {
@@ -36,8 +37,9 @@ Json write_pods(Json::Members members, const PodSpec& pod, const Origin& origin)
 }
 
 Json write_workload(const Workload& one) {
-  return write_pods({{"name", one.name}, {"kind", one.kind}, {"replicas", one.replicas}, {"priority", one.pod.priority}},
-                    one.pod, one.origin);
+  return write_pods(
+      {{"name", one.name}, {"kind", one.kind}, {"replicas", one.replicas}, {"priority", one.pod.priority}},
+      one.pod, one.origin);
 }
 
 Json write_daemon_set(const DaemonSet& one) { return write_pods({{"name", one.name}}, one.pod, one.origin); }

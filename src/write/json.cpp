@@ -34,7 +34,8 @@ Json Json::enclose(char open, const std::vector<std::string>& parts, char close)
   for (const std::string& part : parts) line += (line.empty() ? "" : ", ") + part;
   Json result;
   result.text_ = open;
-  if (line.find('\n') == std::string::npos && (line.size() <= widest || line.find('"') == std::string::npos)) {
+  if (line.find('\n') == std::string::npos &&
+      (line.size() <= widest || line.find('"') == std::string::npos)) {
     result.text_ += line;
   } else {
     for (const std::string& part : parts) {

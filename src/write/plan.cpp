@@ -80,8 +80,8 @@ Json write_part(const CertifiedPart& part) {
 }  // namespace
 
 std::string to_json(const Plan& plan) {
-  const Json baselines =
-      Json::object({{"karpenter", write_baseline(plan.karpenter)}, {"node_per_pod", write_baseline(plan.node_per_pod)}});
+  const Json baselines = Json::object(
+      {{"karpenter", write_baseline(plan.karpenter)}, {"node_per_pod", write_baseline(plan.node_per_pod)}});
   Json::Members members = with_basis({{"schema", "poolwright.plan/v1"},
                                       {"cost_per_hour", plan.cost_per_hour},
                                       {"cost_per_month", plan.cost_per_month()},
@@ -94,9 +94,10 @@ std::string to_json(const Plan& plan) {
                                       {"shares", Json::array_of(plan.shares, write_share)},
                                       {"baselines", baselines}},
                                      plan.basis);
-  members.emplace_back("certificate", plan.certificate
-                                          ? Json::object({{"parts", Json::array_of(plan.certificate->parts, write_part)}})
-                                          : Json());
+  members.emplace_back("certificate",
+                       plan.certificate
+                           ? Json::object({{"parts", Json::array_of(plan.certificate->parts, write_part)}})
+                           : Json());
   return Json::object(members).document();
 }
 

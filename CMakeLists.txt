@@ -1,0 +1,122 @@
+cmake_minimum_required(VERSION 3.22)
+project(poolwright VERSION 0.1.0 LANGUAGES C CXX)
+
+option(POOLWRIGHT_BUILD_TESTS "Add the `tests` target" OFF)
+option(POOLWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+if(SKBUILD)
+  set(CMAKE_INSTALL_LIBDIR lib)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/warnings.cmake)
+
+add_library(poolwright_core STATIC
+  src/support/linear_program.cpp
+  src/support/monitor.cpp
+  src/support/resource_prices.cpp
+  src/support/strings.cpp
+  src/support/workers.cpp
+  src/model/error.cpp
+  src/model/labels.cpp
+  src/model/quantity.cpp
+  src/model/requests.cpp
+  src/model/requirements.cpp
+  src/model/taints.cpp
+  src/model/validate.cpp
+  src/catalog/allocatable.cpp
+  src/catalog/builtin.cpp
+  src/catalog/ec2.cpp
+  src/read/catalog_csv.cpp
+  src/read/constraints.cpp
+  src/read/csv.cpp
+  src/read/csv_numbers.cpp
+  src/read/document.cpp
+  src/read/field.cpp
+  src/read/json.cpp
+  src/read/karpenter.cpp
+  src/read/manifests.cpp
+  src/read/options.cpp
+  src/read/plan.cpp
+  src/read/pod.cpp
+  src/read/scenario.cpp
+  src/read/text.cpp
+  src/read/workloads.cpp
+  src/read/yaml.cpp
+  src/schedule/explain.cpp
+  src/schedule/node_options.cpp
+  src/schedule/open_labels.cpp
+  src/schedule/resource_matrix.cpp
+  src/plan/classes.cpp
+  src/plan/components.cpp
+  src/plan/dive.cpp
+  src/plan/fleet.cpp
+  src/plan/greedy.cpp
+  src/plan/improve.cpp
+  src/plan/knapsack.cpp
+  src/plan/master.cpp
+  src/plan/minimise.cpp
+  src/plan/parts.cpp
+  src/plan/planner.cpp
+  src/plan/pricing.cpp
+  src/plan/relaxation.cpp
+  src/plan/report.cpp
+  src/plan/splits.cpp
+  src/plan/stages.cpp
+  src/plan/tree.cpp
+  src/verify/audit.cpp
+  src/verify/ceiling.cpp
+  src/verify/certificate.cpp
+  src/verify/fleet.cpp
+  src/verify/proof.cpp
+  src/autoscale/karpenter.cpp
+  src/autoscale/launch.cpp
+  src/write/common.cpp
+  src/write/inspection.cpp
+  src/write/json.cpp
+  src/write/plan.cpp
+  src/write/verification.cpp
+  src/verbs/basis.cpp
+  src/verbs/inspect.cpp
+  src/verbs/plan.cpp
+  src/verbs/verify.cpp)
+add_library(poolwright::core ALIAS poolwright_core)
+target_compile_features(poolwright_core PUBLIC cxx_std_20)
+# Fused multiply-add would make the search, and so the plan, depend on the processor.
+target_compile_options(poolwright_core PRIVATE -ffp-contract=off)
+target_link_libraries(poolwright_core PRIVATE
+  PkgConfig::POOLWRIGHT_CLP PkgConfig::POOLWRIGHT_YAML Threads::Threads
+  $<BUILD_INTERFACE:Boost::boost> $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_target_properties(poolwright_core PROPERTIES EXPORT_NAME core)
+
+set(version_script ${PROJECT_SOURCE_DIR}/src/capi/poolwright.map)
+add_library(poolwright SHARED src/capi/poolwright.cpp)
+add_library(poolwright::poolwright ALIAS poolwright)
+target_compile_definitions(poolwright PRIVATE POOLWRIGHT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(poolwright PRIVATE poolwright_core)
+target_link_options(poolwright PRIVATE LINKER:--version-script=${version_script})
+set_target_properties(poolwright PROPERTIES LINK_DEPENDS ${version_script})
+if(NOT SKBUILD) # A wheel would hold each symbolic link as a full copy.
+  set_target_properties(poolwright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
+
+foreach(target poolwright_core poolwright)
+  poolwright_warnings(${target})
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endforeach()
+
+include(cmake/install.cmake)
+if(SKBUILD)
+  add_subdirectory(bindings/python)
+endif()
+if(POOLWRIGHT_BUILD_TESTS)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

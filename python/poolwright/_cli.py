@@ -1,0 +1,178 @@
+"""The `poolwright` command."""
+
+import argparse
+import contextlib
+import io
+import math
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from . import __version__
+from ._errors import InputError
+from ._results import Inspection, Plan, Verification
+from ._verbs import OnProgress, Progress, inspect, plan, verify
+
+_DONE, _FINDINGS, _BAD_INPUT, _INTERNAL, _INTERRUPTED, _BROKEN_PIPE = 0, 1, 2, 70, 130, 141
+
+_VERBS = {
+    "plan": "choose the cheapest nodes for the pods, and compare them with Karpenter's",
+    "inspect": "show what was read, and what is not modelled",
+    "verify": "recheck a saved plan and its bound; give its file among the paths that it was made from",
+}
+
+
+def _finite(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if math.isfinite(float(text)):
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number")
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    top = argparse.ArgumentParser(
+        prog="poolwright",
+        description="What a GPU training cluster will do and cost, before you create it.",
+        epilog="Exit status: 0 done; 1 done, with unplaced pods or an invalid plan; 2 bad input or usage.",
+    )
+    top.add_argument("--version", action="version", version=f"poolwright {__version__}")
+    commands = top.add_subparsers(metavar="VERB", required=True)
+    verbs = {}
+    for name, purpose in _VERBS.items():
+        verb = verbs[name] = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        verb.set_defaults(verb=name)
+        verb.add_argument(
+            "paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input"
+        )
+        verb.add_argument("--catalog", default="aws", metavar="aws|FILE", help="instance types and prices")
+        verb.add_argument("-o", "--output", choices=["table", "json"], default="table")
+    add = verbs["plan"].add_argument
+    add("--effort", type=_finite, default=1.0, metavar="N", help="scale the search's work budget (default 1)")
+    add("--threads", type=int, metavar="N", help="default: one for each core; the plan does not depend on it")
+    add(
+        "--time-limit", type=_finite, metavar="SECONDS", help="end the search early with the best plan so far"
+    )
+    return top, verbs
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    top, verbs = _parsers()
+    if argv and argv[0] in verbs:  # Only a parser with no subcommands lets paths follow options.
+        return verbs[argv[0]].parse_intermixed_args(argv[1:])
+    return top.parse_args(argv)
+
+
+class _UsageError(Exception):
+    pass
+
+
+def _buffered(name: str, content: bytes) -> io.BytesIO:
+    stream = io.BytesIO(content)
+    stream.name = name
+    return stream
+
+
+def _opened(paths: Sequence[str]) -> list[Path | io.BytesIO]:
+    found: list[Path | io.BytesIO] = []
+    for path in dict.fromkeys(paths):
+        if not path:
+            raise _UsageError("one of the paths is empty; is a shell variable unset?")
+        found.append(_buffered("<stdin>", sys.stdin.buffer.read()) if path == "-" else Path(path))
+    return found
+
+
+def _take_plan(inputs: list[Path | io.BytesIO]) -> io.BytesIO:
+    """Removes the one saved plan from `inputs`, knowing it by its content."""
+    plans = []
+    for index, item in enumerate(inputs):
+        if isinstance(item, Path):
+            if item.is_dir():
+                continue
+            item = inputs[index] = _buffered(str(item), item.read_bytes())  # A pipe can be read only once.
+        if re.search(rb'"schema"\s*:\s*"poolwright\.plan\\?/', item.getvalue().replace(b"\0", b"")):
+            plans.append(item)
+    if len(plans) != 1 or len(inputs) == 1:
+        raise _UsageError(
+            "give one plan from `poolwright plan -o json`, and the manifests that it was made from: "
+            "poolwright verify plan.json PATH..."
+        )
+    inputs.remove(plans[0])
+    return plans[0]
+
+
+@contextlib.contextmanager
+def _progress_line() -> Iterator[OnProgress]:
+    """On a terminal, says what a slow call is doing."""
+    start = time.monotonic()
+    shown = False
+
+    def show(progress: Progress) -> None:
+        nonlocal shown
+        if (seconds := time.monotonic() - start) > 0.5:
+            shown = True
+            print(f"\r{progress.stage}... {seconds:.1f} s\x1b[K", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show if sys.stderr.isatty() else None
+    finally:
+        if shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _answer(args: argparse.Namespace) -> tuple[Plan | Inspection | Verification, int]:
+    inputs = _opened(args.paths)
+    with _progress_line() as on_progress:
+        if args.verb == "inspect":
+            return inspect(inputs, catalog=args.catalog), _DONE
+        if args.verb == "verify":
+            verdict = verify(_take_plan(inputs), inputs, catalog=args.catalog, on_progress=on_progress)
+            return verdict, _DONE if verdict.valid else _FINDINGS
+        result = plan(
+            inputs,
+            catalog=args.catalog,
+            effort=args.effort,
+            threads=args.threads,
+            time_limit_seconds=args.time_limit,
+            on_progress=on_progress,
+        )
+        return result, _FINDINGS if result.unplaced else _DONE
+
+
+def _run(argv: Sequence[str]) -> int:
+    args = _parse(argv)
+    result, status = _answer(args)
+    if args.output == "json":
+        sys.stdout.buffer.write(result.to_json().encode())
+    else:
+        from ._render import show
+
+        show(result)
+    sys.stdout.flush()
+    return status
+
+
+def _fail(status: int, message: object) -> int:
+    print(message, file=sys.stderr)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except InputError as error:
+        return _fail(_BAD_INPUT, error)
+    except _UsageError as error:
+        return _fail(_BAD_INPUT, f"poolwright: error: {error}")
+    except KeyboardInterrupt:
+        return _fail(_INTERRUPTED, "poolwright: interrupted")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
+        return _BROKEN_PIPE
+    except OSError as error:
+        place = error.filename or "poolwright"
+        return _fail(_BAD_INPUT, f"{place}: error: {error.strerror}; check the path, and that you may use it")
+    except (RuntimeError, MemoryError) as error:
+        return _fail(_INTERNAL, f"poolwright: {str(error) or 'out of memory'}")

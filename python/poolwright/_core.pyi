@@ -1,0 +1,16 @@
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+_OnProgress: TypeAlias = Callable[[str, float], object] | None
+
+class Failure(Exception): ...  # noqa: N818
+
+def version() -> str: ...
+
+class Scenario:
+    def __init__(
+        self, sources: Sequence[tuple[bytes, bytes | None]], options: str, on_progress: _OnProgress, /
+    ) -> None: ...
+    def inspect(self, options: str, on_progress: _OnProgress, /) -> str: ...
+    def plan(self, options: str, on_progress: _OnProgress, /) -> str: ...
+    def verify(self, plan: bytes, options: str, on_progress: _OnProgress, /) -> str: ...

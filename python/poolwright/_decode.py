@@ -1,0 +1,58 @@
+"""Builds immutable results from JSON documents, going by their dataclasses' annotations."""
+
+import dataclasses
+import functools
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, TypeVar, cast, get_args, get_origin
+
+T = TypeVar("T")
+V = TypeVar("V")
+
+
+class FrozenMap(Mapping[str, V]):
+    """A read-only mapping that, unlike MappingProxyType, can be hashed and pickled."""
+
+    def __init__(self, items: Mapping[str, V]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: str) -> V:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._items.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+@functools.cache
+def _decoder(kind: Any) -> Callable[[Any], Any]:
+    origin = get_origin(kind)
+    if origin in (tuple, Sequence):
+        item = _decoder(get_args(kind)[0])
+        return lambda values: tuple(map(item, values))
+    if origin is Mapping:
+        return FrozenMap
+    if kind is float:
+        return float
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        fields = [(field.name, _decoder(field.type)) for field in dataclasses.fields(kind)]
+        return lambda value: kind(**{name: read(value[name]) for name, read in fields})
+    return lambda value: value
+
+
+def decode(kind: type[T], value: object) -> T:
+    return cast("T", _decoder(cast("Any", kind))(value))
+
+
+def decode_result(kind: type[T], text: str) -> T:
+    """Dollars become exact Decimals, and the result keeps the document that it came from."""
+    return decode(kind, {**json.loads(text, parse_float=Decimal), "_json": text})

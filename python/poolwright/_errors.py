@@ -1,0 +1,33 @@
+"""Faults in the input."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One fault: where it is, what is wrong and what to do."""
+
+    code: str  #: Stable, such as ``bad-quantity``.
+    message: str
+    remedy: str | None
+    file: str | None
+    line: int | None
+    column: int | None
+    object: str | None  #: Such as ``Job "llama"``.
+    field: str | None
+    text: str  #: All of the above, as the command line prints it.
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class InputError(ValueError):
+    """The input cannot be used. There is a diagnostic for each object at fault."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))

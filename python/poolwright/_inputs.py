@@ -1,0 +1,79 @@
+"""From whatever a caller has to the paths and bytes that the library reads."""
+
+import datetime
+import json
+import numbers
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import IO, Any, TypeAlias
+
+from ._model import DaemonSet, NodeClass, NodePool, Requirement, Taint, Toleration, Workload
+
+Document: TypeAlias = str | bytes | os.PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any]
+
+#: A path to a file or folder, YAML or JSON text, an open file, a manifest as a dict, a typed object, or any
+#: iterable of these. A string is text if it has a line break or starts with a bracket, and otherwise a path.
+Input: TypeAlias = Document | Workload | DaemonSet | NodePool | NodeClass | Iterable["Input"]
+
+Source: TypeAlias = tuple[bytes, bytes | None]  #: A path, or a name and its text.
+
+_OBJECTS = (Workload, DaemonSet, NodePool, NodeClass)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, (*_OBJECTS, Requirement, Taint, Toleration)):
+        return value._manifest()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, numbers.Integral):  # Such as NumPy's.
+        return int(value)
+    if isinstance(value, (Decimal, numbers.Real, datetime.date)):  # YAML loaders turn timestamps into dates.
+        return str(value)
+    if isinstance(value, (set, frozenset)):
+        return sorted(value, key=str)
+    raise TypeError(
+        f"a manifest cannot hold a {type(value).__name__}; use plain strings, numbers, lists and dicts"
+    )
+
+
+def _encoded(text: str | bytes) -> bytes:
+    return text if isinstance(text, bytes) else text.encode(errors="replace")
+
+
+def _is_text(value: str) -> bool:
+    return "\n" in value or (value.lstrip().startswith(("{", "[")) and not os.path.lexists(value))
+
+
+def _flatten(inputs: Iterable[object]) -> Iterator[object]:
+    for item in inputs:
+        if (
+            isinstance(item, Iterable)
+            and not isinstance(item, (str, bytes, Mapping))
+            and not hasattr(item, "read")
+        ):
+            yield from _flatten(item)
+        else:
+            yield item
+
+
+def source_of(item: object, name: str) -> Source:
+    """`name` is what messages call an input that has no name of its own."""
+    if isinstance(item, os.PathLike) or (isinstance(item, str) and not _is_text(item)):
+        path = os.fsencode(item)
+        if b"\0" in path:
+            raise ValueError(f"the path {item!r} holds a NUL character")
+        return path, None
+    if isinstance(item, (str, bytes)):
+        return name.encode(), _encoded(item)
+    if isinstance(item, (Mapping, *_OBJECTS)):
+        return name.encode(), json.dumps(item, default=_plain).encode()
+    if hasattr(item, "read"):
+        return _encoded(str(getattr(item, "name", name))), _encoded(item.read())
+    raise TypeError(
+        f"cannot read a {type(item).__name__}; give a path, text, a dict, a Workload, DaemonSet, NodePool or NodeClass"
+    )
+
+
+def sources_of(inputs: Iterable[Input]) -> list[Source]:
+    return [source_of(item, f"<input {number}>") for number, item in enumerate(_flatten(inputs), 1)]

@@ -1,0 +1,195 @@
+"""What the verbs return. Money is US dollars. Resources have `cpu` in thousandths and the rest in whole units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from ._model import Requirement, Taint, Toleration
+
+
+@dataclass(frozen=True, slots=True)
+class CatalogSummary:
+    """Where the prices came from."""
+
+    name: str
+    region: str | None
+    price_date: str | None  #: ``YYYY-MM-DD``.
+
+
+@dataclass(frozen=True, slots=True)
+class NotModelled:
+    """Something in the input that could change the answer, and that the model leaves out."""
+
+    object: str | None
+    field: str | None
+    message: str
+    file: str | None
+    line: int | None
+    column: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Result:
+    catalog: CatalogSummary
+    assumptions: tuple[str, ...]
+    not_modelled: tuple[NotModelled, ...]
+    _json: str = field(repr=False, compare=False)
+
+    def to_json(self) -> str:
+        """The result as the command line prints it with ``-o json``."""
+        return self._json
+
+    def __str__(self) -> str:
+        """The result as the command line's tables."""
+        from ._render import plain_text  # Importing rich takes longer than planning a small cluster.
+
+        return plain_text(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Purchase:
+    """Identical nodes that hold the same pods."""
+
+    instance_type: str
+    pool: str
+    zone: str | None  #: None for any zone that the input does not name.
+    capacity_type: str
+    labels: Mapping[
+        str, str
+    ]  #: Values chosen for labels that the pool leaves open; ``*`` is any unnamed one.
+    price_per_hour: Decimal  #: Of one node.
+    count: int
+    pods: Mapping[str, int]  #: By workload, on each node.
+    requested: Mapping[str, int]  #: On each node, DaemonSets included.
+    allocatable: Mapping[str, int]
+    limited_by: str  #: The resource of which the largest share is requested.
+
+
+@dataclass(frozen=True, slots=True)
+class Unplaced:
+    """Pods that the plan leaves out, and what stops each pool from taking them."""
+
+    workload: str
+    count: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """A workload's part of the bill, in proportion to what its pods cost at the margin."""
+
+    workload: str
+    pods: int  #: Those placed.
+    cost_per_hour: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class NodeCount:
+    """How many nodes of one type a baseline buys."""
+
+    instance_type: str
+    pool: str
+    capacity_type: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    """What another way of buying nodes would pay for the same pods."""
+
+    cost_per_hour: Decimal
+    unplaced: int  #: Pods.
+    nodes: tuple[NodeCount, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Baselines:
+    """What a plan is compared with."""
+
+    karpenter: Baseline  #: Its provisioning passes, with every pod pending at once.
+    node_per_pod: Baseline  #: Each pod alone on its cheapest node, whatever the pools' limits.
+
+
+@dataclass(frozen=True, slots=True)
+class Plan(_Result):
+    """Nodes to buy. `verify` rechecks it by the certificate that its JSON carries."""
+
+    cost_per_hour: Decimal
+    cost_per_month: Decimal  #: At 730 hours.
+    lower_bound: Decimal  #: Proven: no fleet holds the placed pods for less an hour.
+    gap: float  #: The most by which the cost can be above the cheapest possible, as a share of the cost.
+    optimal: bool  #: Proven: no plan places more pods, and none that places as many costs less.
+    time_limit_hit: bool
+    nodes: tuple[Purchase, ...]
+    unplaced: tuple[Unplaced, ...]
+    shares: tuple[Share, ...]  #: They sum to the cost exactly.
+    baselines: Baselines
+
+
+@dataclass(frozen=True, slots=True)
+class Verification(_Result):
+    """Whether a plan is true of a scenario."""
+
+    valid: bool  #: Both of the next two.
+    feasible: bool  #: The nodes exist, hold their pods, keep to limits and cost what the plan says.
+    bound_proven: bool  #: The certificate proves the lower bound, and ``optimal`` if it is claimed.
+    cost_per_hour: Decimal  #: Recomputed at the scenario's prices.
+    lower_bound: Decimal  #: What the certificate was found to prove.
+    faults: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+@dataclass(frozen=True, slots=True)
+class DaemonSetSummary:
+    """A DaemonSet as it was read."""
+
+    name: str
+    requests: Mapping[str, int]  #: Effective, for each pod.
+    node_selector: Mapping[str, str]
+    node_affinity: tuple[tuple[Requirement, ...], ...]  #: One of these terms must match.
+    tolerations: tuple[Toleration, ...]
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class WorkloadSummary:
+    """A workload as it was read."""
+
+    name: str
+    kind: str
+    replicas: int  #: Pods that run at once.
+    priority: int
+    requests: Mapping[str, int]  #: Effective, for each pod.
+    node_selector: Mapping[str, str]
+    node_affinity: tuple[tuple[Requirement, ...], ...]  #: One of these terms must match.
+    tolerations: tuple[Toleration, ...]
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class PoolSummary:
+    """A pool as it was read."""
+
+    name: str
+    instance_types: int  #: How many it allows that have a price.
+    requirements: tuple[Requirement, ...]
+    labels: Mapping[str, str]
+    taints: tuple[Taint, ...]
+    limits: Mapping[str, int]
+    weight: int
+    node_class: str | None
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection(_Result):
+    """The input as the other verbs see it."""
+
+    workloads: tuple[WorkloadSummary, ...]
+    daemon_sets: tuple[DaemonSetSummary, ...]
+    pools: tuple[PoolSummary, ...]

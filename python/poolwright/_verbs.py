@@ -1,0 +1,112 @@
+"""The verbs. Each releases the GIL while it works, and Ctrl-C stops it."""
+
+import contextlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from . import _core
+from ._decode import decode, decode_result
+from ._errors import Diagnostic, InputError
+from ._inputs import Document, Input, source_of, sources_of
+from ._results import Inspection, Plan, Verification
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """Given to `on_progress` about 20 times a second, on the calling thread. Raise from there to stop."""
+
+    stage: str  #: A few words for a person.
+    seconds: float  #: Since reading, or the work after it, began.
+
+
+Catalog: TypeAlias = str | os.PathLike[str]
+OnProgress: TypeAlias = Callable[[Progress], object] | None
+
+
+@contextlib.contextmanager
+def _translating_failures() -> Iterator[None]:
+    try:
+        yield
+    except _core.Failure as failure:
+        diagnostics = [decode(Diagnostic, one) for one in json.loads(str(failure))["diagnostics"]]
+        if diagnostics[0].code == "internal":
+            raise RuntimeError(diagnostics[0].text) from None
+        raise InputError(diagnostics) from None
+
+
+def _reporter(on_progress: OnProgress) -> Callable[[str, float], object] | None:
+    return None if on_progress is None else lambda stage, seconds: on_progress(Progress(stage, seconds))
+
+
+def _read(inputs: Iterable[Input], catalog: Catalog, on_progress: OnProgress) -> _core.Scenario:
+    return _core.Scenario(
+        sources_of(inputs), json.dumps({"catalog": os.fspath(catalog)}), _reporter(on_progress)
+    )
+
+
+def inspect(*inputs: Input, catalog: Catalog = "aws") -> Inspection:
+    """Says what was read from the inputs, and what in them is not modelled.
+
+    Raises:
+        InputError: If an input or the catalog cannot be used.
+    """
+    with _translating_failures():
+        return decode_result(Inspection, _read(inputs, catalog, None).inspect("", None))
+
+
+def plan(
+    *inputs: Input,
+    catalog: Catalog = "aws",
+    effort: float = 1.0,
+    threads: int | None = None,
+    time_limit_seconds: float | None = None,
+    on_progress: OnProgress = None,
+) -> Plan:
+    """Chooses the cheapest nodes for the inputs' pods, and proves how close to the cheapest possible they are.
+
+    Pods that cannot be placed are no error: see `Plan.unplaced`.
+
+    Args:
+        inputs: Workloads, DaemonSets, pools and node classes: paths, text, dicts or typed objects.
+        catalog: A built-in catalog's name, or the path of a CSV file.
+        effort: Scales the work that the search may do. Equal effort gives an equal plan.
+        threads: By default, one for each core. The plan does not depend on it.
+        time_limit_seconds: Ends the search early, with a plan that may then differ from run to run.
+        on_progress: See `Progress`.
+
+    Raises:
+        InputError: If an input, the catalog or an option cannot be used.
+    """
+    options = json.dumps({"effort": effort, "threads": threads, "time_limit_seconds": time_limit_seconds})
+    with _translating_failures():
+        return decode_result(Plan, _read(inputs, catalog, on_progress).plan(options, _reporter(on_progress)))
+
+
+def verify(
+    plan: Plan | Document, /, *inputs: Input, catalog: Catalog = "aws", on_progress: OnProgress = None
+) -> Verification:
+    """Rechecks a plan against the inputs, in exact arithmetic and without the planner's search.
+
+    A wrong plan is no error: see `Verification.valid`.
+
+    Args:
+        plan: A result of `plan`, or its JSON as a path, text, an open file or a dict.
+        inputs: What the plan is meant to be for, as given to `plan`.
+        catalog: A built-in catalog's name, or the path of a CSV file.
+        on_progress: See `Progress`.
+
+    Raises:
+        InputError: If an input, the catalog or the plan's document cannot be used.
+        OSError: If the plan is a path that cannot be read.
+    """
+    name, text = source_of(plan.to_json() if isinstance(plan, Plan) else plan, "<plan>")
+    if text is None:
+        text = Path(os.fsdecode(name)).read_bytes()
+    options = json.dumps({"name": name.decode(errors="replace")})
+    with _translating_failures():
+        scenario = _read(inputs, catalog, on_progress)
+        return decode_result(Verification, scenario.verify(text, options, _reporter(on_progress)))

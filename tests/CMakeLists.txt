@@ -1,0 +1,26 @@
+find_package(doctest CONFIG REQUIRED)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(unit_tests main.cpp ${unit_sources})
+target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+# Tests are compiled without optimisation, and with doctest's lighter assertions, to keep the build short.
+target_compile_options(unit_tests PRIVATE -O0)
+target_compile_definitions(unit_tests PRIVATE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS POOLWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(unit_tests PRIVATE poolwright::core doctest::doctest)
+
+add_executable(c_abi_test capi/c_abi_test.c)
+set_target_properties(c_abi_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(c_abi_test PRIVATE poolwright::poolwright)
+
+# The examples are built here too, so that they get the same warnings and lint.
+add_executable(example_c ${PROJECT_SOURCE_DIR}/examples/c/plan.c)
+target_link_libraries(example_c PRIVATE poolwright::poolwright)
+add_executable(example_cpp ${PROJECT_SOURCE_DIR}/examples/cpp/plan.cpp)
+target_link_libraries(example_cpp PRIVATE poolwright::core)
+
+add_custom_target(tests)
+foreach(target unit_tests c_abi_test example_c example_cpp)
+  poolwright_warnings(${target})
+  add_dependencies(tests ${target})
+endforeach()
