@@ -16,6 +16,9 @@ Requirement read_requirement(const Field& field) {
   if (const auto fault = requirement_fault(requirement)) {
     field["values"].fail("bad-value", *fault, "change the values or the operator");
   }
+  if (requirement.op == Operator::in && requirement.min_values > std::ssize(requirement.values)) {
+    field["minValues"].fail("bad-value", "this is more than the number of values", "lower it, or add values");
+  }
   return requirement;
 }
 

@@ -71,6 +71,7 @@ class Builder {
 
   void advance(std::size_t to) {
     for (; at_ < to && at_ < text_.size(); ++at_) {
+      if ((static_cast<unsigned char>(text_[at_]) & 0xC0U) == 0x80U) continue;  // Columns count characters.
       const bool new_line = text_[at_] == '\n';
       place_.line += new_line ? 1 : 0;
       place_.column = new_line ? 1 : place_.column + 1;
@@ -78,7 +79,7 @@ class Builder {
   }
 
   /// Moves from the end of the last token to the start of the one just read.
-  void skip_separators() { advance(text_.find_first_not_of(" \t\n,:", at_)); }
+  void skip_separators() { advance(text_.find_first_not_of(" \t\r\n,:", at_)); }
 
   bool add(Kind kind, std::string text) {
     skip_separators();

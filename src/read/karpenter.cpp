@@ -1,4 +1,5 @@
 // Karpenter's NodePool and EC2NodeClass.
+#include <algorithm>
 #include <array>
 
 #include "model/labels.hpp"
@@ -75,25 +76,66 @@ void read_kubelet(const Field& kubelet, NodeClass& node_class) {
       "imageGCLowThresholdPercent");
   if (kubelet["maxPods"]) node_class.max_pods = kubelet["maxPods"].integer(0);
   if (kubelet["podsPerCore"].integer(0) > 0) node_class.pods_per_core = kubelet["podsPerCore"].integer(0);
+  for (const char* block : {"kubeReserved", "systemReserved"}) {
+    kubelet[block].note_unknown_keys("cpu memory ephemeral-storage pid");
+  }
   node_class.kube_reserved = to_resources(kubelet["kubeReserved"].quantities());
   node_class.system_reserved = to_resources(kubelet["systemReserved"].quantities());
+  kubelet["evictionHard"].note_unknown_keys(
+      "memory.available nodefs.available nodefs.inodesFree imagefs.available imagefs.inodesFree "
+      "pid.available");
   node_class.memory_eviction = read_threshold(kubelet["evictionHard"]["memory.available"]);
   node_class.storage_eviction = read_threshold(kubelet["evictionHard"]["nodefs.available"]);
+}
+
+std::optional<std::int64_t> read_volume_size(const Field& mapping) {
+  mapping.note_unknown_keys("deviceName ebs rootVolume");
+  mapping["ebs"].note_unknown_keys(
+      "deleteOnTermination encrypted iops kmsKeyID snapshotID throughput volumeInitializationRate volumeSize "
+      "volumeType");
+  const Field size = mapping["ebs"]["volumeSize"];
+  if (!size) return std::nullopt;
+  const std::int64_t bytes = saturate(divide_up(size.quantity(), 1000));
+  if (bytes > most_capacity) size.fail("bad-value", "no volume is this large", "check its suffix");
+  if (bytes < 1'000'000'000) {
+    size.fail("bad-value", cat(quote(size.text()), " is less than a gigabyte"),
+              R"(write it with a suffix, such as "100Gi")");
+  }
+  return bytes;
 }
 
 /// The volume marked as root, else the AMI family's data device, which for a custom AMI is the last.
 std::optional<std::int64_t> read_disk(const Field& mappings, AmiFamily family) {
   const std::string_view data_device = family == AmiFamily::bottlerocket ? "/dev/xvdb" : "/dev/xvda";
-  std::optional<std::int64_t> bytes;
+  std::optional<std::int64_t> root;
+  std::optional<std::int64_t> data;
   for (const Field& mapping : mappings.items()) {
-    const Field size = mapping["ebs"]["volumeSize"];
-    if (!size) continue;
-    const std::int64_t these = saturate(divide_up(size.quantity(), 1000));
-    if (these > most_capacity) size.fail("bad-value", "no volume is this large", "check its suffix");
-    if (mapping["rootVolume"].boolean()) return these;
-    if (family == AmiFamily::custom || mapping["deviceName"].text() == data_device) bytes = these;
+    const auto bytes = read_volume_size(mapping);
+    if (!root && mapping["rootVolume"].boolean()) root = bytes;
+    if (family == AmiFamily::custom || mapping["deviceName"].text() == data_device) data = bytes;
   }
-  return bytes;
+  return root ? root : data;
+}
+
+Resources read_limits(const Field& field) {
+  const std::array<std::string, 5> standard = {cat(resource::cpu), cat(resource::memory),
+                                               cat(resource::storage), cat(resource::pods),
+                                               cat(resource::nodes)};
+  Quantities limits;
+  for (const auto& [name, limit] : field.entries()) {
+    // A limit rounds down: 2.5 GPUs allows two.
+    limits[name] = limit.quantity() - (name == resource::cpu ? 0 : limit.quantity() % 1000);
+    // A quota's way of writing a key is accepted here too, and names no resource.
+    const bool prefixed = name.starts_with("requests.") || name.starts_with("limits.");
+    const bool named = name.find('/') != std::string::npos || name.starts_with("hugepages-") ||
+                       std::ranges::count(standard, name) > 0;
+    if (named && !prefixed) continue;
+    auto meant = prefixed ? name.substr(name.find('.') + 1) : closest(name, standard);
+    if (lowercase(name).starts_with("gpu")) meant = resource::nvidia_gpu;
+    limit.not_modelled(cat("no node has a resource of this name, so it limits nothing",
+                           meant ? cat("; did you mean ", quote(*meant), '?') : ""));
+  }
+  return to_resources(limits);
 }
 
 }  // namespace
@@ -117,15 +159,13 @@ void read_node_pool(const Object& object, Objects& into) {
     pool.requirements.push_back(read_requirement(item));
     check_pool_key(pool.requirements.back().key, item["key"]);
   }
+  spec["template"]["metadata"].note_unknown_keys(metadata_keys);
   const Field labels = spec["template"]["metadata"]["labels"];
   pool.labels = labels.labels();
   for (const auto& [key, value] : labels.entries()) check_pool_key(key, value);
   for (const Field& item : node["taints"].items()) pool.taints.push_back(read_taint(item));
 
-  // A limit rounds down: 2.5 GPUs allows two.
-  Quantities limits = spec["limits"].quantities();
-  for (auto& [name, limit] : limits) limit -= name == resource::cpu ? 0 : limit % 1000;
-  pool.limits = to_resources(limits);
+  pool.limits = read_limits(spec["limits"]);
   pool.weight = static_cast<int>(spec["weight"].integer(0, 0, 100));
   read_class_reference(node["nodeClassRef"], object.name, draft);
   into.pools.push_back(std::move(draft));
@@ -134,6 +174,11 @@ void read_node_pool(const Object& object, Objects& into) {
 void read_node_class(const Object& object, Objects& into) {
   constexpr std::array<std::pair<std::string_view, bool>, 1> store_policies = {{{"RAID0", true}}};
   const Field spec = object.root["spec"];
+  spec.note_unknown_keys(
+      "amiFamily amiSelectorTerms associatePublicIPAddress blockDeviceMappings "
+      "capacityReservationSelectorTerms connectionTracking context cpuOptions detailedMonitoring "
+      "instanceProfile instanceStorePolicy ipPrefixCount kubelet metadataOptions networkInterfaces "
+      "placementGroupSelector role securityGroupSelectorTerms subnetSelectorTerms tags userData");
   NodeClass node_class{.name = object.name, .ami_family = read_ami_family(spec)};
   node_class.origin = object.root.origin();
   read_kubelet(spec["kubelet"], node_class);
@@ -145,6 +190,7 @@ void read_node_class(const Object& object, Objects& into) {
     if (spec[key].has_content()) spec[key].not_modelled(message);
   };
   note("capacityReservationSelectorTerms", "capacity reservations are not modelled: list prices are used");
+  note("cpuOptions", "CPU options are not modelled: they rule out no instance type");
   note("placementGroupSelector", "placement groups are not modelled");
   note("networkInterfaces", "network interfaces are not modelled: the default pod and EFA counts are used");
   note("userData",

@@ -39,6 +39,20 @@ constexpr std::array<std::string_view, 17> irrelevant_kinds = {"ClusterRole",   
                                                                "Service",       "ServiceAccount",
                                                                "ServiceMonitor"};
 
+bool is_irrelevant(const std::string& kind, const std::string& api_version) {
+  if (kind == "Service" && api_version.find('/') != std::string::npos) return false;  // Knative's runs pods.
+  return std::ranges::count(irrelevant_kinds, kind) > 0;
+}
+
+/// The settings of NVIDIA's device plugin, in a ConfigMap, can multiply the GPUs that a node offers.
+bool shares_gpus(const Field& config_map) {
+  if (!config_map["data"].is(Node::Kind::map)) return false;
+  return std::ranges::any_of(config_map["data"].node()->children, [](const Node::Child& entry) {
+    const auto has = [&](std::string_view word) { return entry.node->text.find(word) != std::string::npos; };
+    return (has("sharing") && has("replicas") && (has("timeSlicing") || has("mps"))) || has("mig-devices");
+  });
+}
+
 std::string why_not_read(const std::string& kind, const std::string& api_version) {
   std::vector<std::string> kinds;
   for (const KnownKind& known : known_kinds) {
@@ -53,9 +67,42 @@ std::string why_not_read(const std::string& kind, const std::string& api_version
              meant ? cat("; did you mean ", *meant, '?') : "");
 }
 
+/// Another group may have a kind of the same name, but none is spelled like this.
+void refuse_malformed_version(const Field& field, const std::string& kind) {
+  const auto* const known = std::ranges::find(known_kinds, kind, &KnownKind::kind);
+  const std::string version = field.text();
+  const bool well_formed =
+      version.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789./-") == std::string::npos &&
+      !version.ends_with('.');
+  if (known == known_kinds.end() || well_formed) return;
+  field.fail("bad-value", cat(quote(version), " is not an API version"),
+             cat("write ", quote(known->api_version)));
+}
+
+/// An unknown kind may be a custom resource, but not if it is a known one mistyped, or no identifier at all.
+void refuse_malformed_kind(const Field& field) {
+  const std::string kind = field.text();
+  const std::string letters = lowercase(kind);
+  const std::string_view bare = trim(std::string_view(letters).substr(0, letters.find('.')));
+  for (const KnownKind& known : known_kinds) {
+    if (kind != known.kind && bare == lowercase(known.kind)) {
+      field.fail("bad-value", cat(quote(kind), " is not a kind"), cat("write ", quote(known.kind)));
+    }
+  }
+  if (letters.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    field.fail("bad-value", cat(quote(kind), " is not a kind"), "write it in ASCII letters and digits");
+  }
+}
+
+/// Helm values often have a `kind`, to choose between a Deployment and a DaemonSet.
+bool is_object(const Field& root, ManifestReader::Found found) {
+  return root["kind"].is(Node::Kind::string) &&
+         (found == ManifestReader::Found::by_name || root["apiVersion"] || root["metadata"] || root["items"]);
+}
+
 void refuse_non_object(const Field& root, ManifestReader::Found found) {
   if (found == ManifestReader::Found::in_folder) {
-    root.not_modelled("this document has no `kind`, so it is not read");
+    root.not_modelled("this document is not a Kubernetes object, so it is not read");
   } else if (root.is(Node::Kind::map) && root["schema"].is(Node::Kind::string)) {
     root.fail("not-a-manifest", "this is a saved result, not a manifest",
               "leave it out, or give it to `verify`");
@@ -80,8 +127,12 @@ void separate_namesakes(std::vector<Workload>& workloads) {
 
 void ManifestReader::add(std::string_view bytes, const std::string& file, Found found) {
   try {
-    for (const NodePtr& node : parse_documents(decode_text(bytes, file), file)) {
-      add_document(node, file, found, "", "");
+    const std::vector<NodePtr> documents = parse_documents(decode_text(bytes, file), file);
+    for (const NodePtr& node : documents) add_document(node, file, found, "", "");
+    // What a failed export leaves should not pass for a cluster that costs nothing.
+    const auto is_null = [](const NodePtr& node) { return node->kind == Node::Kind::null; };
+    if (found == Found::by_name && std::ranges::all_of(documents, is_null)) {
+      not_modelled_.push_back({{file}, "", "", "this is empty; check the command that wrote it"});
     }
   } catch (const InputError& error) {
     add_fault(error);
@@ -94,9 +145,18 @@ void ManifestReader::add_fault(const InputError& error) {
   }
 }
 
-// The items of a typed list, such as a PodList, take their kind and version from it.
 void ManifestReader::add_document(const NodePtr& node, const std::string& file, Found found,
                                   const std::string& list_kind, const std::string& list_version) {
+  try {
+    identify(node, file, found, list_kind, list_version);
+  } catch (const InputError& error) {
+    add_fault(error);
+  }
+}
+
+// The items of a typed list, such as a PodList, take their kind and version from it.
+void ManifestReader::identify(const NodePtr& node, const std::string& file, Found found,
+                              const std::string& list_kind, const std::string& list_version) {
   Subject subject{.file = file};
   const Field root(node, subject);
   if (!root) return;
@@ -104,7 +164,7 @@ void ManifestReader::add_document(const NodePtr& node, const std::string& file, 
     for (const Field& item : root.items()) add_document(item.node(), file, found, "", "");
     return;
   }
-  if (!root.is(Node::Kind::map) || (list_kind.empty() && !root["kind"].is(Node::Kind::string))) {
+  if (!root.is(Node::Kind::map) || (list_kind.empty() && !is_object(root, found))) {
     refuse_non_object(root, found);
     // One note for a file is enough.
     if (not_modelled_.empty() || not_modelled_.back().place.file != file ||
@@ -121,7 +181,8 @@ void ManifestReader::add_document(const NodePtr& node, const std::string& file, 
     }
     return;
   }
-  if (std::ranges::count(irrelevant_kinds, kind) > 0) return;
+  const bool sharing = kind == "ConfigMap" && shares_gpus(root);
+  if (is_irrelevant(kind, version) && !sharing) return;
 
   subject.object = kind;
   const Field metadata = root["metadata"];
@@ -132,21 +193,22 @@ void ManifestReader::add_document(const NodePtr& node, const std::string& file, 
     return candidate.kind == kind && (version.empty() || candidate.api_version == version);
   });
   if (known == known_kinds.end()) {
-    not_modelled_.push_back({root.place(), subject.object, "", why_not_read(kind, version)});
+    refuse_malformed_kind(root["kind"]);
+    refuse_malformed_version(root["apiVersion"], kind);
+    not_modelled_.push_back(
+        {root.place(), subject.object, "",
+         sharing ? "GPU sharing is not modelled: each GPU serves one pod" : why_not_read(kind, version)});
     return;
   }
   if (name.empty()) metadata["name"].fail("missing-field", "the object has no name", "give it one");
   const std::string space = metadata["namespace"].has_content() ? metadata["namespace"].text() : "default";
-  add_entry({node, subject, kind, known->namespaced ? cat(space, '/', name) : name, known->read}, generated);
+  add_entry({node, subject, kind, known->namespaced ? cat(space, '/', name) : name, known->read, generated});
 }
 
-void ManifestReader::add_entry(Entry entry, bool generated_name) {
-  if (generated_name) {  // The API server would give each a name of its own.
-    const std::string prefix = entry.name;
-    int number = 0;
-    do {
-      entry.name = cat(prefix, ++number);
-    } while (by_identity_.contains({entry.kind, entry.name}));
+void ManifestReader::add_entry(Entry entry) {
+  if (entry.generated_name) {
+    entries_.push_back(std::move(entry));
+    return;
   }
   const auto [slot, fresh] = by_identity_.try_emplace({entry.kind, entry.name}, entries_.size());
   if (fresh) {
@@ -160,12 +222,27 @@ void ManifestReader::add_entry(Entry entry, bool generated_name) {
   earlier = std::move(entry);
 }
 
+// The API server would give each a name of its own. This runs last, so that none takes a name given later.
+void ManifestReader::number_generated_names() {
+  std::map<std::string, int> last_number;
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    Entry& entry = entries_[i];
+    if (!entry.generated_name) continue;
+    const std::string prefix = entry.name;
+    do {
+      entry.name = cat(prefix, ++last_number[prefix]);
+    } while (!by_identity_.try_emplace({entry.kind, entry.name}, i).second);
+  }
+}
+
 Scenario ManifestReader::finish() {
+  number_generated_names();
   Objects objects;
   for (Entry& entry : entries_) {
     try {
       const Field root(entry.node, entry.subject);
       root.note_unknown_keys("apiVersion kind metadata spec status");
+      root["metadata"].note_unknown_keys(metadata_keys);
       entry.read({root, entry.kind, entry.name}, objects);
     } catch (const InputError& error) {
       add_fault(error);

@@ -33,11 +33,15 @@ class ManifestReader {
     std::string kind;
     std::string name;
     void (*read)(const Object&, Objects&);
+    bool generated_name;  ///< Then `name` is only a prefix, until every file is in.
   };
 
   void add_document(const NodePtr& node, const std::string& file, Found found, const std::string& list_kind,
                     const std::string& list_version);
-  void add_entry(Entry entry, bool generated_name);
+  void identify(const NodePtr& node, const std::string& file, Found found, const std::string& list_kind,
+                const std::string& list_version);
+  void add_entry(Entry entry);
+  void number_generated_names();
 
   std::vector<Entry> entries_;
   std::map<std::pair<std::string, std::string>, std::size_t> by_identity_;  ///< Kind and name, to an entry.

@@ -11,6 +11,11 @@
 
 namespace poolwright {
 
+inline constexpr std::string_view metadata_keys =
+    "annotations clusterName creationTimestamp deletionGracePeriodSeconds deletionTimestamp finalizers "
+    "generateName generation labels managedFields name namespace ownerReferences resourceVersion selfLink "
+    "uid";
+
 /// A pool before its node class is looked up.
 struct PoolDraft {
   NodePool pool;

@@ -118,11 +118,13 @@ void read_node_affinity(const Field& affinity, PodSpec& pod) {
   constexpr std::string_view preferred = "preferredDuringSchedulingIgnoredDuringExecution";
   affinity.note_unknown_keys(cat(required, ' ', preferred));
   if (affinity[required]) {
+    affinity[required].note_unknown_keys("nodeSelectorTerms");
     for (const Field& term : affinity[required]["nodeSelectorTerms"].required().items()) {
       pod.node_affinity.push_back(read_term(term));
     }
   }
   for (const Field& item : affinity[preferred].items()) {
+    item.note_unknown_keys("weight preference");
     const auto weight = static_cast<int>(item["weight"].integer(1, 1, 100));
     pod.preferred_node_affinity.push_back({weight, read_term(item["preference"])});
   }
@@ -132,7 +134,8 @@ void note_host_ports(const Field& spec) {
   for (const char* list : {"containers", "initContainers"}) {
     for (const Field& container : spec[list].items()) {
       for (const Field& port : container["ports"].items()) {
-        if (port["hostPort"] || spec["hostNetwork"].boolean()) {
+        const bool on_host = port["hostPort"] && port["hostPort"].text() != "0";
+        if (on_host || spec["hostNetwork"].boolean()) {
           port.not_modelled(
               "host ports are not modelled: pods that need the same one may be planned together");
           return;

@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using Found = ManifestReader::Found;
 
-/// The YAML and JSON files below `folder`, sorted. Hidden files and folders are passed over.
+/// The YAML and JSON files below `folder`, sorted. Hidden files and folders are passed over, as are pipes,
+/// which would block.
 std::vector<std::string> manifests_in(const std::string& folder) {
   std::vector<std::string> files;
   try {
@@ -26,7 +27,8 @@ std::vector<std::string> manifests_in(const std::string& folder) {
       const std::string ending = lowercase(entry->path().extension().string());
       if (entry->path().filename().string().starts_with('.')) {
         entry.disable_recursion_pending();
-      } else if ((ending == ".yaml" || ending == ".yml" || ending == ".json") && !entry->is_directory()) {
+      } else if ((ending == ".yaml" || ending == ".yml" || ending == ".json") && !entry->is_directory() &&
+                 !entry->is_other()) {
         files.push_back(entry->path().string());
       }
     }

@@ -19,10 +19,18 @@ void note_gang(const Field& metadata) {
   }
 }
 
+/// A selector or toleration that is indented too little lands here, where it would go unnoticed.
+Field template_of(const Field& spec) {
+  Field pod = spec["template"].required();
+  pod.note_unknown_keys("metadata spec");
+  pod["metadata"].note_unknown_keys(metadata_keys);
+  return pod;
+}
+
 /// `pod` holds the pod's `metadata` and `spec`: a template, or the object itself.
 void add_workload(const Object& object, const Field& pod, std::int64_t replicas, Objects& into) {
   into.workloads.push_back({.name = object.name, .kind = object.kind, .replicas = replicas});
-  into.workloads.back().pod = read_pod_spec(pod.required()["spec"]);
+  into.workloads.back().pod = read_pod_spec(pod["spec"]);
   into.workloads.back().origin = object.root.origin();
   if (replicas == 0) return;
   note_placement_rules(pod["spec"]);
@@ -52,11 +60,11 @@ void read_replicated(const Object& object, Objects& into) {
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys(
       "replicas selector template minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit "
-      "strategy "
-      "ordinals persistentVolumeClaimRetentionPolicy podManagementPolicy serviceName updateStrategy "
+      "strategy ordinals persistentVolumeClaimRetentionPolicy podManagementPolicy serviceName updateStrategy "
       "volumeClaimTemplates");
-  add_workload(object, spec["template"], read_count(spec["replicas"]), into);
-  if (const Field claims = spec["volumeClaimTemplates"]; claims.has_content()) {
+  const std::int64_t replicas = read_count(spec["replicas"]);
+  add_workload(object, template_of(spec), replicas, into);
+  if (const Field claims = spec["volumeClaimTemplates"]; claims.has_content() && replicas > 0) {
     claims.not_modelled(volumes_not_modelled);
   }
 }
@@ -65,10 +73,8 @@ void read_job(const Object& object, Objects& into) {
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys(
       "parallelism completions template activeDeadlineSeconds backoffLimit backoffLimitPerIndex "
-      "completionMode "
-      "managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy selector "
-      "successPolicy "
-      "suspend ttlSecondsAfterFinished");
+      "completionMode managedBy manualSelector maxFailedIndexes podFailurePolicy podReplacementPolicy "
+      "selector successPolicy suspend ttlSecondsAfterFinished");
   const Field status = object.root["status"];
   // Only the smaller of the two is a count of pods, so only that one is held to the cap.
   std::int64_t pods = spec["parallelism"].integer(1);
@@ -83,12 +89,13 @@ void read_job(const Object& object, Objects& into) {
     spec["suspend"].not_modelled(cat("a suspended Job has no pods; once resumed it needs room for ", pods));
     pods = 0;
   }
-  add_workload(object, spec["template"], pods, into);
+  add_workload(object, template_of(spec), pods, into);
 }
 
 void read_daemon_set(const Object& object, Objects& into) {
-  PodSpec pod = read_pod_spec(object.root["spec"].required()["template"].required()["spec"]);
-  into.daemon_sets.push_back({object.name, std::move(pod), object.root.origin()});
+  const Field spec = object.root["spec"].required();
+  spec.note_unknown_keys("selector template minReadySeconds revisionHistoryLimit updateStrategy");
+  into.daemon_sets.push_back({object.name, read_pod_spec(template_of(spec)["spec"]), object.root.origin()});
 }
 
 }  // namespace poolwright

@@ -18,8 +18,11 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// How many nodes aliases may add to one file. Enough for any manifest; too few for an alias bomb.
+/// How many nodes aliases and merges may add to one file. Enough for any manifest; too few for an alias bomb.
 constexpr std::size_t most_aliased_nodes = 5'000'000;
+
+/// Text is copied wherever it is read or merged, so a long one counts as many nodes.
+std::size_t weight_of(std::string_view text) { return 1 + text.size() / 32; }
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, text) != words.end();
@@ -87,6 +90,7 @@ class Parser {
     std::vector<NodePtr> found;
     while (next() != YAML_STREAM_END_EVENT) {
       if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
+      anchors_.clear();
       next();
       found.push_back(parse(0).node);
     }
@@ -96,7 +100,7 @@ class Parser {
  private:
   struct Tree {
     NodePtr node;
-    std::size_t size = 1;  ///< Nodes, with aliases expanded.
+    std::size_t size = 1;  ///< Nodes, by weight, with aliases expanded.
     std::size_t height = 0;
   };
 
@@ -120,6 +124,7 @@ class Parser {
       anchor = view(scalar.anchor);
       node->kind = Kind::string;
       node->text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
+      tree.size = weight_of(node->text);
       if (scalar.style == YAML_PLAIN_SCALAR_STYLE && view(scalar.tag) != YAML_STR_TAG) resolve_plain(*node);
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       anchor = view(event_.data.sequence_start.anchor);
@@ -143,14 +148,16 @@ class Parser {
   void parse_map(Node& map, Tree& tree, std::size_t depth) {
     map.kind = Kind::map;
     while (next() != YAML_MAPPING_END_EVENT) {
+      const bool plain_key =
+          event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
       const NodePtr key = child_of(tree, depth);
       next();
       const NodePtr value = child_of(tree, depth);
       if (key->kind == Kind::map) {
         // `{{ x }}` parses as a map whose key is a map. It is refused only if its field is read.
         map.kind = Kind::string;
-        map.text = "{{ ... }}";
-      } else if (key->text == "<<") {
+        map.text = cat("{{ ", key->children.empty() ? "" : key->children.front().key, " }}");
+      } else if (plain_key && key->text == "<<") {
         merge(map, *value);
       } else {
         map.children.push_back({key->text, value});
@@ -159,10 +166,12 @@ class Parser {
   }
 
   /// Appends, so a merge overrides the keys above it; of a list of maps, the first wins.
-  void merge(Node& map, const Node& from) const {
+  void merge(Node& map, const Node& from) {
     if (from.kind == Kind::list) {
       for (auto item = from.children.rbegin(); item != from.children.rend(); ++item) merge(map, *item->node);
     } else if (from.kind == Kind::map) {
+      // Merges within merges copy the same keys again, with no further alias.
+      for (const Node::Child& entry : from.children) count_expansion(weight_of(entry.key));
       map.children.insert(map.children.end(), from.children.begin(), from.children.end());
     } else {
       fail("bad-yaml", "`<<` merges only maps", "give it an alias of a map, such as `<<: *defaults`");
@@ -174,15 +183,19 @@ class Parser {
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) {
       fail("bad-yaml", cat("alias *", name, " has no anchor"),
-           cat("define &", name, " above it, or quote the value"));
+           cat("define &", name, " above it in the same document, or quote the value"));
     }
     if (depth + found->second.height > deepest_nesting) nested_too_deep(here());
-    aliased_nodes_ += found->second.size;
+    count_expansion(found->second.size);
+    return found->second;
+  }
+
+  void count_expansion(std::size_t nodes) {
+    aliased_nodes_ += nodes;
     if (aliased_nodes_ > most_aliased_nodes) {
       fail("too-large", cat("aliases expand to more than ", most_aliased_nodes, " values"),
            "use fewer aliases");
     }
-    return found->second;
   }
 
   [[nodiscard]] Place place_of(const yaml_mark_t& mark) const {
@@ -204,6 +217,17 @@ class Parser {
     return rest.substr(0, rest.find('\n'));
   }
 
+  /// The line with `text` at or just above a syntax error: libyaml often notices a fault a line late.
+  [[nodiscard]] std::optional<Place> find_nearby(std::string_view text) const {
+    const std::size_t line = parser_.problem_mark.line;
+    const std::size_t opened = parser_.context == nullptr ? line : parser_.context_mark.line;
+    for (const std::size_t index : {line, line == 0 ? 0 : line - 1, opened}) {
+      if (line_at(index).find(text) != std::string_view::npos)
+        return Place{file_, static_cast<int>(index) + 1};
+    }
+    return std::nullopt;
+  }
+
   [[noreturn]] void fail_syntax() const {
     if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
     Diagnostic fault{.code = "bad-yaml",
@@ -218,10 +242,18 @@ class Parser {
       const auto before = text_.substr(0, parser_.problem_offset);
       fault.place = {file_, static_cast<int>(std::ranges::count(before, '\n')) + 1};
       fault.remedy = "remove the character, or write it as an escape in double quotes";
-    } else if (cat(line_at(line), line_at(line == 0 ? 0 : line - 1)).find("{{") != std::string::npos) {
+    } else if (const auto action = find_nearby("{{")) {
+      fault.place = *action;
       fault.code = "unexpanded-template";
       fault.message = "this is a template, with an unexpanded `{{ }}`";
       fault.remedy = "render it first, for example with `helm template`";
+    } else if (trim(line_at(line)).starts_with("```")) {
+      fault.remedy = "remove the Markdown fence";
+    } else if (const auto space = find_nearby("\u00A0")) {
+      fault.place = *space;
+      fault.remedy = "replace the non-breaking space on this line with an ordinary one";
+    } else if (trim(text_).starts_with("//")) {
+      fault.remedy = "remove the `//` comment, which neither JSON nor YAML allows";
     } else if (line_at(line).find('\t') != std::string_view::npos) {
       fault.remedy = "indent with spaces, not tabs";
     }
