@@ -195,14 +195,20 @@ class Pass {
     return std::ranges::all_of(options_.pools()[pool]->requirements, [&](const Requirement& requirement) {
       if (requirement.min_values <= 1) return true;
       const std::string key = canonical_key(requirement.key);
+      // What counts is the types' own values, whichever of them the claim's pods allow. A catalog cannot tell
+      // those for an open label, nor for spot, which it may only lack the prices of.
+      if (key == label::capacity_type || !options_.open_labels().is_fixed(key)) return true;
       std::set<std::string_view> values;
       for (const std::size_t option : options.members()) {
-        const LabelValue value = options_.label_of(options_[option], key);
-        if (value) values.insert(*value);
+        if (key == label::zone) {
+          for (const Offering& offering : options_[option].type->offerings) values.insert(offering.zone);
+          if (values.contains("")) return true;  // Sold in every zone.
+        } else if (const LabelValue value = options_.label_of(options_[option], key)) {
+          values.insert(*value);
+        }
         if (std::ssize(values) >= requirement.min_values) return true;
       }
-      // A catalog without zones cannot say in how many a type is sold.
-      return key == label::zone || !options_.open_labels().is_fixed(key);
+      return false;
     });
   }
 

@@ -113,4 +113,14 @@ std::string to_string(const Requirement& requirement) {
   return requirement.values.empty() ? head : cat(head, " [", join(requirement.values, 8), ']');
 }
 
+std::string describe_rule(const NodePool& pool, std::string_view key) {
+  std::string out;
+  const auto add = [&](const Requirement& rule) {
+    if (canonical_key(rule.key) == key) out += cat(out.empty() ? "" : " and ", to_string(rule));
+  };
+  for (const Requirement& requirement : pool.requirements) add(requirement);
+  for (const auto& [name, value] : pool.labels) add({.key = name, .values = {value}});
+  return out;
+}
+
 }  // namespace poolwright

@@ -67,4 +67,7 @@ std::optional<std::string> requirement_fault(const Requirement& requirement);
 /// `key In [a, b]`.
 std::string to_string(const Requirement& requirement);
 
+/// What a pool asks of the label with this canonical key, as written. Empty if nothing.
+std::string describe_rule(const NodePool& pool, std::string_view key);
+
 }  // namespace poolwright

@@ -13,7 +13,14 @@
 namespace poolwright {
 namespace {
 
-/// Narrows `left` by each requirement in turn. Says which one, if any, leaves nothing.
+/// Whether the option's value for the label is one of many that it stands for.
+bool is_open(const NodeOptions& options, const NodeOption& option, std::string_view key) {
+  if (key != label::zone) return !options.open_labels().is_fixed(key);
+  return std::ranges::any_of(option.type->offerings, [](const Offering& one) { return one.zone.empty(); });
+}
+
+/// Narrows `left`, which is not empty and is of one pool, by each requirement in turn. Says which one, if
+/// any, leaves nothing.
 std::optional<std::string> narrow(const NodeOptions& options, const Term& term, BitSet& left) {
   for (const Requirement& requirement : term) {
     if (left.intersects(options.matching(requirement))) {
@@ -27,6 +34,15 @@ std::optional<std::string> narrow(const NodeOptions& options, const Term& term, 
     }
     const std::string need = cat("needs ", to_string(requirement));
     if (key == label::hostname) return cat(need, ", which no new node has");
+    const NodeOption& first = options[left.members().front()];
+    if (is_open(options, first, key)) {
+      const std::string rule = describe_rule(*options.pools()[first.pool], key);
+      if (options.of_pool(first.pool).intersects(options.matching(requirement))) {
+        return cat(need, ", which contradicts its other rules for that label");
+      }
+      if (!rule.empty()) return cat(need, ", but the pool has ", rule);
+    }
+    if (values.erase(cat(unnamed_value)) > 0) return cat(need, ", but every node has that label");
     if (!values.empty())
       return cat(need, ", but its nodes have ", join(std::vector(values.begin(), values.end()), 8));
     const auto meant = is_well_known(key) ? std::nullopt : closest(key, well_known_labels());

@@ -16,17 +16,6 @@ namespace {
 
 constexpr std::size_t most_options = 1'000'000;
 
-/// What a pool asks of one label, as written.
-std::string describe_rule(const NodePool& pool, std::string_view key) {
-  std::string out;
-  const auto add = [&](const Requirement& rule) {
-    if (canonical_key(rule.key) == key) out += cat(out.empty() ? "" : " and ", to_string(rule));
-  };
-  for (const Requirement& requirement : pool.requirements) add(requirement);
-  for (const auto& [name, value] : pool.labels) add({.key = name, .values = {value}});
-  return out;
-}
-
 }  // namespace
 
 const NodePool& default_pool() {
@@ -78,7 +67,10 @@ std::vector<NodeOption> NodeOptions::fixed_choices(std::size_t pool,
        open_labels_.choices(label::zone, zone_rule == allowed.end() ? ValueSet() : zone_rule->second)) {
     zones.emplace_back(zones_.emplace_back(zone.value_or("")));
   }
-  if (zones.empty()) zones.push_back(unnamed_value);  // The pool's rule refuses it below, and is named.
+  if (zones.empty()) {
+    why_empty_[pool] = cat("no value meets ", describe_rule(*pools_[pool], label::zone));
+    return {};
+  }
 
   std::vector<NodeOption> found;
   for (const InstanceType* type : types) {
