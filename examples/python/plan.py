@@ -16,6 +16,5 @@ for model in ("t4", "l4", "a10g"):
     )
     plan = pw.plan(pool, job)
     nodes = ", ".join(f"{node.count} x {node.instance_type}" for node in plan.nodes)
-    print(
-        f"{model}: {nodes}, ${plan.cost_per_hour} an hour (Karpenter: ${plan.baselines.karpenter.cost_per_hour})"
-    )
+    karpenter = plan.baselines.karpenter
+    print(f"{model}: {nodes}, ${plan.cost_per_hour} an hour (Karpenter: ${karpenter.cost_per_hour})")

@@ -13,15 +13,22 @@ from pathlib import Path
 
 from . import __version__
 from ._errors import InputError
+from ._inputs import read_bytes
 from ._results import Inspection, Plan, Verification
 from ._verbs import OnProgress, Progress, inspect, plan, verify
 
-_DONE, _FINDINGS, _BAD_INPUT, _INTERNAL, _INTERRUPTED, _BROKEN_PIPE = 0, 1, 2, 70, 130, 141
+_DONE, _FINDINGS, _BAD_INPUT, _FAILED, _INTERRUPTED, _BROKEN_PIPE = 0, 1, 2, 70, 130, 141
 
 _VERBS = {
     "plan": "choose the cheapest nodes for the pods, and compare them with Karpenter's",
     "inspect": "show what was read, and what is not modelled",
     "verify": "recheck a saved plan and its bound; give its file among the paths that it was made from",
+}
+_FLAGS = {
+    "catalog": "--catalog",
+    "effort": "--effort",
+    "threads": "--threads",
+    "time_limit_seconds": "--time-limit",
 }
 
 
@@ -47,8 +54,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         verb.add_argument(
             "paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input"
         )
-        verb.add_argument("--catalog", default="aws", metavar="aws|FILE", help="instance types and prices")
-        verb.add_argument("-o", "--output", choices=["table", "json"], default="table")
+        verb.add_argument(
+            "--catalog", default="aws", metavar="aws|FILE", help="instance types and prices (default aws)"
+        )
+        verb.add_argument("-o", "--output", choices=["table", "json"], default="table", help="default: table")
     add = verbs["plan"].add_argument
     add("--effort", type=_finite, default=1.0, metavar="N", help="scale the search's work budget (default 1)")
     add("--threads", type=int, metavar="N", help="default: one for each core; the plan does not depend on it")
@@ -62,6 +71,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     top, verbs = _parsers()
     if argv and argv[0] in verbs:  # Only a parser with no subcommands lets paths follow options.
         return verbs[argv[0]].parse_intermixed_args(argv[1:])
+    if not argv:
+        top.exit(_BAD_INPUT, top.format_help())
+    if argv[0] not in ("-h", "--help", "--version"):
+        top.error(f"{argv[0]!r} is not a verb; start with one of {', '.join(verbs)}: poolwright plan PATH...")
     return top.parse_args(argv)
 
 
@@ -80,6 +93,8 @@ def _opened(paths: Sequence[str]) -> list[Path | io.BytesIO]:
     for path in dict.fromkeys(paths):
         if not path:
             raise _UsageError("one of the paths is empty; is a shell variable unset?")
+        if path == "-" and sys.stdin is None:
+            raise _UsageError("standard input is closed; pipe manifests to it, or name their files")
         found.append(_buffered("<stdin>", sys.stdin.buffer.read()) if path == "-" else Path(path))
     return found
 
@@ -89,9 +104,9 @@ def _take_plan(inputs: list[Path | io.BytesIO]) -> io.BytesIO:
     plans = []
     for index, item in enumerate(inputs):
         if isinstance(item, Path):
-            if item.is_dir():
+            if os.path.isdir(item):  # noqa: PTH112 - Path.is_dir raises on some paths.
                 continue
-            item = inputs[index] = _buffered(str(item), item.read_bytes())  # A pipe can be read only once.
+            item = inputs[index] = _buffered(str(item), read_bytes(item))  # A pipe can be read only once.
         if re.search(rb'"schema"\s*:\s*"poolwright\.plan\\?/', item.getvalue().replace(b"\0", b"")):
             plans.append(item)
     if len(plans) != 1 or len(inputs) == 1:
@@ -116,7 +131,7 @@ def _progress_line() -> Iterator[OnProgress]:
             print(f"\r{progress.stage}... {seconds:.1f} s\x1b[K", end="", file=sys.stderr, flush=True)
 
     try:
-        yield show if sys.stderr.isatty() else None
+        yield show if sys.stderr and sys.stderr.isatty() else None
     finally:
         if shown:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
@@ -141,38 +156,60 @@ def _answer(args: argparse.Namespace) -> tuple[Plan | Inspection | Verification,
         return result, _FINDINGS if result.unplaced else _DONE
 
 
-def _run(argv: Sequence[str]) -> int:
-    args = _parse(argv)
-    result, status = _answer(args)
-    if args.output == "json":
+def _write(result: Plan | Inspection | Verification, output: str) -> None:
+    if output == "json":
         sys.stdout.buffer.write(result.to_json().encode())
     else:
         from ._render import show
 
         show(result)
     sys.stdout.flush()
+
+
+def _fail(status: int, message: str) -> int:
+    if sys.stderr:
+        with contextlib.suppress(OSError):
+            print(message, file=sys.stderr)
     return status
 
 
-def _fail(status: int, message: object) -> int:
-    print(message, file=sys.stderr)
+def _run(argv: Sequence[str]) -> int:
+    args = _parse(argv)
+    if sys.stdout is None:
+        raise _UsageError("standard output is closed; to discard the result, send it to /dev/null")
+    result, status = _answer(args)
+    try:
+        _write(result, args.output)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
+        if isinstance(error, BrokenPipeError):
+            return _BROKEN_PIPE
+        return _fail(_FAILED, f"poolwright: cannot write the result: {error.strerror}")
     return status
+
+
+def _with_flags(error: InputError) -> str:
+    """Calls each option what the user typed."""
+    return "\n".join(
+        one.text.replace(one.field, _FLAGS[one.field], 1)
+        if one.code == "bad-option" and one.field in _FLAGS
+        else one.text
+        for one in error.diagnostics
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(sys.argv[1:] if argv is None else argv)
     except InputError as error:
-        return _fail(_BAD_INPUT, error)
+        return _fail(_BAD_INPUT, _with_flags(error))
     except _UsageError as error:
         return _fail(_BAD_INPUT, f"poolwright: error: {error}")
     except KeyboardInterrupt:
         return _fail(_INTERRUPTED, "poolwright: interrupted")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
-        return _BROKEN_PIPE
-    except OSError as error:
-        place = error.filename or "poolwright"
-        return _fail(_BAD_INPUT, f"{place}: error: {error.strerror}; check the path, and that you may use it")
+    except OSError as error:  # Files are reported as InputError.
+        return _fail(
+            _BAD_INPUT, f"<stdin>: error: {error.strerror}; pipe manifests to it, or name their files"
+        )
     except (RuntimeError, MemoryError) as error:
-        return _fail(_INTERNAL, f"poolwright: {str(error) or 'out of memory'}")
+        return _fail(_FAILED, f"poolwright: {str(error) or 'out of memory'}")

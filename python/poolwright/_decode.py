@@ -44,7 +44,7 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if kind is float:
         return float
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        fields = [(field.name, _decoder(field.type)) for field in dataclasses.fields(kind)]
+        fields = [(field.name, _decoder(cast("Any", field.type))) for field in dataclasses.fields(kind)]
         return lambda value: kind(**{name: read(value[name]) for name, read in fields})
     return lambda value: value
 

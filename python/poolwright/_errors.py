@@ -31,3 +31,13 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+def refusal(
+    code: str, message: str, remedy: str, *, file: str | None = None, field: str | None = None
+) -> InputError:
+    """For a fault found before the library is called, worded as the library would."""
+    head = (f"{file}: " if file else "") + f"error[{code}]:" + (f" {field}:\n  " if field else " ")
+    return InputError(
+        [Diagnostic(code, message, remedy, file, None, None, None, field, f"{head}{message}; {remedy}")]
+    )

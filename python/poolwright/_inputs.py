@@ -6,8 +6,10 @@ import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+from ._errors import refusal
 from ._model import DaemonSet, NodeClass, NodePool, Requirement, Taint, Toleration, Workload
 
 Document: TypeAlias = str | bytes | os.PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any]
@@ -19,6 +21,7 @@ Input: TypeAlias = Document | Workload | DaemonSet | NodePool | NodeClass | Iter
 Source: TypeAlias = tuple[bytes, bytes | None]  #: A path, or a name and its text.
 
 _OBJECTS = (Workload, DaemonSet, NodePool, NodeClass)
+_BYTES = (bytes, bytearray, memoryview)
 
 
 def _plain(value: object) -> object:
@@ -28,6 +31,10 @@ def _plain(value: object) -> object:
         return dict(value)
     if isinstance(value, numbers.Integral):  # Such as NumPy's.
         return int(value)
+    if isinstance(value, numbers.Rational):
+        return float(value)
+    if isinstance(value, Decimal) and value.is_finite() and Decimal(repr(float(value))) == value:
+        return int(value) if value == int(value) else float(value)  # Either is written with the same digits.
     if isinstance(value, (Decimal, numbers.Real, datetime.date)):  # YAML loaders turn timestamps into dates.
         return str(value)
     if isinstance(value, (set, frozenset)):
@@ -37,8 +44,8 @@ def _plain(value: object) -> object:
     )
 
 
-def _encoded(text: str | bytes) -> bytes:
-    return text if isinstance(text, bytes) else text.encode(errors="replace")
+def _encoded(text: str | bytes | bytearray | memoryview) -> bytes:
+    return text.encode(errors="replace") if isinstance(text, str) else bytes(text)
 
 
 def _is_text(value: str) -> bool:
@@ -49,7 +56,7 @@ def _flatten(inputs: Iterable[object]) -> Iterator[object]:
     for item in inputs:
         if (
             isinstance(item, Iterable)
-            and not isinstance(item, (str, bytes, Mapping))
+            and not isinstance(item, (str, Mapping, *_BYTES))
             and not hasattr(item, "read")
         ):
             yield from _flatten(item)
@@ -64,16 +71,32 @@ def source_of(item: object, name: str) -> Source:
         if b"\0" in path:
             raise ValueError(f"the path {item!r} holds a NUL character")
         return path, None
-    if isinstance(item, (str, bytes)):
+    if isinstance(item, (str, *_BYTES)):
         return name.encode(), _encoded(item)
     if isinstance(item, (Mapping, *_OBJECTS)):
         return name.encode(), json.dumps(item, default=_plain).encode()
     if hasattr(item, "read"):
         return _encoded(str(getattr(item, "name", name))), _encoded(item.read())
     raise TypeError(
-        f"cannot read a {type(item).__name__}; give a path, text, a dict, a Workload, DaemonSet, NodePool or NodeClass"
+        f"cannot read an input of type {type(item).__name__}; "
+        "give a path, text, an open file, a dict, or a Workload, DaemonSet, NodePool or NodeClass"
     )
 
 
 def sources_of(inputs: Iterable[Input]) -> list[Source]:
-    return [source_of(item, f"<input {number}>") for number, item in enumerate(_flatten(inputs), 1)]
+    return [
+        source_of(item, f"<{'object' if isinstance(item, (Mapping, *_OBJECTS)) else 'input'} {number}>")
+        for number, item in enumerate(_flatten(inputs), 1)
+    ]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        code, message = "missing-file", "there is no such file or folder"
+        remedy = "check the path, which is relative to the working directory"
+    except OSError as error:
+        code, message = "unreadable-file", f"cannot read this: {str(error.strerror).lower()}"
+        remedy = "name a file that you may read"
+    raise refusal(code, message, remedy, file=str(path))

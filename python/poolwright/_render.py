@@ -1,61 +1,34 @@
-"""Results as tables for a person. Every cell is plain text, so nothing in a name is taken for markup."""
+"""Results as tables for a person."""
 
 import io
+import math
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import ROUND_FLOOR, Decimal
 
-from rich import box
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
+from rich.console import Console
 
-from ._results import Baseline, Inspection, NotModelled, Plan, Purchase, Verification
+from ._layout import Row, Section, lay_out
+from ._results import Baseline, Inspection, NotModelled, Plan, PoolSummary, Purchase, Verification
 
 _MOST_ROWS = 20
 _WIDTH_OFF_TERMINAL = 120
 
 
-def _text(value: object, style: str = "") -> Text:
-    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value)), style)
+def _prose(head: str, body: str) -> Row:
+    return [head], body.split(" ")
 
 
-def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[RenderableType]:
-    """A header that starts with `>` is of a column aligned to the right. Empty columns are left out."""
-    rows = list(rows)
-    if not rows:
-        return
-    used = [k for k in range(len(headers)) if any(row[k] != "" for row in rows)]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for k in used:
-        right = headers[k].startswith(">")
-        table.add_column(_text(headers[k].lstrip(">")), justify="right" if right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(_text(row[k]) for k in used))
-    yield _text(title, "bold")
-    yield Padding(table, (0, 0, 1, 2), expand=False)
-
-
-def _listing(title: str, rows: Iterable[tuple[str, str]]) -> Iterator[RenderableType]:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for head, body in rows:
-        grid.add_row(_text(head), _text(body))
-    if grid.row_count:
-        yield _text(title, "bold")
-        yield Padding(grid, (0, 0, 1, 2), expand=False)
-
-
-def _bullets(title: str, lines: Sequence[str], most: int = _MOST_ROWS) -> Iterator[RenderableType]:
+def _bullets(title: str, lines: Sequence[str], most: int = _MOST_ROWS) -> Section:
     more = [f"and {len(lines) - most:,} more: see -o json"] if len(lines) > most else []
-    return _listing(title, (("-", line) for line in [*lines[:most], *more]))
+    return Section(title, [_prose("-", line) for line in [*lines[:most], *more]])
 
 
-def _some(words: Sequence[str], most: int) -> str:
-    return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
+def _listed(items: Sequence[str], most: int | None = None) -> list[str]:
+    shown = items[:most]
+    more = [f"and {len(items) - len(shown)} more"] if len(items) > len(shown) else []
+    return [*(f"{item}," for item in shown[:-1]), *shown[-1:], *more]
 
 
 def _counted(count: int, noun: str) -> str:
@@ -72,12 +45,21 @@ def _amount(resource: str, amount: int) -> str:
     return str(amount)
 
 
-def _amounts(amounts: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} {_amount(name, amount)}" for name, amount in amounts.items())
+def _amounts(amounts: Mapping[str, int]) -> list[str]:
+    return [f"{name} {_amount(name, amount)}" for name, amount in amounts.items()]
+
+
+def _short(resource: str) -> str:
+    return {"nvidia.com/gpu": "GPUs", "ephemeral-storage": "disk"}.get(resource, resource)
 
 
 def _hourly(dollars: Decimal) -> str:
     return f"${dollars:,.4f}"
+
+
+def _bound(bound: Decimal, cost: Decimal) -> str:
+    """Rounded down, to stay true, unless it is the cost that is shown beside it."""
+    return _hourly(bound if bound == cost else bound.quantize(Decimal("0.0001"), ROUND_FLOOR))
 
 
 def _bill(dollars: Decimal) -> str:
@@ -88,34 +70,27 @@ def _pool(node: Purchase) -> str:
     return " ".join(filter(None, [node.pool, node.zone, "spot" if node.capacity_type == "spot" else None]))
 
 
-def _node_rows(nodes: Sequence[Purchase]) -> Iterator[Sequence[object]]:
+def _node_rows(nodes: Sequence[Purchase]) -> Iterator[Row]:
     for node in nodes:
         limit = node.limited_by
-        used = f"{_amount(limit, node.requested[limit])}/{_amount(limit, node.allocatable[limit])}"
-        pods = _some([f"{count} x {name}" for name, count in node.pods.items()], 4)
-        yield (
-            node.count,
-            node.instance_type,
-            _pool(node),
-            _hourly(node.price_per_hour),
-            f"{limit} {used}",
-            pods,
+        used = f"{_short(limit)} " + "/".join(
+            _amount(limit, of[limit]) for of in (node.requested, node.allocatable)
         )
+        pods = _listed([f"{count} x {name}" for name, count in node.pods.items()], 4)
+        yield [f"{node.count:,}", node.instance_type, _pool(node), _hourly(node.price_per_hour), used], pods
 
 
-def _type_rows(nodes: Sequence[Purchase]) -> Iterator[Sequence[object]]:
+def _type_rows(nodes: Sequence[Purchase]) -> Iterator[Row]:
     kinds: dict[tuple[str, str, Decimal], list[Purchase]] = {}
     for node in nodes:
         kinds.setdefault((node.instance_type, _pool(node), node.price_per_hour), []).append(node)
     for (instance_type, pool, price), alike in kinds.items():
         limits: Counter[str] = Counter()
         for node in alike:
-            limits[node.limited_by] += node.count
-        limited = ", ".join(
-            name if len(limits) == 1 else f"{name} on {n}" for name, n in limits.most_common()
-        )
+            limits[_short(node.limited_by)] += node.count
+        limited = [name if len(limits) == 1 else f"{name} on {n:,}" for name, n in limits.most_common()]
         pods = sum(node.count * sum(node.pods.values()) for node in alike)
-        yield limits.total(), instance_type, pool, _hourly(price), limited, pods
+        yield [f"{limits.total():,}", instance_type, pool, _hourly(price), f"{pods:,}"], _listed(limited)
 
 
 def _baseline(baseline: Baseline, plan: Plan) -> str:
@@ -128,94 +103,91 @@ def _baseline(baseline: Baseline, plan: Plan) -> str:
     return f"{line} ({abs(change):.1%} {'more' if change > 0 else 'less'})"
 
 
-def _costs(plan: Plan) -> Iterator[tuple[str, str]]:
+def _costs(plan: Plan) -> Iterator[Row]:
+    yield _prose("This plan:", _bill(plan.cost_per_hour))
     nodes = sum(node.count for node in plan.nodes)
     pods = sum(share.pods for share in plan.shares)
-    yield (
-        "This plan:",
-        f"{_bill(plan.cost_per_hour)}, for {_counted(pods, 'pod')} on {_counted(nodes, 'node')}",
-    )
-    bound = plan.lower_bound if plan.gap == 0 else plan.lower_bound.quantize(Decimal("0.0001"), ROUND_FLOOR)
+    unplaced = sum(entry.count for entry in plan.unplaced)
+    left = f", with {_counted(unplaced, 'pod')} unplaced" if unplaced else ""
+    yield _prose("", f"for {_counted(pods, 'pod')} on {_counted(nodes, 'node')}{left}")
     if plan.optimal:
         verdict = "gap 0%: the plan is optimal"
     elif plan.gap == 0:
         verdict = "gap 0% for these pods, but a plan that places more is not ruled out"
     else:
-        verdict = f"gap {plan.gap:.3%} at most" + (" (the time limit was hit)" if plan.time_limit_hit else "")
-    yield "Proven lower bound:", f"{_hourly(bound)} an hour, {verdict}"
+        verdict = f"gap {math.ceil(plan.gap * 1e5) / 1e5:.3%} at most"
+    if plan.time_limit_hit:
+        verdict += " (the time limit was hit)"
+    yield _prose("Proven lower bound:", f"{_bound(plan.lower_bound, plan.cost_per_hour)} an hour, {verdict}")
     karpenter = plan.baselines.karpenter
-    yield "Karpenter would pay:", _baseline(karpenter, plan)
+    yield _prose("Karpenter would pay:", _baseline(karpenter, plan))
     if karpenter.nodes:
         bought = sorted(karpenter.nodes, key=lambda entry: -entry.count)
-        yield "", "for " + _some([f"{entry.count} x {entry.instance_type}" for entry in bought], 6)
-    yield "One node per pod:", _baseline(plan.baselines.node_per_pod, plan)
+        yield [""], ["for", *_listed([f"{entry.count:,} x {entry.instance_type}" for entry in bought], 6)]
+    yield _prose("One node per pod:", _baseline(plan.baselines.node_per_pod, plan))
 
 
-def _plan(plan: Plan) -> Iterator[RenderableType]:
-    headers = [">Count", "Instance type", "Pool", ">Each, hourly", "Limited by"]
-    if len(plan.nodes) <= _MOST_ROWS:
-        yield from _table("Nodes to buy", [*headers, "Pods on each"], _node_rows(plan.nodes))
+def _shares(plan: Plan) -> Section:
+    shares = sorted(plan.shares, key=lambda share: -share.cost_per_hour)[:10]
+    top = f" (the top 10 of {len(plan.shares):,})" if len(plan.shares) > 10 else ""
+    total = plan.cost_per_hour
+    rows: list[Row] = [
+        ([one.workload, f"{one.pods:,}", _hourly(one.cost_per_hour), f"{one.cost_per_hour / total:.1%}"], [])
+        for one in shares
+    ]
+    title = f"Cost by workload, in proportion to its marginal cost{top}"
+    return Section(title, rows, ["Workload", ">Pods", ">Hourly", ">Share", ""])
+
+
+def _plan(plan: Plan) -> Iterator[Section]:
+    headers = [">Count", "Type", "Pool", ">Each/hour"]
+    if not plan.nodes:
+        why = "no pod was placed" if plan.unplaced else "the input has no pods; `inspect` shows what was read"
+        yield _bullets("Nodes to buy", [f"none: {why}"])
+    elif len(plan.nodes) <= _MOST_ROWS:
+        yield Section("Nodes to buy", [*_node_rows(plan.nodes)], [*headers, "Limited by", "Pods on each"])
     else:
         title = "Nodes to buy (-o json gives the pods on each)"
-        yield from _table(title, [*headers, ">Pods"], _type_rows(plan.nodes))
-    yield from _listing("Cost", _costs(plan))
+        yield Section(title, [*_type_rows(plan.nodes)], [*headers, ">Pods", "Limited by"])
+    if plan.nodes:
+        yield Section("Cost", [*_costs(plan)])
     if len(plan.shares) > 1 and plan.cost_per_hour:
-        shares = sorted(plan.shares, key=lambda share: -share.cost_per_hour)[:10]
-        title = "Cost by workload" + (
-            f" (the top 10 of {len(plan.shares):,})" if len(plan.shares) > 10 else ""
-        )
-        rows = [
-            (
-                one.workload,
-                one.pods,
-                _hourly(one.cost_per_hour),
-                f"{one.cost_per_hour / plan.cost_per_hour:.1%}",
-            )
-            for one in shares
-        ]
-        yield from _table(title, ["Workload", ">Pods", ">Hourly", ">Share"], rows)
+        yield _shares(plan)
     unplaced = [f"{one.workload}, {_counted(one.count, 'pod')}: {one.reason}" for one in plan.unplaced]
-    yield from _bullets("Unplaced", unplaced)
+    yield _bullets("Unplaced", unplaced)
 
 
-def _inspection(found: Inspection) -> Iterator[RenderableType]:
-    workloads = [
-        (one.name, one.kind, one.replicas, _amounts(one.requests) or "none") for one in found.workloads
-    ]
-    yield from _table("Workloads", ["Name", "Kind", ">Pods", "Requests of each"], workloads)
-    if not workloads:
-        yield from _bullets("Workloads", ["none"])
-    daemons = [(one.name, _amounts(one.requests) or "none") for one in found.daemon_sets]
-    yield from _table("DaemonSets", ["Name", "Requests on each node"], daemons)
-    pools = [
-        (
-            pool.name,
-            pool.instance_types,
-            pool.weight or "",
-            ", ".join(f"{taint.key}:{taint.effect}" for taint in pool.taints),
-            _amounts(pool.limits),
-            pool.node_class or "",
-        )
-        for pool in found.pools
-    ]
-    yield from _table(
-        "Pools", ["Name", ">Instance types", ">Weight", "Taints", "Limits", "Node class"], pools
+def _pool_row(pool: PoolSummary) -> Row:
+    taints = [f"taint {one.key}{'=' if one.value else ''}{one.value}:{one.effect}" for one in pool.taints]
+    limits = [f"limit {one}" for one in _amounts(pool.limits)]
+    return [pool.name, pool.instance_types, pool.weight or "", pool.node_class or ""], _listed(
+        taints + limits
     )
 
 
-def _verification(verdict: Verification) -> Iterator[RenderableType]:
-    rows = [
-        (
-            "Feasible:",
-            f"{'yes' if verdict.feasible else 'no'}; its nodes cost {_hourly(verdict.cost_per_hour)} an hour",
-        ),
-        (
-            "Bound proven:",
-            f"yes; no plan costs under {_hourly(verdict.lower_bound)}" if verdict.bound_proven else "no",
-        ),
+def _inspection(found: Inspection) -> Iterator[Section]:
+    workloads: list[Row] = [
+        ([one.name, one.kind, f"{one.replicas:,}"], _listed(_amounts(one.requests) or ["none"]))
+        for one in found.workloads
     ]
-    yield from _listing("The plan is valid" if verdict.valid else "The plan is NOT valid", rows)
-    yield from _bullets("Faults", verdict.faults)
+    yield Section("Workloads", workloads, ["Name", "Kind", ">Pods", "Requests of each"])
+    if not workloads:
+        yield _bullets("Workloads", ["none"])
+    daemons = [([one.name], _listed(_amounts(one.requests) or ["none"])) for one in found.daemon_sets]
+    yield Section("DaemonSets", daemons, ["Name", "Requests on each node"])
+    headers = ["Name", ">Instance types", ">Weight", "Node class", "Taints and limits"]
+    yield Section("Pools", [*map(_pool_row, found.pools)], headers)
+
+
+def _verification(verdict: Verification) -> Iterator[Section]:
+    cost = f"its nodes cost {_hourly(verdict.cost_per_hour)} an hour"
+    bound = f"no plan for its pods costs under {_bound(verdict.lower_bound, verdict.cost_per_hour)} an hour"
+    rows = [
+        _prose("Feasible:", f"{'yes' if verdict.feasible else 'no'}; {cost}"),
+        _prose("Bound proven:", f"yes; {bound}" if verdict.bound_proven else "no"),
+    ]
+    yield Section("The plan is valid" if verdict.valid else "The plan is NOT valid", rows)
+    yield _bullets("Faults", verdict.faults)
 
 
 def _note(note: NotModelled) -> str:
@@ -223,37 +195,33 @@ def _note(note: NotModelled) -> str:
     return ": ".join(filter(None, [place, note.object, note.field, note.message]))
 
 
-def _print(result: object, console: Console) -> None:
+def _sections(result: object) -> Iterator[Section]:
     if isinstance(result, Plan):
-        parts = [*_plan(result), *_bullets("Not modelled", [_note(one) for one in result.not_modelled])]
+        yield from _plan(result)
     elif isinstance(result, Inspection):
-        notes = [_note(one) for one in result.not_modelled]
-        parts = [*_inspection(result), *_bullets("Not modelled", notes, len(notes))]
+        yield from _inspection(result)
     elif isinstance(result, Verification):
-        parts = [
-            *_verification(result),
-            *_bullets("Not modelled", [_note(one) for one in result.not_modelled]),
-        ]
+        yield from _verification(result)
     else:
         raise TypeError(f"no tables for a {type(result).__name__}")
+    notes = [_note(one) for one in result.not_modelled]
+    yield _bullets("Not modelled", notes, len(notes) if isinstance(result, Inspection) else _MOST_ROWS)
     catalog = result.catalog
     dated = f"as of {catalog.price_date}" if catalog.price_date else "of unknown date"
-    prices = (
-        f"Prices: {', '.join(filter(None, [catalog.name, catalog.region, dated]))}. A month is 730 hours."
-    )
-    console.print(*parts, *_bullets("Assumptions", [prices, *result.assumptions]), sep="\n")
+    source = ", ".join(filter(None, [catalog.name, catalog.region, dated]))
+    assumptions = [f"Prices: {source}. A month is 730 hours.", *result.assumptions]
+    yield _bullets("Assumptions", assumptions, len(assumptions))
 
 
 def plain_text(result: object) -> str:
-    out = io.StringIO()
-    _print(result, Console(file=out, width=_WIDTH_OFF_TERMINAL, force_terminal=False, force_jupyter=False))
-    return "\n".join(line.rstrip() for line in out.getvalue().splitlines()).rstrip()
+    return lay_out(_sections(result), Console(file=io.StringIO(), width=_WIDTH_OFF_TERMINAL)).plain
 
 
 def show(result: object) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(errors="backslashreplace")
     if sys.stdout.isatty():
-        _print(result, Console())
+        console = Console()
+        console.print(lay_out(_sections(result), console), soft_wrap=True)
     else:
-        print(plain_text(result))
+        print(lay_out(_sections(result), Console(width=_WIDTH_OFF_TERMINAL)).plain)

@@ -1,4 +1,4 @@
-"""What the verbs return. Money is US dollars. Resources have `cpu` in thousandths and the rest in whole units."""
+"""What the verbs return. Money is US dollars. `cpu` is in thousandths, other resources in whole units."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -54,9 +54,7 @@ class Purchase:
     pool: str
     zone: str | None  #: None for any zone that the input does not name.
     capacity_type: str
-    labels: Mapping[
-        str, str
-    ]  #: Values chosen for labels that the pool leaves open; ``*`` is any unnamed one.
+    labels: Mapping[str, str]  #: Chosen where the pool leaves a label open; ``*`` is any unnamed value.
     price_per_hour: Decimal  #: Of one node.
     count: int
     pods: Mapping[str, int]  #: By workload, on each node.

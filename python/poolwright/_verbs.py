@@ -2,16 +2,19 @@
 
 import contextlib
 import json
+import numbers
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import _core
 from ._decode import decode, decode_result
-from ._errors import Diagnostic, InputError
-from ._inputs import Document, Input, source_of, sources_of
+from ._errors import Diagnostic, InputError, refusal
+from ._inputs import Document, Input, read_bytes, source_of, sources_of
 from ._results import Inspection, Plan, Verification
 
 
@@ -27,12 +30,20 @@ Catalog: TypeAlias = str | os.PathLike[str]
 OnProgress: TypeAlias = Callable[[Progress], object] | None
 
 
+def _diagnostic(document: object) -> Diagnostic:
+    """A position in JSON that we wrote for an object means nothing to the caller, so it is dropped."""
+    found = decode(Diagnostic, document)
+    if re.fullmatch(r"<object \d+>", found.file or ""):
+        return replace(found, line=None, column=None, text=re.sub(r">[:\d]*: ", ">: ", found.text, count=1))
+    return found
+
+
 @contextlib.contextmanager
 def _translating_failures() -> Iterator[None]:
     try:
         yield
     except _core.Failure as failure:
-        diagnostics = [decode(Diagnostic, one) for one in json.loads(str(failure))["diagnostics"]]
+        diagnostics = [_diagnostic(one) for one in json.loads(str(failure))["diagnostics"]]
         if diagnostics[0].code == "internal":
             raise RuntimeError(diagnostics[0].text) from None
         raise InputError(diagnostics) from None
@@ -43,9 +54,24 @@ def _reporter(on_progress: OnProgress) -> Callable[[str, float], object] | None:
 
 
 def _read(inputs: Iterable[Input], catalog: Catalog, on_progress: OnProgress) -> _core.Scenario:
-    return _core.Scenario(
-        sources_of(inputs), json.dumps({"catalog": os.fspath(catalog)}), _reporter(on_progress)
-    )
+    try:
+        name = os.fsencode(catalog).decode()
+    except UnicodeError:
+        raise refusal("bad-option", "this path is not UTF-8", "rename the file", field="catalog") from None
+    return _core.Scenario(sources_of(inputs), json.dumps({"catalog": name}), _reporter(on_progress))
+
+
+def _number(option: str, value: Any, *, whole: bool = False) -> float | None:
+    """Any kind of number, as one that JSON can carry. The library checks its range."""
+    if value is None:
+        return None
+    if not isinstance(value, numbers.Integral if whole else (numbers.Real, Decimal)):
+        raise TypeError(f"{option} must be a {'whole ' * whole}number, not {value!r}")
+    if value != value:
+        raise refusal("bad-option", "this is not a number", "give one, or leave it out", field=option)
+    huge = 10**9
+    bounded: Any = max(-huge, min(value, huge))
+    return int(bounded) if whole else float(bounded)
 
 
 def inspect(*inputs: Input, catalog: Catalog = "aws") -> Inspection:
@@ -66,7 +92,7 @@ def plan(
     time_limit_seconds: float | None = None,
     on_progress: OnProgress = None,
 ) -> Plan:
-    """Chooses the cheapest nodes for the inputs' pods, and proves how close to the cheapest possible they are.
+    """Chooses the cheapest nodes for the inputs' pods, and proves how near the optimum they are.
 
     Pods that cannot be placed are no error: see `Plan.unplaced`.
 
@@ -81,7 +107,13 @@ def plan(
     Raises:
         InputError: If an input, the catalog or an option cannot be used.
     """
-    options = json.dumps({"effort": effort, "threads": threads, "time_limit_seconds": time_limit_seconds})
+    options = json.dumps(
+        {
+            "effort": _number("effort", effort),
+            "threads": _number("threads", threads, whole=True),
+            "time_limit_seconds": _number("time_limit_seconds", time_limit_seconds),
+        }
+    )
     with _translating_failures():
         return decode_result(Plan, _read(inputs, catalog, on_progress).plan(options, _reporter(on_progress)))
 
@@ -101,11 +133,12 @@ def verify(
 
     Raises:
         InputError: If an input, the catalog or the plan's document cannot be used.
-        OSError: If the plan is a path that cannot be read.
     """
+    if hasattr(plan, "_manifest"):
+        raise TypeError("the plan comes first: verify(plan, *inputs)")
     name, text = source_of(plan.to_json() if isinstance(plan, Plan) else plan, "<plan>")
     if text is None:
-        text = Path(os.fsdecode(name)).read_bytes()
+        text = read_bytes(Path(os.fsdecode(name)))
     options = json.dumps({"name": name.decode(errors="replace")})
     with _translating_failures():
         scenario = _read(inputs, catalog, on_progress)

@@ -1,0 +1,77 @@
+"""Columns that fit a width. A name is never split or cut, so it can be searched for and copied."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+#: Cells, then the pieces of the last cell, which may wrap between any two.
+Row = tuple[Sequence[object], Sequence[str]]
+
+_INDENT = "  "
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    rows: Sequence[Row]
+    headers: Sequence[str] = ()  #: The last cell's too. One that starts with `>` is aligned to the right.
+
+
+def _printable(value: object) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
+
+
+def _wrapped(pieces: Iterable[str], width: int) -> list[str]:
+    lines: list[str] = []
+    for piece in pieces:
+        if lines and cell_len(lines[-1]) + 1 + cell_len(piece) <= width:
+            lines[-1] += " " + piece
+        else:
+            lines.append(piece)
+    return lines
+
+
+def _lines(section: Section, width: int, rule: str) -> Iterator[str]:
+    """Empty columns are left out. If a table has no room for its last column, that goes under each row."""
+    rows = [([*map(_printable, cells)], [*map(_printable, last)]) for cells, last in section.rows]
+    used = [k for k in range(len(rows[0][0])) if any(cells[k] for cells, _ in rows)]
+    right = {k for k, header in enumerate(section.headers) if header.startswith(">")}
+    headers = [header.lstrip(">") for header in section.headers]
+    if headers:
+        rows.insert(0, (headers[:-1], headers[-1:] if any(last for _, last in rows) else []))
+    gap = "  " if headers else " "
+    widths = {k: max(cell_len(cells[k]) for cells, _ in rows) for k in used}
+    start = len(_INDENT) + sum(size + len(gap) for size in widths.values())
+    beside = not headers or all(start + cell_len(piece) <= width for _, last in rows for piece in last)
+    margin = start if beside else len(_INDENT) + widths[used[0]] + len(gap)
+    if not beside and margin > width // 4:
+        margin = 2 * len(_INDENT)
+
+    blocks = []
+    for cells, last in rows:
+        line = _INDENT
+        for k, size in widths.items():
+            padding = " " * (size - cell_len(cells[k]))
+            line += (padding + cells[k] if k in right else cells[k] + padding) + gap
+        rest = _wrapped(last, width - margin)
+        if beside and rest:
+            line += rest.pop(0)
+        blocks.append([line.rstrip(), *(" " * margin + one for one in rest)])
+    if headers:
+        longest = max(cell_len(line) for block in blocks for line in block)
+        blocks[0].append(_INDENT + rule * (min(longest, width) - len(_INDENT)))
+    for block in blocks:
+        yield from block
+
+
+def lay_out(sections: Iterable[Section], console: Console) -> Text:
+    """All of it is plain text, so nothing in a name is taken for markup."""
+    rule = "-" if console.options.ascii_only else "\N{BOX DRAWINGS LIGHT HORIZONTAL}"
+    return Text("\n\n").join(
+        Text.assemble((section.title, "bold"), "\n", "\n".join(_lines(section, console.width, rule)))
+        for section in sections
+        if section.rows
+    )
