@@ -1,0 +1,1 @@
+"""Runs poolwright beside OR-Tools CP-SAT: python -m benchmarks --help."""
