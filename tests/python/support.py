@@ -1,0 +1,82 @@
+"""Inputs and ways to run the command line that several test files use."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = [sys.executable, "-m", "poolwright"]
+
+# Two pods that each need a GPU of family g5. A g5.xlarge (4 CPUs, 16 GiB, $1.006) holds one; the cheapest g5
+# that holds both, which is what Karpenter buys, is the g5.12xlarge at $5.672.
+POOL = """\
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: gpu}
+spec:
+  template:
+    spec:
+      requirements:
+        - {key: karpenter.k8s.aws/instance-family, operator: In, values: [g5]}
+"""
+JOB = """\
+apiVersion: batch/v1
+kind: Job
+metadata: {name: train}
+spec:
+  parallelism: 2
+  template:
+    spec:
+      containers:
+        - name: main
+          resources:
+            requests: {cpu: 2, memory: 13Gi}
+            limits: {nvidia.com/gpu: 1}
+"""
+MANIFESTS = f"{POOL}---\n{JOB}"
+
+
+def shared(relative: str) -> Path:
+    """A file in the folder of reference data, which is not part of the project. Skips if it is absent."""
+    path = Path(os.environ.get("POOLWRIGHT_SHARED", ROOT.parent / "shared")).resolve() / relative
+    if not path.exists():
+        pytest.skip(f"needs {relative} from $POOLWRIGHT_SHARED")
+    return path
+
+
+def job(name: str, replicas: int = 1, **limits: object) -> dict[str, Any]:
+    pod = {"containers": [{"name": "main", "resources": {"limits": limits}}]}
+    spec = {"parallelism": replicas, "template": {"spec": pod}}
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": name}, "spec": spec}
+
+
+def listed(*manifests: object) -> str:
+    return json.dumps({"apiVersion": "v1", "kind": "List", "items": manifests})
+
+
+def hard_manifests() -> str:
+    """So many shapes that, with a high effort, the search goes on for far longer than any test."""
+    rng = random.Random(1)
+    sizes = [(rng.randint(1, 5), rng.randint(300, 9000), rng.randint(500, 40000)) for _ in range(600)]
+    return listed(
+        *(job(f"j{k}", n, cpu=f"{cpu}m", memory=f"{mib}Mi") for k, (n, cpu, mib) in enumerate(sizes))
+    )
+
+
+def run(*args: object, stdin: str = "", **env: str) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(
+        [*COMMAND, *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, **env},
+    )
+    assert "Traceback" not in done.stderr
+    return done

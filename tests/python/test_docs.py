@@ -1,0 +1,33 @@
+import dataclasses
+import doctest
+import re
+import runpy
+
+import poolwright as pw
+from support import ROOT
+
+
+def test_the_package_docstring():
+    failed, attempted = doctest.testmod(pw)
+    assert attempted > failed == 0
+
+
+def test_the_examples_in_the_python_page(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL))
+    test = doctest.DocTestParser().get_doctest(examples, {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert attempted > failed == 0
+
+
+def test_the_example_program(capsys):
+    runpy.run_path(str(ROOT / "examples/python/plan.py"))
+    # One of the pods fills a g4dn.2xlarge (8 CPUs, 32 GiB), at $0.752.
+    assert capsys.readouterr().out.startswith("t4: 6 x g4dn.2xlarge, $4.512 an hour")
+
+
+def test_every_result_field_is_documented():
+    documented = set(re.findall(r"`(\w+)(?:\[\])?`", (ROOT / "docs/results.md").read_text()))
+    results = [kind for kind in vars(pw).values() if getattr(kind, "__module__", "") == "poolwright._results"]
+    fields = {field.name for kind in [*results, pw.Diagnostic] for field in dataclasses.fields(kind)}
+    assert fields - documented == {"_json"}
