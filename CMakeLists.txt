@@ -53,6 +53,7 @@ add_library(poolwright_core STATIC
   src/schedule/resource_matrix.cpp
   src/plan/classes.cpp
   src/plan/components.cpp
+  src/plan/cover.cpp
   src/plan/dive.cpp
   src/plan/fleet.cpp
   src/plan/greedy.cpp
@@ -67,6 +68,7 @@ add_library(poolwright_core STATIC
   src/plan/report.cpp
   src/plan/splits.cpp
   src/plan/stages.cpp
+  src/plan/subproblem.cpp
   src/plan/tree.cpp
   src/verify/audit.cpp
   src/verify/ceiling.cpp

@@ -1,15 +1,20 @@
 // Buys the whole part of each pattern in the mix or, if there is none, one of the pattern nearest to whole;
-// then relaxes what is left, with fresh patterns, and goes on.
+// then relaxes what is left, with fresh patterns, and goes on. A coarse cover hands the last items to an exact one.
 #include "plan/dive.hpp"
 
 #include <algorithm>
 
 #include "plan/greedy.hpp"
-#include "support/wide.hpp"
+#include "plan/subproblem.hpp"
 
 namespace poolwright {
-double knob(const char* name, double fallback);
 namespace {
+
+/// With no more items than this, a master with a row for each is quick.
+constexpr std::size_t most_exact_items = 80;
+constexpr std::size_t coarse_groups = 6;
+/// Rounding loses more than this share anyway.
+constexpr double tolerance = 2e-3;
 
 /// The branches as they bear on what is still to buy.
 std::vector<Branch> after(std::span<const Branch> path, const Fleet& bought) {
@@ -27,32 +32,44 @@ bool round_mix(const Packing& packing, Mix mix, Remainder& remainder, Fleet& fle
   std::ranges::stable_sort(mix, std::greater<>{}, &Mix::value_type::second);
   std::int64_t bought = 0;
   for (const auto& [pattern, amount] : mix) {
-    const auto whole = static_cast<std::int64_t>(amount + 1e-6);
-    if (whole > 0 || bought == 0)
-      bought += remainder.buy(packing, pattern, std::max<std::int64_t>(whole, 1), fleet);
+    const std::int64_t count = std::max<std::int64_t>(static_cast<std::int64_t>(amount + 1e-6), bought == 0 ? 1 : 0);
+    bought += remainder.buy(packing, pattern, count, fleet);
   }
   return bought > 0;
 }
 
 }  // namespace
 
-std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branch> path,
-                          std::int64_t to_beat) {
-  static const double tolerance = knob("DIVETOL", 1e-3);
+std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branch> path, std::int64_t to_beat) {
   const Packing& packing = relaxation.packing();
-  const std::int64_t affordable = to_beat - cost_step(packing);
+  Budget& budget = relaxation.budget();
   Remainder remainder(packing);
   Fleet fleet;
-  while (round_mix(packing, std::move(mix), remainder, fleet) && !remainder.done()) {
-    if (relaxation.budget().exhausted()) break;
-    const std::int64_t cutoff = saturate(Wide{affordable - cost_of(packing, fleet)} * nanos_per_micro);
-    auto rest = relaxation.solve(remainder, after(path, fleet), {cutoff, tolerance, 20000});
-    if (rest.bound.nanos > cutoff) return std::nullopt;
+  while (round_mix(packing, std::move(mix), remainder, fleet) && !remainder.done() && !budget.exhausted()) {
+    const std::int64_t rest_to_beat = to_beat - cost_of(packing, fleet);
+    const std::size_t items = remainder.demand.size() - std::ranges::count(remainder.demand, 0);
+    if (!relaxation.cover().exact && items <= most_exact_items) {
+      const Subproblem small(packing, remainder);
+      const auto rest = relax_and_dive(small.packing(), {}, rest_to_beat, budget);
+      if (!rest) return std::nullopt;
+      for (const auto& [pattern, count] : small.outward(*rest)) remainder.buy(packing, pattern, count, fleet);
+      break;
+    }
+    auto rest = relaxation.solve(remainder, after(path, fleet), {rest_to_beat, tolerance});
+    if (rest.beaten) return std::nullopt;
     mix = std::move(rest.mix);
   }
-  if (!complete_greedily(packing, remainder, fleet, relaxation.budget().monitor())) return std::nullopt;
-  if (cost_of(packing, fleet) > affordable) return std::nullopt;
+  if (!complete_greedily(packing, remainder, fleet, budget.monitor())) return std::nullopt;
+  if (cost_of(packing, fleet) >= to_beat) return std::nullopt;
   return fleet;
+}
+
+std::optional<Fleet> relax_and_dive(const Packing& packing, const Fleet& seed, std::int64_t to_beat, Budget& budget) {
+  const bool small = packing.items.size() <= most_exact_items;
+  Relaxation relaxation(packing, small ? exact_cover(packing) : coarse_cover(packing, coarse_groups), budget);
+  relaxation.seed(seed);
+  auto root = relaxation.solve(Remainder(packing), {}, {to_beat});
+  return root.beaten ? std::nullopt : dive(relaxation, std::move(root.mix), {}, to_beat);
 }
 
 }  // namespace poolwright

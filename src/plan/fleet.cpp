@@ -51,24 +51,16 @@ Pattern Remainder::trimmed(Pattern pattern) const {
   return pattern;
 }
 
-std::int64_t Remainder::buy(const Packing& packing, Pattern pattern, std::int64_t count, Fleet& fleet) {
-  std::int64_t bought = 0;
-  while (bought < count && affords(packing, pattern.bin)) {
-    pattern = trimmed(std::move(pattern));
-    if (pattern.entries.empty()) break;
-    std::int64_t batch = count - bought;
-    for (const auto& [item, each] : pattern.entries) batch = std::min(batch, demand[item] / each);
-    for (std::size_t l = 0; l < headroom.size(); ++l) {
-      if (const std::int64_t use = packing.limits[l].use[pattern.bin])
-        batch = std::min(batch, headroom[l] / use);
-    }
-    for (const auto& [item, each] : pattern.entries) demand[item] -= each * batch;
-    for (std::size_t l = 0; l < headroom.size(); ++l)
-      headroom[l] -= packing.limits[l].use[pattern.bin] * batch;
-    fleet[pattern] += batch;
-    bought += batch;
+std::int64_t Remainder::buy(const Packing& packing, const Pattern& pattern, std::int64_t count, Fleet& fleet) {
+  for (const auto& [item, each] : pattern.entries) count = std::min(count, demand[item] / each);
+  for (std::size_t l = 0; l < headroom.size(); ++l) {
+    if (const std::int64_t use = packing.limits[l].use[pattern.bin]) count = std::min(count, headroom[l] / use);
   }
-  return bought;
+  if (count == 0 || pattern.entries.empty()) return 0;
+  for (const auto& [item, each] : pattern.entries) demand[item] -= each * count;
+  for (std::size_t l = 0; l < headroom.size(); ++l) headroom[l] -= packing.limits[l].use[pattern.bin] * count;
+  fleet[pattern] += count;
+  return count;
 }
 
 }  // namespace poolwright

@@ -16,6 +16,11 @@ std::int64_t cost_of(const Packing& packing, const Fleet& fleet);
 /// The step between one possible cost and the next, in micro-dollars; at least 1.
 std::int64_t cost_step(const Packing& packing);
 
+/// Whether `bound` is at most `gap`, as a share of `cost`, below it.
+constexpr bool within_gap(std::int64_t bound, std::int64_t cost, double gap) {
+  return static_cast<double>(cost - bound) <= gap * static_cast<double>(cost);
+}
+
 /// How many of an item fit in `room`, up to `most`.
 std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& room, std::int64_t most);
 
@@ -32,9 +37,8 @@ struct Remainder {
   /// The pattern without the pods that are no longer wanted.
   [[nodiscard]] Pattern trimmed(Pattern pattern) const;
 
-  /// Adds up to `count` of the pattern to the fleet, as far as limits allow, trimming the last ones so that
-  /// no demand is exceeded. Returns how many it added.
-  std::int64_t buy(const Packing& packing, Pattern pattern, std::int64_t count, Fleet& fleet);
+  /// Adds up to `count` of the pattern to the fleet, as far as demand and limits allow. Returns how many.
+  std::int64_t buy(const Packing& packing, const Pattern& pattern, std::int64_t count, Fleet& fleet);
 };
 
 }  // namespace poolwright

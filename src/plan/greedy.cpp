@@ -37,9 +37,7 @@ class Greedy {
         }
       }
       if (best.entries.empty()) return false;
-      std::int64_t count = INT64_MAX;
-      for (const auto& [item, each] : best.entries) count = std::min(count, remainder_.demand[item] / each);
-      remainder_.buy(packing_, best, count, fleet);
+      remainder_.buy(packing_, best, INT64_MAX, fleet);
       std::erase_if(wanted_, [&](std::size_t item) { return remainder_.demand[item] == 0; });
     }
     return true;

@@ -5,18 +5,20 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 #include <random>
 
 #include "plan/dive.hpp"
-#include "plan/tree.hpp"
+#include "plan/subproblem.hpp"
 
 namespace poolwright {
-double knob(const char* name, double fallback);
 namespace {
 
 /// Neighbourhoods solved side by side. It is fixed, so that the result does not depend on the threads.
 constexpr std::size_t batch_size = 4;
+constexpr int patience = 30;  ///< Batches in a row with no saving.
+constexpr std::size_t fewest_nodes = 4;
+constexpr std::size_t most_nodes = 13;
+constexpr std::int64_t neighbourhood_work = 4'000'000;
 
 /// The standard fixes this engine's output but not its distributions', so draws are made by hand.
 using Random = std::mt19937_64;
@@ -40,7 +42,6 @@ double waste_of(const Packing& packing, const Duals& duals, const Pattern& patte
 /// Draws `size` nodes: half in proportion to their waste, the rest evenly among the patterns.
 Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet, std::size_t size,
                  Random& random) {
-  static const double share = knob("WASTE", 0.4);
   struct Lot {
     const Pattern* pattern;
     std::int64_t left;
@@ -51,7 +52,7 @@ Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet,
     lots.push_back({&pattern, count, waste_of(packing, duals, pattern) + 1});
   Fleet drawn;
   for (std::size_t n = 0; n < size && !lots.empty(); ++n) {
-    const auto weight = [&](const Lot& lot) { return (double)n < share * (double)size ? lot.waste : 1; };
+    const auto weight = [&](const Lot& lot) { return 2 * n < size ? lot.waste : 1; };
     double point = 0;
     for (const Lot& lot : lots) point += weight(lot);
     point *= uniform(random);
@@ -71,51 +72,21 @@ std::vector<std::int64_t> limit_use(const Packing& packing, const Fleet& fleet) 
   return used;
 }
 
-Fleet renumbered(const Fleet& fleet, const auto& number_of) {
-  Fleet result;
-  for (const auto& [old, count] : fleet) {
-    Pattern pattern = old;
-    for (Pattern::Entry& entry : pattern.entries) entry.item = number_of(entry.item);
-    result[pattern] = count;
-  }
-  return result;
-}
-
 /// A fleet for the pods of `freed` that costs no more and leaves the rest of `whole` within the limits.
 std::optional<Fleet> replan(const Packing& packing, const Fleet& whole, const Fleet& freed, Budget& budget) {
-  std::map<std::size_t, std::int64_t> demand;
+  Remainder remainder(packing);
+  std::ranges::fill(remainder.demand, 0);
   for (const auto& [pattern, count] : freed) {
-    for (const auto& [item, each] : pattern.entries) demand[item] += each * count;
-  }
-  Packing small{.limits = packing.limits};
-  std::vector<std::size_t> items;
-  for (const auto& [item, count] : demand) {
-    items.push_back(item);
-    small.items.push_back({count, packing.items[item].size});
+    for (const auto& [item, each] : pattern.entries) remainder.demand[item] += each * count;
   }
   const auto used = limit_use(packing, whole);
   const auto released = limit_use(packing, freed);
-  for (std::size_t l = 0; l < used.size(); ++l) small.limits[l].most -= used[l] - released[l];
-  const Remainder all(small);
-  for (std::size_t b = 0; b < packing.bins.size(); ++b) {
-    Bin& bin = small.bins.emplace_back(packing.bins[b].price, packing.bins[b].room, BitSet(items.size()));
-    for (std::size_t i = 0; i < items.size() && all.affords(small, b); ++i) {
-      if (packing.bins[b].takes.contains(items[i])) bin.takes.insert(i);
-    }
-  }
-
-  static const auto nodes = (std::size_t)knob("LNSNODES", 1);
-  static const double tol = knob("LNSTOL", 1e-4);
-  const std::int64_t cost = cost_of(packing, freed);
-  Relaxation relaxation(small, budget);
-  relaxation.seed(renumbered(
-      freed, [&](std::size_t item) { return std::ranges::lower_bound(items, item) - items.begin(); }));
-  const Relaxation::Goal goal{.tolerance = tol, .steps = 20000};
-  const auto root = relaxation.solve(all, {}, goal);
-  auto best = dive(relaxation, root.mix, {}, cost + cost_step(small));
-  if (nodes > 1) Tree(relaxation, root, goal).grow(best, nodes);
-  if (!best || cost_of(small, *best) > cost) return std::nullopt;
-  return renumbered(*best, [&](std::size_t item) { return items[item]; });
+  for (std::size_t l = 0; l < used.size(); ++l) remainder.headroom[l] -= used[l] - released[l];
+  const Subproblem small(packing, remainder);
+  // One of equal cost is welcome too: it opens other neighbourhoods.
+  const std::int64_t to_beat = cost_of(packing, freed) + cost_step(small.packing());
+  const auto fleet = relax_and_dive(small.packing(), small.inward(freed), to_beat, budget);
+  return fleet ? std::optional(small.outward(*fleet)) : std::nullopt;
 }
 
 /// Swaps nodes, unless an earlier swap of the same batch took some of them or the room that these need.
@@ -134,21 +105,18 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
 
 }  // namespace
 
-void improve(const Packing& packing, const Duals& duals, std::int64_t good_enough, Fleet& fleet,
+void improve(const Packing& packing, const Duals& duals, std::int64_t bound, double gap, Fleet& fleet,
              Budget& budget) {
-  static const int patience = (int)knob("PATIENCE", 30);
-  static const auto lo = (std::size_t)knob("LO", 6), span = (std::size_t)knob("SPAN", 14);
-  static const bool trace = knob("TRACE", 0) > 0;
   Random random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same input must give the same plan.
-  for (int idle = 0; idle < patience && cost_of(packing, fleet) > good_enough && !budget.exhausted();
+  for (int idle = 0; idle < patience && !within_gap(bound, cost_of(packing, fleet), gap) && !budget.exhausted();
        ++idle) {
     std::array<Fleet, batch_size> freed;
     std::array<std::optional<Fleet>, batch_size> replanned;
     std::array<std::int64_t, batch_size> work{};
-    const std::size_t size = lo + random() % span;
+    const std::size_t size = fewest_nodes + random() % (most_nodes - fewest_nodes + 1);
     for (Fleet& nodes : freed) nodes = draw_nodes(packing, duals, fleet, size, random);
     budget.workers().for_each(batch_size, [&](std::size_t k) {
-      Budget own(budget.workers(), 2'000'000);
+      Budget own(budget.workers(), neighbourhood_work);
       replanned[k] = replan(packing, fleet, freed[k], own);
       work[k] = own.spent();
     });
@@ -161,12 +129,7 @@ void improve(const Packing& packing, const Duals& duals, std::int64_t good_enoug
     }
     std::ranges::sort(changes);
     for (const auto& [change, k] : changes) swap_nodes(packing, freed[k], *replanned[k], fleet);
-    if (cost_of(packing, fleet) < before) {
-      idle = -1;
-      if (trace)
-        std::fprintf(stderr, "    lns size %zu -> %.4f work %ld\n", size,
-                     (double)cost_of(packing, fleet) / 1e6, budget.spent());
-    }
+    if (cost_of(packing, fleet) < before) idle = -1;
   }
 }
 

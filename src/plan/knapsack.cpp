@@ -18,7 +18,6 @@
 #include "support/wide.hpp"
 
 namespace poolwright {
-double knob(const char* name, double fallback);
 namespace {
 
 /// Values that differ by less than this share are equal but for rounding.
@@ -72,15 +71,14 @@ Knapsack::Answer Knapsack::solve(const Query& query, Monitor& monitor) {
   next_poll_ = 0;
   floor_ += query.tolerance;
   clashes_.clear();
-  fill_greedily(root);
   drop_dominated(root);
   // Clashes take a while to find, so the search first runs for about that long without them.
   const std::vector<Offer> offers = root.offers;
   const std::int64_t count = std::ssize(offers);
-  static const double first = knob("FIRST", 10);
-  work_limit_ = answer_.work + std::min(query.work, 1000 + (std::int64_t)first * count * count);
+  work_limit_ = answer_.work + std::min(query.work, 1000 + 10 * count * count);
+  fill_greedily(root);
   search(0, true);
-  if (!answer_.finished && answer_.work < query.work) {
+  if (!answer_.finished && answer_.work < query.work && answer_.patterns.empty()) {
     root.offers = offers;
     find_clashes(root);
     answer_.finished = true;
@@ -239,12 +237,11 @@ void Knapsack::search(std::size_t depth, bool priced) {
     if (ceiling_of(level) <= floor_) return;
 
     // With few slots left, relaxing costs more than it prunes, and the most valuable item bounds well.
-    static const double few = knob("FEW", 2);
     const double slots = slots_in(level);
     auto next = std::ranges::max_element(offers, {}, &Offer::value);
     if (level.value + slots * next->value <= floor_) return;
     bool stays_priced = false;
-    if (slots > few) {
+    if (slots > 2) {
       if (!priced && (reprice(level) <= floor_ || offers.empty())) return;
       const auto rank = [&](const Offer& offer) {
         return std::pair(offer.value * (1 + 1e-9) >= worth(offer.size, level), offer.value);
@@ -297,6 +294,8 @@ void Knapsack::descend(std::size_t depth, const Offer& offer, double count, bool
 void Knapsack::record(double value) {
   if (value <= best_) return;
   best_ = value;
+  // Any gain will do for the master, so the best is sought only for a while longer.
+  if (answer_.patterns.empty()) work_limit_ = std::min(work_limit_, 2 * answer_.work + 1000);
   floor_ = std::max(floor_, value * (1 + 10 * rounding));
   std::ranges::sort(answer_.patterns.emplace_back(Pattern{bin_, taken_}).entries);
 }

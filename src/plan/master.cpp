@@ -22,14 +22,13 @@ std::int64_t measure_of(const Measure& measure, const Pattern& pattern) {
   return entry == pattern.entries.end() ? 0 : weight * entry->count;
 }
 
-Master::Master(const Packing& packing, Budget& budget)
-    : packing_(packing),
+Master::Master(const Packing& packing, Cover cover, Budget& budget) : packing_(packing), cover_(std::move(cover)),
       budget_(budget),
       program_(budget.monitor()),
       remainder_(packing),
       penalty_(100 * std::max(Money{std::ranges::max(packing.bins, {}, &Bin::price).price}.dollars(), 0.01)) {
-  program_.add_rows(packing.items.size() + packing.limits.size());
-  add_penalties(0, packing.items.size());
+  program_.add_rows(cover_.rows + packing.limits.size());
+  add_penalties(0, cover_.rows);
   restrict_to(Remainder(packing), {});
 }
 
@@ -41,22 +40,28 @@ void Master::add_penalties(std::size_t first_row, std::size_t count) {
   columns_.resize(columns_.size() + count);
 }
 
+LinearProgram::Column Master::column_of(const Pattern& pattern) const {
+  std::map<std::size_t, double> cells;
+  for (const auto& [item, count] : pattern.entries) {
+    for (const auto& [row, weight] : cover_.cells[item]) cells[row] += weight * real(count);
+  }
+  for (std::size_t l = 0; l < packing_.limits.size(); ++l) {
+    cells[cover_.rows + l] = real(packing_.limits[l].use[pattern.bin]) / scale_of(packing_.limits[l]);
+  }
+  for (const auto& [measure, row] : measure_rows_) cells[row] = real(measure_of(measure, pattern));
+  LinearProgram::Column column{.cost = Money{packing_.bins[pattern.bin].price}.dollars()};
+  for (const auto& [row, value] : cells) {
+    if (value != 0) column.cells.push_back({row, value});
+  }
+  return column;
+}
+
 std::size_t Master::add(std::span<const Pattern> patterns) {
   std::vector<LinearProgram::Column> added;
   for (const Pattern& pattern : patterns) {
     const auto [kept, fresh] = patterns_.insert(pattern);
     if (!fresh) continue;
-    LinearProgram::Column column{.cost = Money{packing_.bins[pattern.bin].price}.dollars()};
-    for (const auto& [item, count] : pattern.entries) column.cells.push_back({item, real(count)});
-    for (std::size_t l = 0; l < packing_.limits.size(); ++l) {
-      const Limit& limit = packing_.limits[l];
-      const std::int64_t use = limit.use[pattern.bin];
-      if (use != 0) column.cells.push_back({packing_.items.size() + l, real(use) / scale_of(limit)});
-    }
-    for (const auto& [measure, row] : measure_rows_) {
-      if (const std::int64_t part = measure_of(measure, pattern)) column.cells.push_back({row, real(part)});
-    }
-    added.push_back(std::move(column));
+    added.push_back(column_of(pattern));
     columns_.push_back({&*kept});
   }
   program_.add_columns(added);
@@ -64,7 +69,7 @@ std::size_t Master::add(std::span<const Pattern> patterns) {
 }
 
 std::size_t Master::row_of(const Measure& measure) {
-  const std::size_t next = packing_.items.size() + packing_.limits.size() + measure_rows_.size();
+  const std::size_t next = cover_.rows + packing_.limits.size() + measure_rows_.size();
   const auto [entry, fresh] = measure_rows_.try_emplace(measure, next);
   if (fresh) {
     std::vector<LinearProgram::Cell> cells;
@@ -99,10 +104,13 @@ void Master::restrict_to(const Remainder& remainder, std::span<const Branch> pat
   add(trimmed);
 
   remainder_ = remainder;
-  const std::size_t items = packing_.items.size();
-  for (std::size_t i = 0; i < items; ++i) program_.bound_row(i, real(remainder.demand[i]), infinity);
+  std::vector<double> wanted(cover_.rows);
+  for (std::size_t item = 0; item < cover_.cells.size(); ++item) {
+    for (const auto& [row, weight] : cover_.cells[item]) wanted[row] += weight * real(remainder.demand[item]);
+  }
+  for (std::size_t row = 0; row < cover_.rows; ++row) program_.bound_row(row, wanted[row], infinity);
   for (std::size_t l = 0; l < packing_.limits.size(); ++l) {
-    program_.bound_row(items + l, -infinity, real(remainder.headroom[l]) / scale_of(packing_.limits[l]));
+    program_.bound_row(cover_.rows + l, -infinity, real(remainder.headroom[l]) / scale_of(packing_.limits[l]));
   }
 
   std::map<std::size_t, std::pair<double, double>> ranges;
@@ -119,7 +127,7 @@ void Master::restrict_to(const Remainder& remainder, std::span<const Branch> pat
 
 // A pivot's cost grows with the columns, so those furthest from being used go. Pricing finds them again.
 void Master::drop_dearest() {
-  const std::size_t rows = packing_.items.size() + packing_.limits.size();
+  const std::size_t rows = cover_.rows + packing_.limits.size();
   const std::size_t keep = 2 * rows + 100;
   if (solved_columns_ < columns_.size() - patterns_.size() + rows + 2 * keep) return;
   std::vector<std::pair<double, std::size_t>> idle;
@@ -149,8 +157,8 @@ bool Master::solve() {
   drop_dearest();
   const bool solved = program_.solve();
   solved_columns_ = columns_.size();
-  const auto size = std::ssize(columns_) + 4 * std::ssize(program_.duals());
-  budget_.charge(3000 + 4 * size + program_.pivots() * (200 + size / 2));
+  const std::int64_t size = program_.cells() / 4 + 4 * std::ssize(program_.duals());
+  budget_.charge(8000 + 8 * size + program_.pivots() * (300 + size));
   return solved;
 }
 
@@ -173,11 +181,14 @@ Mix Master::mix() const {
 
 Prices Master::prices() const {
   const auto duals = program_.duals();
-  const std::size_t items = packing_.items.size();
+  
   Prices prices{.branches = std::vector<double>(path_.size())};
-  for (std::size_t i = 0; i < items; ++i) prices.items.push_back(std::max(0.0, duals[i]));
+  for (const auto& cells : cover_.cells) {
+    double& price = prices.items.emplace_back(0);
+    for (const auto& [row, weight] : cells) price += weight * std::max(0.0, duals[row]);
+  }
   for (std::size_t l = 0; l < packing_.limits.size(); ++l)
-    prices.limits.push_back(std::max(0.0, -duals[items + l]));
+    prices.limits.push_back(std::max(0.0, -duals[cover_.rows + l]));
   std::set<std::size_t> credited;  // A row's dual belongs to the deepest branch of its sign.
   for (std::size_t k = path_.size(); k-- > 0;) {
     const double dual = duals[path_rows_[k]];

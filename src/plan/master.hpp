@@ -9,6 +9,7 @@
 
 #include "plan/budget.hpp"
 #include "plan/certificate.hpp"
+#include "plan/cover.hpp"
 #include "plan/fleet.hpp"
 #include "support/linear_program.hpp"
 
@@ -37,7 +38,7 @@ std::int64_t measure_of(const Measure& measure, const Pattern& pattern);
 
 class Master {
  public:
-  Master(const Packing& packing, Budget& budget);
+  Master(const Packing& packing, Cover cover, Budget& budget);
 
   /// Adds the patterns that it lacks, and returns how many those were.
   std::size_t add(std::span<const Pattern> patterns);
@@ -53,6 +54,7 @@ class Master {
   [[nodiscard]] Mix mix() const;
   [[nodiscard]] Prices prices() const;
 
+  [[nodiscard]] const Cover& cover() const { return cover_; }
   [[nodiscard]] const Remainder& remainder() const { return remainder_; }
   [[nodiscard]] const std::vector<Branch>& path() const { return path_; }
 
@@ -62,11 +64,13 @@ class Master {
     bool usable = true;
   };
 
+  [[nodiscard]] LinearProgram::Column column_of(const Pattern& pattern) const;
   std::size_t row_of(const Measure& measure);
   void add_penalties(std::size_t first_row, std::size_t count);
   void drop_dearest();
 
   const Packing& packing_;
+  Cover cover_;
   Budget& budget_;
   LinearProgram program_;
   Remainder remainder_;
@@ -75,7 +79,7 @@ class Master {
   double penalty_;
   std::set<Pattern> patterns_;
   std::vector<Column> columns_;
-  std::map<Measure, std::size_t> measure_rows_;  ///< They follow the items' rows and the limits'.
+  std::map<Measure, std::size_t> measure_rows_;  ///< They follow the cover's rows and the limits'.
   std::size_t solved_columns_ = 0;               ///< How many the last solve saw.
 };
 

@@ -1,9 +1,12 @@
-// The order of the search, and how its work is shared out.
+// The order of the search, and how its work is shared out:
+//   1. a greedy fleet, so that there is always an answer;
+//   2. a very coarse relaxation, whose duals steady the next step;
+//   3. the relaxation proper and a dive, then both again as precisely as the gap now calls for;
+//   4. branch and price, briefly, which settles most small inputs;
+//   5. neighbourhood search, then branch and price for longer.
 #include "plan/minimise.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <cstdio>
 
 #include "plan/dive.hpp"
 #include "plan/greedy.hpp"
@@ -11,54 +14,111 @@
 #include "plan/tree.hpp"
 
 namespace poolwright {
-double knob(const char* name, double fallback);
+namespace {
+
+// The most work for each step at effort 1. One core does 100 to 150 million units a second.
+constexpr double rough_work = 50e6;
+constexpr double relaxation_work = 200e6;
+constexpr double dive_work = 200e6;
+constexpr double first_tree_work = 10e6;
+constexpr double improvement_work = 50e6;
+constexpr double second_tree_work = 150e6;
+constexpr double longest_pricing = 20e6;  ///< Of one bin.
+
+/// Up to this many pods, the search aims to prove the optimum. Above it, it stops at a small gap.
+constexpr std::int64_t most_pods_to_prove = 150;
+constexpr double small_gap = 5e-4;
+/// Above this many items, a master with a row for each would take too long to settle.
+constexpr std::size_t most_exact_rows = 400;
+/// Above this many bins bought, rounding their counts hardly moves the bound.
+constexpr std::int64_t most_bins_to_branch = 500;
+
+class Search {
+ public:
+  Search(const Packing& packing, std::optional<Fleet> start, double effort, Workers& workers)
+      : packing_(packing),
+        effort_(effort),
+        budget_(workers, 0),
+        best_(std::move(start)),
+        rough_(packing, coarse_cover(packing, packing.items.size() > 60 ? 4 : 1), budget_),
+        fine_(packing, packing.items.size() > most_exact_rows ? coarse_cover(packing, 40) : exact_cover(packing),
+              budget_) {
+    std::int64_t pods = 0;
+    for (const Item& item : packing.items) pods += item.demand;
+    gap_ = pods > most_pods_to_prove ? small_gap / effort : 0;
+  }
+
+  Minimum run() {
+    start_greedily();
+    relax(rough_, rough_work, Relaxation::Goal{}.bin_work);
+    const double rough_cost = root_.cost;
+    fine_.seed(root_.mix);
+    for (int pass = 0; pass < 2 && !done(fine_.rounded(root_.bound)); ++pass) {
+      const double before = root_.cost;
+      relax(fine_, relaxation_work, scaled(longest_pricing));
+      if (pass == 0 || (root_.cost < before && fine_.cover().exact)) round();
+    }
+
+    // With many small pods to a node, the rough relaxation is nearly as strong, and far quicker.
+    const bool rough_will_do = root_.cost - rough_cost < 0.3 * (Money{cost()}.dollars() - root_.cost);
+    Tree tree(fine_, rough_will_do ? &rough_ : nullptr, root_.bound);
+    grow(tree, first_tree_work);
+    allow(improvement_work);
+    if (best_) improve(packing_, root_.bound.duals, tree.lower_bound(), gap_, *best_, budget_);
+    grow(tree, second_tree_work);
+
+    const std::int64_t bound = std::min(tree.lower_bound(), cost());
+    return {std::move(best_), bound, tree.proof(bound), root_.bound.duals.items};
+  }
+
+ private:
+  [[nodiscard]] std::int64_t cost() const { return best_ ? cost_of(packing_, *best_) : INT64_MAX; }
+  [[nodiscard]] bool done(std::int64_t bound) const { return within_gap(bound, cost(), gap_); }
+  [[nodiscard]] std::int64_t scaled(double work) const { return static_cast<std::int64_t>(work * effort_); }
+  void allow(double work) { budget_.renew(scaled(work)); }
+
+  void start_greedily() {
+    Remainder remainder(packing_);
+    Fleet fleet;
+    const bool whole = complete_greedily(packing_, remainder, fleet, budget_.monitor());
+    if (whole && cost_of(packing_, fleet) < cost()) best_ = fleet;
+    rough_.seed(best_.value_or(fleet));
+    fine_.seed(best_.value_or(fleet));
+  }
+
+  void relax(Relaxation& relaxation, double work, std::int64_t bin_work) {
+    allow(work);
+    const Relaxation::Goal goal{.to_beat = cost(), .tolerance = gap_ / 2, .bin_work = bin_work};
+    root_ = relaxation.solve(Remainder(packing_), {}, goal, root_.bound);
+  }
+
+  void round() {
+    if (done(fine_.rounded(root_.bound))) return;
+    allow(dive_work);
+    if (auto fleet = dive(fine_, root_.mix, {}, cost())) best_ = std::move(fleet);
+  }
+
+  void grow(Tree& tree, double work) {
+    double bins = 0;
+    for (const auto& [pattern, amount] : root_.mix) bins += amount;
+    allow(work);
+    if (fine_.cover().exact && bins <= most_bins_to_branch) tree.grow(best_, gap_);
+  }
+
+  const Packing& packing_;
+  double effort_;
+  double gap_ = 0;
+  Budget budget_;
+  std::optional<Fleet> best_;
+  Relaxation rough_;
+  Relaxation fine_;
+  Relaxation::Result root_;
+};
+
+}  // namespace
 
 Minimum minimise(const Packing& packing, std::optional<Fleet> start, double effort, Workers& workers) {
-  const auto share = [effort](double work) { return static_cast<std::int64_t>(work * effort); };
-  std::optional<Fleet> best = std::move(start);
-  const auto cost = [&] { return best ? cost_of(packing, *best) : INT64_MAX; };
-  Budget budget(workers, share(knob("BROOT", 300e6)));
-  const auto t0 = std::chrono::steady_clock::now();
-  const auto log = [&](const char* what, double bound) {
-    if (knob("TRACE", 0) > 0)
-      std::fprintf(stderr, "[%zu items %zu bins] %s cost %.4f bound %.4f work %.1fM t %.3f\n",
-                   packing.items.size(), packing.bins.size(), what, (double)cost() / 1e6, bound,
-                   (double)budget.spent() / 1e6,
-                   std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count());
-  };
-
-  Remainder remainder(packing);
-  Fleet quick;
-  if (complete_greedily(packing, remainder, quick, workers.monitor()) && cost_of(packing, quick) < cost())
-    best = quick;
-  log("greedy", 0);
-
-  Relaxation relaxation(packing, budget);
-  relaxation.seed(best.value_or(quick));
-  const Relaxation::Goal goal{.tolerance = knob("TOL", 1e-4), .steps = share(knob("STEPS", 2e7))};
-  const auto root = relaxation.solve(Remainder(packing), {}, goal);
-  log("root", (double)root.bound.nanos / 1e9);
-
-  budget.renew(share(knob("BDIVE", 100e6)));
-  if (auto fleet = dive(relaxation, root.mix, {}, cost())) best = std::move(fleet);
-  log("dive", root.cost);
-
-  Tree tree(relaxation, root,
-            {.tolerance = knob("TREETOL", 0), .steps = (std::int64_t)knob("TREESTEPS", 2e5)});
-  budget.renew(share(knob("BTREE1", 5e6)));
-  tree.grow(best, 100000);
-  log("tree", (double)tree.lower_bound() / 1e6);
-
-  budget.renew(share(knob("BLNS", 50e6)));
-  if (best) improve(packing, root.bound.duals, tree.lower_bound(), *best, budget);
-  log("lns", 0);
-
-  budget.renew(share(knob("BTREE2", 50e6)));
-  tree.grow(best, 100000);
-  log("tree", (double)tree.lower_bound() / 1e6);
-
-  const std::int64_t bound = std::min(tree.lower_bound(), cost());
-  return {std::move(best), bound, tree.proof(bound), root.bound.duals.items};
+  return Search(packing, std::move(start), effort, workers).run();
 }
 
 }  // namespace poolwright

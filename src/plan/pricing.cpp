@@ -34,6 +34,18 @@ double charge_of(const Packing& packing, const Master& master, const Prices& pri
   return charge;
 }
 
+double worth_of_pods(const Master& master, const Prices& prices) {
+  const Remainder& remainder = master.remainder();
+  double pods_worth = 0;
+  for (std::size_t i = 0; i < prices.items.size(); ++i)
+    pods_worth += prices.items[i] * real(remainder.demand[i]);
+  for (std::size_t k = 0; k < prices.branches.size(); ++k) {
+    if (master.path()[k].split.measure.item)
+      pods_worth += prices.branches[k] * real(master.path()[k].bound());
+  }
+  return pods_worth;
+}
+
 struct Priced {
   double charge = 0;
   Knapsack::Answer answer;
@@ -46,13 +58,7 @@ Bound bound_from(const Packing& packing, const Master& master, const Prices& pri
   const Remainder& remainder = master.remainder();
   const std::int64_t pods =
       std::accumulate(remainder.demand.begin(), remainder.demand.end(), std::int64_t{0});
-  double pods_worth = 0;
-  for (std::size_t i = 0; i < prices.items.size(); ++i)
-    pods_worth += prices.items[i] * real(remainder.demand[i]);
-  for (std::size_t k = 0; k < prices.branches.size(); ++k) {
-    if (master.path()[k].split.measure.item)
-      pods_worth += prices.branches[k] * real(master.path()[k].bound());
-  }
+  const double pods_worth = worth_of_pods(master, prices);
 
   std::vector<std::pair<double, double>> suspects;  // Ceiling and charge, with room for rounding error.
   for (const auto& [charge, answer] : bins) {
@@ -113,8 +119,9 @@ Pricing::Pricing(const Packing& packing, Budget& budget) : packing_(packing), bu
   budget.charge(std::ssize(packing.bins) * (std::ssize(packing.items) + 20));
 }
 
-Pricing::Round Pricing::run(const Master& master, const Prices& prices, double tolerance,
-                            std::int64_t steps) {
+Pricing::Round Pricing::run(const Master& master, const Prices& prices, double loss,
+                            std::int64_t bin_work) {
+  const double tolerance = loss / std::max(worth_of_pods(master, prices), 10 * loss + 1e-9);
   std::vector<Priced> bins(packing_.bins.size());
   const auto price = [&](std::size_t index) {
     const std::size_t bin = bins.size() - 1 - index;  // Dear bins are the slow ones, so they start first.
@@ -128,7 +135,7 @@ Pricing::Round Pricing::run(const Master& master, const Prices& prices, double t
     }
     const double charge = charge_of(packing_, master, prices, bin);
     const Knapsack::Query query{adjusted.empty() ? prices.items : adjusted, master.remainder().demand,
-                                charge + least_gain, tolerance * std::abs(charge), steps};
+                                charge + least_gain, tolerance * std::abs(charge), bin_work};
     bins[bin] = {charge, knapsacks_[bin].solve(query, budget_.monitor())};
     if (query.wanted < 0)
       bins[bin].answer.patterns.push_back({.bin = bin});  // A branch pays for an empty bin.

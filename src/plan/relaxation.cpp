@@ -13,23 +13,22 @@
 #include "plan/relaxation.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdio>
-#include <cstdlib>
+
+#include "support/wide.hpp"
 
 namespace poolwright {
-double knob(const char* name, double fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : fallback;
-}
 namespace {
 
-const auto first_steps = (std::int64_t)knob("FSTEPS", 20000);
+constexpr double smoothing = 0.8;
+/// After a change of bounds the master's own duals are often good at once, so the first rounds use them.
+constexpr int unsmoothed_rounds = 2;
+
+double dollars(std::int64_t nanos) { return static_cast<double>(nanos) / 1e9; }
 
 Prices blend(const Duals& centre, Prices prices, double pull) {
-  const auto pull_towards = [pull](const std::vector<std::int64_t>& nanos, std::vector<double>& dollars) {
-    for (std::size_t k = 0; k < nanos.size(); ++k) {
-      dollars[k] = pull * static_cast<double>(nanos[k]) / 1e9 + (1 - pull) * dollars[k];
+  const auto pull_towards = [pull](const std::vector<std::int64_t>& nanos, std::vector<double>& own) {
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      own[k] = pull * (k < nanos.size() ? dollars(nanos[k]) : 0) + (1 - pull) * own[k];
     }
   };
   pull_towards(centre.items, prices.items);
@@ -40,57 +39,60 @@ Prices blend(const Duals& centre, Prices prices, double pull) {
 
 }  // namespace
 
-void Relaxation::seed(const Fleet& fleet) {
-  std::vector<Pattern> patterns;
-  for (const auto& [pattern, count] : fleet) patterns.push_back(pattern);
-  master_.add(patterns);
+std::int64_t Relaxation::rounded(const Bound& bound) const {
+  return saturate(divide_up(bound.nanos, Wide{step_} * nanos_per_micro) * step_);
 }
 
-Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path,
-                                     const Goal& goal) {
-  static const double smoothing = knob("SMOOTH", 0.7);
-  static const bool trace = knob("TRACE", 0) > 1;
+Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path, const Goal& goal, Bound known) {
+  
   master_.restrict_to(remainder, path);
-  Result result;
-  const auto settled = [&] {
-    const double bound = static_cast<double>(result.bound.nanos) / 1e9;
-    return result.bound.nanos > goal.cutoff || result.cost - bound <= goal.tolerance * result.cost + 1e-7;
-  };
-
-  std::int64_t steps = std::min(first_steps, goal.steps);
+  Result result{.bound = std::move(known)};
+  std::int64_t bin_work = std::min(Goal{}.bin_work, goal.bin_work);
   for (int rounds = 0; master_.solve(); ++rounds) {
     result.cost = master_.cost();
-    const Prices prices = master_.prices();
-    double pull = rounds < 4 || result.bound.nanos == 0 ? 0 : smoothing;
-    bool improvable = false;
-    while (!settled()) {
-      auto round = pricing_.run(master_, blend(result.bound.duals, prices, pull), goal.tolerance / 2, steps);
-      if (trace)
-        std::fprintf(stderr,
-                     "r%d cost %.4f bound %.4f best %.4f pull %.2f steps %ld pats %zu fin %d work %ld\n",
-                     rounds, result.cost, (double)round.bound.nanos / 1e9, (double)result.bound.nanos / 1e9,
-                     pull, steps, round.patterns.size(), round.finished, budget_.spent());
-      if (round.bound.nanos > result.bound.nanos) result.bound = std::move(round.bound);
-      if (settled() || budget_.exhausted()) break;
-      std::erase_if(round.patterns,
-                    [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });
-      improvable = master_.add(round.patterns) > 0;
-      if (improvable) break;
-      if (pull > 0) {
-        pull = 0;
-      } else if (!round.finished && steps < goal.steps) {
-        steps = std::min(8 * steps, goal.steps);
-      } else {
-        break;
-      }
-    }
-    if (!improvable) {
-      result.feasible = master_.feasible();
-      result.mix = master_.mix();
+    if ( extend(goal, rounds >= unsmoothed_rounds, bin_work, result)) continue;
+    result.feasible = master_.feasible();
+    result.mix = master_.mix();
+    break;
+  }
+  result.beaten = rounded(result.bound) >= goal.to_beat;
+  return result;
+}
+
+/// How far below the master's cost the bound may stay, in dollars. Precision is dear, and of use only in
+/// proportion to the distance from the cost to beat.
+double Relaxation::acceptable_loss(const Goal& goal, double cost) const {
+  constexpr double share_of_distance = 0.1;
+  constexpr double share_of_cost = 3e-3;
+  const double above = cost - Money{goal.to_beat - step_}.dollars();
+  if (above > 1e-7) return std::max(above / 2, goal.tolerance * cost);
+  return std::max(goal.tolerance * cost, std::min(-above * share_of_distance, cost * share_of_cost)) + 1e-7;
+}
+
+/// Prices until it has new patterns for the master, raising the bound on the way. False if it is time to stop.
+bool Relaxation::extend(const Goal& goal, bool smooth, std::int64_t& bin_work, Result& result) {
+  
+  const Prices prices = master_.prices();
+  const double loss = acceptable_loss(goal, result.cost);
+  const auto settled = [&] {
+    return rounded(result.bound) >= goal.to_beat || result.cost - dollars(result.bound.nanos) <= loss;
+  };
+  double pull = smooth && result.bound.nanos > 0 ? smoothing : 0;
+  while (!settled()) {
+    auto round = pricing_.run(master_, blend(result.bound.duals, prices, pull), loss / 2, bin_work);
+    if (round.bound.nanos > result.bound.nanos) result.bound = std::move(round.bound);
+    if (settled() || budget_.exhausted()) break;
+    std::erase_if(round.patterns, [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });
+    if (master_.add(round.patterns) > 0) return true;
+    if (pull > 0) {
+      pull = 0;
+    } else if (!round.finished && bin_work < goal.bin_work) {
+      bin_work = std::min(8 * bin_work, goal.bin_work);
+    } else {
       break;
     }
   }
-  return result;
+  return false;
 }
 
 }  // namespace poolwright

@@ -12,12 +12,13 @@ namespace poolwright {
 
 class Tree {
  public:
-  /// `root` is the relaxation's result for the whole problem, found with `goal`.
-  Tree(Relaxation& relaxation, const Relaxation::Result& root, const Relaxation::Goal& goal);
+  /// `root` holds for the whole problem. If there is a `rough` relaxation, each node tries that first, and
+  /// turns to `relaxation` only when it has nothing to split.
+  Tree(Relaxation& relaxation, Relaxation* rough, Bound root);
 
-  /// Splits the leaves of least bound until none can beat `best`, the budget is spent or the tree has
-  /// `most_nodes`. Replaces `best` with any cheaper fleet that it meets. May be called again.
-  void grow(std::optional<Fleet>& best, std::size_t most_nodes);
+  /// Works on the leaves of least bound until none can be more than `gap` (a share of its cost) below `best`, or
+  /// the budget is spent. Replaces `best` with any cheaper fleet that it meets. May be called again.
+  void grow(std::optional<Fleet>& best, double gap);
 
   /// Micro-dollars, rounded up to a cost that a fleet can have.
   [[nodiscard]] std::int64_t lower_bound() const;
@@ -29,19 +30,18 @@ class Tree {
   struct Node {
     std::size_t parent = 0;
     Bound bound;
-    double cost = 0;              ///< Of its relaxation.
-    std::optional<Split> split;   ///< Unset if its mix offers none.
+    double cost = 0;  ///< Of its relaxation.
+    std::optional<Cut> cut;   ///< Unset if it is not solved yet, or its mix offers none.
     std::size_t first_child = 0;  ///< 0 for a leaf. The "at least" child follows it.
+    std::int64_t solved_to_beat = 0;  ///< A node is solved only as precisely as that cost called for.
   };
 
-  [[nodiscard]] std::int64_t rounded(const Bound& bound) const;
   [[nodiscard]] std::vector<Branch> path_to(std::size_t node) const;
   void solve(std::size_t node, std::optional<Fleet>& best);
   void write_proof(std::size_t node, std::int64_t bound, ProofTree& proof) const;
 
   Relaxation& relaxation_;
-  Relaxation::Goal goal_;
-  std::int64_t step_;
+  Relaxation* rough_;
   Splitter splitter_;
   std::vector<Node> nodes_;
   using Leaf = std::pair<std::int64_t, std::size_t>;  ///< Bound and node.

@@ -108,6 +108,7 @@ bool LinearProgram::solve() {
   return clp_->isProvenOptimal();
 }
 
+std::int64_t LinearProgram::cells() const { return clp_->getNumElements(); }
 std::int64_t LinearProgram::pivots() const { return pivots_; }
 double LinearProgram::objective() const { return clp_->objectiveValue(); }
 

@@ -42,6 +42,8 @@ class LinearProgram {
   /// Solves from the last basis. Returns whether it reached an optimum; throws if the call was cancelled.
   bool solve();
 
+  [[nodiscard]] std::int64_t cells() const;
+
   /// Of the last solve.
   [[nodiscard]] std::int64_t pivots() const;
   [[nodiscard]] double objective() const;
