@@ -1,12 +1,15 @@
 /* The C ABI of poolwright. Link `poolwright::poolwright`, or `pkg-config --libs poolwright`.
  *
  * Documents: options and results are UTF-8 JSON, described in docs/results.md. An unknown option is an error;
- *   readers of results should pass over keys that they do not know. Options may be NULL with length 0.
+ * readers of results should pass over keys that they do not know. Options may be NULL with length 0.
+ *
  * Ownership: arguments are borrowed for the call. Each handle has a free function, which accepts NULL.
+ *
  * Errors: a function that takes `pw_doc** out` always sets it; free it whatever the status. It holds the
- * result on PW_OK, is NULL on PW_NO_MEMORY, and otherwise holds diagnostics. Threads: calls may share a
- * scenario, an input that none is adding to, and a control. The library has no mutable global state, prints
- * nothing, installs no signal handler, and leaves no thread running.
+ * result on PW_OK, is NULL on PW_NO_MEMORY, and otherwise holds diagnostics.
+ *
+ * Threads: calls may share a scenario, an input that none is adding to, and a control. The library has no
+ * mutable global state, prints nothing, installs no signal handler, and leaves no thread running.
  */
 #ifndef POOLWRIGHT_H
 #define POOLWRIGHT_H

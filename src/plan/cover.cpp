@@ -57,7 +57,9 @@ class Features {
   }
 
  private:
-  [[nodiscard]] double demand(std::size_t item) const { return static_cast<double>(packing_.items[item].demand); }
+  [[nodiscard]] double demand(std::size_t item) const {
+    return static_cast<double>(packing_.items[item].demand);
+  }
 
   const Packing& packing_;
   std::vector<std::vector<double>> values_;  ///< Each feature is scaled to a mean of 1.

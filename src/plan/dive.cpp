@@ -1,5 +1,6 @@
 // Buys the whole part of each pattern in the mix or, if there is none, one of the pattern nearest to whole;
-// then relaxes what is left, with fresh patterns, and goes on. A coarse cover hands the last items to an exact one.
+// then relaxes what is left, with fresh patterns, and goes on. A coarse cover hands the last items to an
+// exact one.
 #include "plan/dive.hpp"
 
 #include <algorithm>
@@ -32,7 +33,8 @@ bool round_mix(const Packing& packing, Mix mix, Remainder& remainder, Fleet& fle
   std::ranges::stable_sort(mix, std::greater<>{}, &Mix::value_type::second);
   std::int64_t bought = 0;
   for (const auto& [pattern, amount] : mix) {
-    const std::int64_t count = std::max<std::int64_t>(static_cast<std::int64_t>(amount + 1e-6), bought == 0 ? 1 : 0);
+    const std::int64_t count =
+        std::max<std::int64_t>(static_cast<std::int64_t>(amount + 1e-6), bought == 0 ? 1 : 0);
     bought += remainder.buy(packing, pattern, count, fleet);
   }
   return bought > 0;
@@ -40,7 +42,8 @@ bool round_mix(const Packing& packing, Mix mix, Remainder& remainder, Fleet& fle
 
 }  // namespace
 
-std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branch> path, std::int64_t to_beat) {
+std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branch> path,
+                          std::int64_t to_beat) {
   const Packing& packing = relaxation.packing();
   Budget& budget = relaxation.budget();
   Remainder remainder(packing);
@@ -64,7 +67,8 @@ std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branc
   return fleet;
 }
 
-std::optional<Fleet> relax_and_dive(const Packing& packing, const Fleet& seed, std::int64_t to_beat, Budget& budget) {
+std::optional<Fleet> relax_and_dive(const Packing& packing, const Fleet& seed, std::int64_t to_beat,
+                                    Budget& budget) {
   const bool small = packing.items.size() <= most_exact_items;
   Relaxation relaxation(packing, small ? exact_cover(packing) : coarse_cover(packing, coarse_groups), budget);
   relaxation.seed(seed);

@@ -12,6 +12,7 @@ std::optional<Fleet> dive(Relaxation& relaxation, Mix mix, std::span<const Branc
                           std::int64_t to_beat);
 
 /// The same from scratch, with the patterns of `seed` to start from.
-std::optional<Fleet> relax_and_dive(const Packing& packing, const Fleet& seed, std::int64_t to_beat, Budget& budget);
+std::optional<Fleet> relax_and_dive(const Packing& packing, const Fleet& seed, std::int64_t to_beat,
+                                    Budget& budget);
 
 }  // namespace poolwright

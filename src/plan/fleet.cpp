@@ -51,10 +51,12 @@ Pattern Remainder::trimmed(Pattern pattern) const {
   return pattern;
 }
 
-std::int64_t Remainder::buy(const Packing& packing, const Pattern& pattern, std::int64_t count, Fleet& fleet) {
+std::int64_t Remainder::buy(const Packing& packing, const Pattern& pattern, std::int64_t count,
+                            Fleet& fleet) {
   for (const auto& [item, each] : pattern.entries) count = std::min(count, demand[item] / each);
   for (std::size_t l = 0; l < headroom.size(); ++l) {
-    if (const std::int64_t use = packing.limits[l].use[pattern.bin]) count = std::min(count, headroom[l] / use);
+    if (const std::int64_t use = packing.limits[l].use[pattern.bin])
+      count = std::min(count, headroom[l] / use);
   }
   if (count == 0 || pattern.entries.empty()) return 0;
   for (const auto& [item, each] : pattern.entries) demand[item] -= each * count;

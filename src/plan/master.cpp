@@ -22,7 +22,9 @@ std::int64_t measure_of(const Measure& measure, const Pattern& pattern) {
   return entry == pattern.entries.end() ? 0 : weight * entry->count;
 }
 
-Master::Master(const Packing& packing, Cover cover, Budget& budget) : packing_(packing), cover_(std::move(cover)),
+Master::Master(const Packing& packing, Cover cover, Budget& budget)
+    : packing_(packing),
+      cover_(std::move(cover)),
       budget_(budget),
       program_(budget.monitor()),
       remainder_(packing),
@@ -110,7 +112,8 @@ void Master::restrict_to(const Remainder& remainder, std::span<const Branch> pat
   }
   for (std::size_t row = 0; row < cover_.rows; ++row) program_.bound_row(row, wanted[row], infinity);
   for (std::size_t l = 0; l < packing_.limits.size(); ++l) {
-    program_.bound_row(cover_.rows + l, -infinity, real(remainder.headroom[l]) / scale_of(packing_.limits[l]));
+    program_.bound_row(cover_.rows + l, -infinity,
+                       real(remainder.headroom[l]) / scale_of(packing_.limits[l]));
   }
 
   std::map<std::size_t, std::pair<double, double>> ranges;
@@ -181,7 +184,7 @@ Mix Master::mix() const {
 
 Prices Master::prices() const {
   const auto duals = program_.duals();
-  
+
   Prices prices{.branches = std::vector<double>(path_.size())};
   for (const auto& cells : cover_.cells) {
     double& price = prices.items.emplace_back(0);

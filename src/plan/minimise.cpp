@@ -41,7 +41,8 @@ class Search {
         budget_(workers, 0),
         best_(std::move(start)),
         rough_(packing, coarse_cover(packing, packing.items.size() > 60 ? 4 : 1), budget_),
-        fine_(packing, packing.items.size() > most_exact_rows ? coarse_cover(packing, 40) : exact_cover(packing),
+        fine_(packing,
+              packing.items.size() > most_exact_rows ? coarse_cover(packing, 40) : exact_cover(packing),
               budget_) {
     std::int64_t pods = 0;
     for (const Item& item : packing.items) pods += item.demand;

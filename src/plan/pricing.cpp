@@ -119,8 +119,7 @@ Pricing::Pricing(const Packing& packing, Budget& budget) : packing_(packing), bu
   budget.charge(std::ssize(packing.bins) * (std::ssize(packing.items) + 20));
 }
 
-Pricing::Round Pricing::run(const Master& master, const Prices& prices, double loss,
-                            std::int64_t bin_work) {
+Pricing::Round Pricing::run(const Master& master, const Prices& prices, double loss, std::int64_t bin_work) {
   const double tolerance = loss / std::max(worth_of_pods(master, prices), 10 * loss + 1e-9);
   std::vector<Priced> bins(packing_.bins.size());
   const auto price = [&](std::size_t index) {

@@ -24,7 +24,8 @@ class Pricing {
 
   Pricing(const Packing& packing, Budget& budget);
 
-  /// Prices the master's present problem at any `prices` of the right signs. Each bin's search gets `bin_work`, and may miss gains so small that they lower the bound by about `loss` dollars in all.
+  /// Prices the master's present problem at any `prices` of the right signs. Each bin's search gets
+  /// `bin_work`, and may miss gains so small that they lower the bound by about `loss` dollars in all.
   Round run(const Master& master, const Prices& prices, double loss, std::int64_t bin_work);
 
  private:

@@ -43,14 +43,14 @@ std::int64_t Relaxation::rounded(const Bound& bound) const {
   return saturate(divide_up(bound.nanos, Wide{step_} * nanos_per_micro) * step_);
 }
 
-Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path, const Goal& goal, Bound known) {
-  
+Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path,
+                                     const Goal& goal, Bound known) {
   master_.restrict_to(remainder, path);
   Result result{.bound = std::move(known)};
   std::int64_t bin_work = std::min(Goal{}.bin_work, goal.bin_work);
   for (int rounds = 0; master_.solve(); ++rounds) {
     result.cost = master_.cost();
-    if ( extend(goal, rounds >= unsmoothed_rounds, bin_work, result)) continue;
+    if (extend(goal, rounds >= unsmoothed_rounds, bin_work, result)) continue;
     result.feasible = master_.feasible();
     result.mix = master_.mix();
     break;
@@ -69,9 +69,9 @@ double Relaxation::acceptable_loss(const Goal& goal, double cost) const {
   return std::max(goal.tolerance * cost, std::min(-above * share_of_distance, cost * share_of_cost)) + 1e-7;
 }
 
-/// Prices until it has new patterns for the master, raising the bound on the way. False if it is time to stop.
+/// Prices until it has new patterns for the master, raising the bound on the way. False if it is time to
+/// stop.
 bool Relaxation::extend(const Goal& goal, bool smooth, std::int64_t& bin_work, Result& result) {
-  
   const Prices prices = master_.prices();
   const double loss = acceptable_loss(goal, result.cost);
   const auto settled = [&] {
@@ -82,7 +82,8 @@ bool Relaxation::extend(const Goal& goal, bool smooth, std::int64_t& bin_work, R
     auto round = pricing_.run(master_, blend(result.bound.duals, prices, pull), loss / 2, bin_work);
     if (round.bound.nanos > result.bound.nanos) result.bound = std::move(round.bound);
     if (settled() || budget_.exhausted()) break;
-    std::erase_if(round.patterns, [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });
+    std::erase_if(round.patterns,
+                  [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });
     if (master_.add(round.patterns) > 0) return true;
     if (pull > 0) {
       pull = 0;

@@ -12,8 +12,8 @@ class Relaxation {
  public:
   struct Goal {
     std::int64_t to_beat = INT64_MAX;  ///< Stop once the bound shows that no fleet costs less. Micro-dollars.
-    double tolerance = 0;              ///< Stop once the cost is within this share of the bound, at the latest.
-    std::int64_t bin_work = 20'000;    ///< The longest search for one bin's pattern.
+    double tolerance = 0;            ///< Stop once the cost is within this share of the bound, at the latest.
+    std::int64_t bin_work = 20'000;  ///< The longest search for one bin's pattern.
   };
 
   struct Result {
@@ -25,7 +25,10 @@ class Relaxation {
   };
 
   Relaxation(const Packing& packing, Cover cover, Budget& budget)
-      : packing_(packing), budget_(budget), step_(cost_step(packing)), master_(packing, std::move(cover), budget),
+      : packing_(packing),
+        budget_(budget),
+        step_(cost_step(packing)),
+        master_(packing, std::move(cover), budget),
         pricing_(packing, budget) {}
 
   /// Starts the master off with the patterns of a Fleet or a Mix.

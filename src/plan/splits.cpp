@@ -34,9 +34,11 @@ Splitter::Splitter(const Packing& packing) : packing_(packing) {
     // `guess` is the rise to expect at first, as a share of the unit.
     const auto add = [&](double guess, const auto& weight_of) {
       Measure measure;
-      for (std::size_t b = 0; b < bins.size(); ++b) measure.weights.push_back(bins[b].takes.empty() ? 0 : weight_of(b));
+      for (std::size_t b = 0; b < bins.size(); ++b)
+        measure.weights.push_back(bins[b].takes.empty() ? 0 : weight_of(b));
       const Record record{guess * Money{unit + 1}.dollars()};
-      if (std::ranges::max(measure.weights) <= largest_weight) measures_.try_emplace(measure, std::array{record, record});
+      if (std::ranges::max(measure.weights) <= largest_weight)
+        measures_.try_emplace(measure, std::array{record, record});
     };
     if (unit > 0) {
       add(0.2, [&](std::size_t b) { return bins[b].price % unit == 0 ? bins[b].price / unit : 0; });
@@ -70,7 +72,8 @@ std::optional<Cut> Splitter::on_bins(const Mix& mix) const {
 std::optional<Cut> Splitter::on_items(const Mix& mix) const {
   std::map<std::pair<std::size_t, std::size_t>, double> placed;
   for (const auto& [pattern, amount] : mix) {
-    for (const auto& [item, count] : pattern.entries) placed[{pattern.bin, item}] += amount * static_cast<double>(count);
+    for (const auto& [item, count] : pattern.entries)
+      placed[{pattern.bin, item}] += amount * static_cast<double>(count);
   }
   std::optional<Cut> best;
   double best_score = 0;

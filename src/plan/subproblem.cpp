@@ -34,7 +34,8 @@ Subproblem::Subproblem(const Packing& whole, const Remainder& remainder) : packi
 }
 
 Fleet Subproblem::inward(const Fleet& fleet) const {
-  return renumbered(fleet, [this](std::size_t item) { return std::ranges::lower_bound(items_, item) - items_.begin(); });
+  return renumbered(
+      fleet, [this](std::size_t item) { return std::ranges::lower_bound(items_, item) - items_.begin(); });
 }
 
 Fleet Subproblem::outward(const Fleet& fleet) const {

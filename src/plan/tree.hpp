@@ -16,8 +16,8 @@ class Tree {
   /// turns to `relaxation` only when it has nothing to split.
   Tree(Relaxation& relaxation, Relaxation* rough, Bound root);
 
-  /// Works on the leaves of least bound until none can be more than `gap` (a share of its cost) below `best`, or
-  /// the budget is spent. Replaces `best` with any cheaper fleet that it meets. May be called again.
+  /// Works on the leaves of least bound until none can be more than `gap` (a share of its cost) below `best`,
+  /// or the budget is spent. Replaces `best` with any cheaper fleet that it meets. May be called again.
   void grow(std::optional<Fleet>& best, double gap);
 
   /// Micro-dollars, rounded up to a cost that a fleet can have.
@@ -30,9 +30,9 @@ class Tree {
   struct Node {
     std::size_t parent = 0;
     Bound bound;
-    double cost = 0;  ///< Of its relaxation.
-    std::optional<Cut> cut;   ///< Unset if it is not solved yet, or its mix offers none.
-    std::size_t first_child = 0;  ///< 0 for a leaf. The "at least" child follows it.
+    double cost = 0;                  ///< Of its relaxation.
+    std::optional<Cut> cut;           ///< Unset if it is not solved yet, or its mix offers none.
+    std::size_t first_child = 0;      ///< 0 for a leaf. The "at least" child follows it.
     std::int64_t solved_to_beat = 0;  ///< A node is solved only as precisely as that cost called for.
   };
 

@@ -100,10 +100,15 @@ bool is_object(const Field& root, ManifestReader::Found found) {
          (found == ManifestReader::Found::by_name || root["apiVersion"] || root["metadata"] || root["items"]);
 }
 
+bool is_saved_result(const Field& root) {
+  return root.is(Node::Kind::map) && root["schema"].is(Node::Kind::string) &&
+         root["schema"].text().starts_with("poolwright.");
+}
+
 void refuse_non_object(const Field& root, ManifestReader::Found found) {
   if (found == ManifestReader::Found::in_folder) {
     root.not_modelled("this document is not a Kubernetes object, so it is not read");
-  } else if (root.is(Node::Kind::map) && root["schema"].is(Node::Kind::string)) {
+  } else if (is_saved_result(root)) {
     root.fail("not-a-manifest", "this is a saved result, not a manifest",
               "leave it out, or give it to `verify`");
   } else {
@@ -131,7 +136,9 @@ void ManifestReader::add(std::string_view bytes, const std::string& file, Found 
     for (const NodePtr& node : documents) add_document(node, file, found, "", "");
     // What a failed export leaves should not pass for a cluster that costs nothing.
     const auto is_null = [](const NodePtr& node) { return node->kind == Node::Kind::null; };
-    if (found == Found::by_name && std::ranges::all_of(documents, is_null)) {
+    if (!std::ranges::all_of(documents, is_null)) {
+      read_something_ = true;
+    } else if (found == Found::by_name) {
       not_modelled_.push_back({{file}, "", "", "this is empty; check the command that wrote it"});
     }
   } catch (const InputError& error) {
@@ -159,7 +166,7 @@ void ManifestReader::identify(const NodePtr& node, const std::string& file, Foun
                               const std::string& list_kind, const std::string& list_version) {
   Subject subject{.file = file};
   const Field root(node, subject);
-  if (!root) return;
+  if (!root || (found == Found::in_folder && is_saved_result(root))) return;
   if (root.is(Node::Kind::list) && (found == Found::by_name || file.ends_with(".json"))) {
     for (const Field& item : root.items()) add_document(item.node(), file, found, "", "");
     return;
@@ -250,6 +257,12 @@ Scenario ManifestReader::finish() {
     std::ranges::move(entry.subject.not_modelled, std::back_inserter(not_modelled_));
   }
   if (!faults_.empty()) throw InputError(faults_);
+  if (!read_something_ && !not_modelled_.empty()) {
+    throw InputError({.code = "no-manifests",
+                      .place = not_modelled_.front().place,
+                      .message = "this is empty, and there is no other input",
+                      .remedy = "check the command that wrote it"});
+  }
 
   Scenario scenario{.workloads = std::move(objects.workloads), .daemon_sets = std::move(objects.daemon_sets)};
   separate_namesakes(scenario.workloads);

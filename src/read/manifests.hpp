@@ -47,6 +47,7 @@ class ManifestReader {
   std::map<std::pair<std::string, std::string>, std::size_t> by_identity_;  ///< Kind and name, to an entry.
   std::vector<NotModelled> not_modelled_;
   std::vector<Diagnostic> faults_;
+  bool read_something_ = false;
 };
 
 }  // namespace poolwright

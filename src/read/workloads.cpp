@@ -77,7 +77,7 @@ void read_job(const Object& object, Objects& into) {
       "selector successPolicy suspend ttlSecondsAfterFinished");
   const Field status = object.root["status"];
   // Only the smaller of the two is a count of pods, so only that one is held to the cap.
-  std::int64_t pods = spec["parallelism"].integer(1);
+  std::int64_t pods = spec["completions"] ? spec["parallelism"].integer(1) : read_count(spec["parallelism"]);
   if (spec["completions"]) {
     pods = std::clamp<std::int64_t>(spec["completions"].integer(0) - status["succeeded"].integer(0), 0, pods);
   }

@@ -86,20 +86,14 @@ std::string shortage(const NodeOptions& options, const PodSpec& pod, std::vector
   return "";
 }
 
-}  // namespace
-
-std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpec& pod) {
-  BitSet left = options.of_pool(pool);
-  if (left.empty()) return options.why_empty(pool);
-  if (const Taint* taint = untolerated(options.pools()[pool]->taints, pod.tolerations)) {
-    return cat("needs a toleration for the taint ", to_string(*taint));
-  }
+/// Empty if, taints aside, the pod fits one of `left`.
+std::string mismatch(const NodeOptions& options, const PodSpec& pod, BitSet left) {
   Term selector;
   for (const auto& [key, value] : pod.node_selector) selector.push_back({.key = key, .values = {value}});
   if (const auto reason = narrow(options, selector, left)) return *reason;
 
-  const BitSet admitting = left & options.admitting(pod);
-  if (!admitting.empty()) return shortage(options, pod, admitting.members());
+  const BitSet selected = left & options.selected_by(pod);
+  if (!selected.empty()) return shortage(options, pod, selected.members());
   std::string reasons;
   for (const Term& term : pod.node_affinity) {
     BitSet by_term = left;
@@ -108,6 +102,17 @@ std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpe
             narrow(options, term, by_term).value_or("has an empty affinity term, which matches no node"));
   }
   return reasons;
+}
+
+}  // namespace
+
+std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpec& pod) {
+  if (options.of_pool(pool).empty()) return options.why_empty(pool);
+  std::string reason = mismatch(options, pod, options.of_pool(pool));
+  if (const Taint* taint = untolerated(options.pools()[pool]->taints, pod.tolerations)) {
+    reason += cat(reason.empty() ? "" : ", and ", "needs a toleration for the taint ", to_string(*taint));
+  }
+  return reason;
 }
 
 }  // namespace poolwright

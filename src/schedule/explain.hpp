@@ -7,8 +7,8 @@
 
 namespace poolwright {
 
-/// The first rule that keeps the pod off every node of the pool: its taints, the pod's selectors, then size.
-/// The pod must fit none of the pool's options.
+/// What keeps the pod off every node of the pool: the first of its selectors or requests that cannot be met,
+/// and any taint. The pod must fit none of the pool's options.
 std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpec& pod);
 
 }  // namespace poolwright

@@ -227,10 +227,10 @@ BitSet NodeOptions::tolerated_by(const PodSpec& pod, SoftTaints soft) const {
   return found;
 }
 
-BitSet NodeOptions::admitting(const PodSpec& pod) const {
+BitSet NodeOptions::selected_by(const PodSpec& pod) const {
   BitSet found = pod.node_affinity.empty() ? all_ : BitSet(size());
   for (const Term& term : pod.node_affinity) found |= matching(term);
-  return found & matching(pod.node_selector) & tolerated_by(pod);
+  return found & matching(pod.node_selector);
 }
 
 }  // namespace poolwright

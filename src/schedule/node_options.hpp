@@ -69,8 +69,10 @@ class NodeOptions {
   [[nodiscard]] BitSet matching(const Term& term) const;
   [[nodiscard]] BitSet matching(const Labels& selector) const;
   [[nodiscard]] BitSet tolerated_by(const PodSpec& pod, SoftTaints soft = SoftTaints::ignore) const;
+  /// The options that meet the pod's node selector and required affinity.
+  [[nodiscard]] BitSet selected_by(const PodSpec& pod) const;
   /// The options whose taints and labels let the pod on, whatever their size.
-  [[nodiscard]] BitSet admitting(const PodSpec& pod) const;
+  [[nodiscard]] BitSet admitting(const PodSpec& pod) const { return selected_by(pod) & tolerated_by(pod); }
   /// The options that can run the pod.
   [[nodiscard]] BitSet fitting(const PodSpec& pod) const {
     return admitting(pod) & room_.covering(request_of(pod));

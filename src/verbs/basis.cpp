@@ -53,7 +53,8 @@ Basis basis_of(const NodeOptions& options) {
       "priced.");
   if (scenario.pools.empty()) {
     basis.assumptions.emplace_back(
-        "No NodePool was given, so pool \"default\" is used: any amd64 type but the burstable ones, on "
+        "No usable NodePool was given, so pool \"default\" is used: any amd64 type but the burstable ones, "
+        "on "
         "demand, "
         "with no taints or limits and a 20Gi disk.");
   }
@@ -69,6 +70,12 @@ Basis basis_of(const NodeOptions& options) {
         "The catalog names no zones, so each type is taken to be sold in every zone named.");
   }
   for (std::size_t pool = 0; pool < options.pools().size(); ++pool) describe_pool(options, pool, basis);
+  for (const DaemonSet& daemon : scenario.daemon_sets) {
+    if (!options.selected_by(daemon.pod).empty()) continue;
+    basis.not_modelled.push_back({daemon.origin.place, cat("DaemonSet ", quote(daemon.name)), "",
+                                  "it selects no pool's nodes, so it takes no room; labels that are added "
+                                  "after launch are not known"});
+  }
   std::ranges::sort(basis.not_modelled, {}, [](const NotModelled& one) {
     return std::tie(one.place.file, one.place.line, one.place.column, one.object, one.field, one.message);
   });

@@ -15,15 +15,19 @@ struct Puzzle {
   Packing packing;
   std::vector<std::int64_t> values;
 
-  /// Values are close to linear in size, often tied, and some negative: the hard case for bounds and dominance.
+  /// Values are close to linear in size, often tied, and some negative: the hard case for bounds and
+  /// dominance.
   Puzzle(std::uint64_t seed, std::int64_t items, std::int64_t slots) {
     test::Random random(seed);
-    Bin bin{.room = {random.between(9, 12) * slots, random.between(9, 12) * slots, slots}, .takes = BitSet(items)};
+    Bin bin{.room = {random.between(9, 12) * slots, random.between(9, 12) * slots, slots},
+            .takes = BitSet(items)};
     const std::int64_t noise = random.between(0, 3);
     for (std::int64_t i = 0; i < items; ++i) {
-      const Item item{random.one_in(3) ? random.between(1, 2) : 50, {random.between(0, 18), random.between(1, 18), 1}};
+      const Item item{random.one_in(3) ? random.between(1, 2) : 50,
+                      {random.between(0, 18), random.between(1, 18), 1}};
       packing.items.push_back(item);
-      values.push_back(random.one_in(15) ? -5 : 20 + 7 * item.size[0] + 5 * item.size[1] + random.between(0, noise));
+      values.push_back(
+          random.one_in(15) ? -5 : 20 + 7 * item.size[0] + 5 * item.size[1] + random.between(0, noise));
       bin.takes.insert(i);
     }
     packing.bins.push_back(bin);
@@ -32,7 +36,9 @@ struct Puzzle {
   /// By dynamic programming over all the room that a filling can use.
   [[nodiscard]] std::int64_t best() const {
     const auto& room = packing.bins[0].room;
-    const auto index = [&](std::int64_t a, std::int64_t b, std::int64_t c) { return (a * (room[1] + 1) + b) * (room[2] + 1) + c; };
+    const auto index = [&](std::int64_t a, std::int64_t b, std::int64_t c) {
+      return (a * (room[1] + 1) + b) * (room[2] + 1) + c;
+    };
     std::vector<std::int64_t> table(index(room[0], room[1], room[2]) + 1);
     std::int64_t* const cells = table.data();
     for (std::size_t i = 0; i < values.size(); ++i) {

@@ -14,7 +14,9 @@ InstanceType machine(const char* name, std::int64_t gpus, std::int64_t dollars) 
 }
 
 Workload job(const char* name, std::int64_t pods, std::int64_t gpus, std::int32_t priority = 0) {
-  return {.name = name, .replicas = pods, .pod = {.requests = {{"cpu", 1000}, {"nvidia.com/gpu", gpus}}, .priority = priority}};
+  return {.name = name,
+          .replicas = pods,
+          .pod = {.requests = {{"cpu", 1000}, {"nvidia.com/gpu", gpus}}, .priority = priority}};
 }
 
 /// One GPU costs $2 an hour alone, and $1 on a node of eight.
@@ -73,9 +75,18 @@ TEST_CASE("one pod of high priority goes before many of low priority, and the re
   REQUIRE(found.unplaced.size() == 1);
   CHECK(found.unplaced[0].workload == "many");
   CHECK(found.unplaced[0].count == 6);
-  CHECK(found.unplaced[0].reason ==
-        R"(pool "gpu": its limit on nvidia.com/gpu is 8, the plan uses 8, and a node for this pod adds at least 1)");
+  CHECK(
+      found.unplaced[0].reason ==
+      R"(pool "gpu": its limit on nvidia.com/gpu is 8, the plan uses 8, and a node for this pod adds at least 1)");
   CHECK(found.optimal);
+}
+
+TEST_CASE("a reason gives the shortage as well as the taint, as a toleration alone would not help") {
+  Scenario scenario = cluster({job("huge", 1, 16)});
+  scenario.pools[0].taints.push_back({"gpu"});
+  CHECK(plan(scenario).unplaced.at(0).reason ==
+        R"(pool "gpu": needs 16 nvidia.com/gpu, but its nodes have at most 8 (eight), )"
+        "and needs a toleration for the taint gpu:NoSchedule");
 }
 
 TEST_CASE("a type with no price is never bought, and no pods need no nodes") {

@@ -40,14 +40,16 @@ Scenario medium_scenario(std::uint64_t seed, int shapes) {
   Scenario scenario{.catalog = builtin_catalog("aws")};
   const std::string family = "karpenter.k8s.aws/instance-family";
   scenario.pools.push_back({.name = "cpu", .requirements = {{family, Operator::in, {"c6a", "m6a", "r6a"}}}});
-  scenario.pools.push_back({.name = "gpu", .requirements = {{family, Operator::in, {"g4dn", "g5", "g6"}}}, .taints = {{"gpu"}}});
+  scenario.pools.push_back(
+      {.name = "gpu", .requirements = {{family, Operator::in, {"g4dn", "g5", "g6"}}}, .taints = {{"gpu"}}});
   for (int k = 0; k < shapes; ++k) {
     PodSpec pod{.requests = {{"cpu", random.between(500, 20'000)}, {"memory", random.between(1, 70) << 30}}};
     if (!random.one_in(4)) {
       pod.requests["nvidia.com/gpu"] = 1;
       pod.tolerations.push_back({"gpu"});
     }
-    scenario.workloads.push_back({.name = "job" + std::to_string(k), .replicas = random.between(1, 15), .pod = pod});
+    scenario.workloads.push_back(
+        {.name = "job" + std::to_string(k), .replicas = random.between(1, 15), .pod = pod});
   }
   return scenario;
 }
@@ -70,16 +72,21 @@ TEST_CASE("under limits, the most pods are placed by priority, and then at least
 
 TEST_CASE("a search that is cut short still gives a feasible plan and a true bound") {
   for (const bool with_limits : {false, true}) {
-    CHECK(check_against_brute_force(150, with_limits, {.effort = 0.001}) < 150);
     CHECK(check_against_brute_force(150, with_limits, {.time_limit_seconds = 0}) < 150);
   }
+  const Scenario scenario = medium_scenario(7, 30);
+  const Plan hasty = plan(scenario, {.effort = 0.001});
+  CHECK_FALSE(hasty.optimal);
+  CHECK(hasty.lower_bound <= plan(scenario, {.effort = 0.1}).cost_per_hour);
+  CHECK(verify(scenario, hasty).valid());
 }
 
 TEST_CASE("small plans are the same on one and two threads, and with the input reordered") {
   for (int seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
     const Scenario scenario = SmallWorld(seed, seed % 2 == 0, 20).scenario();
-    CHECK(to_json(plan(scenario, {.threads = 1})) == to_json(plan(reordered(scenario, seed), {.threads = 2})));
+    CHECK(to_json(plan(scenario, {.threads = 1})) ==
+          to_json(plan(reordered(scenario, seed), {.threads = 2})));
   }
 }
 

@@ -196,7 +196,9 @@ TEST_CASE("a missing file, a folder without manifests and an empty source are ea
   CHECK(fault.code == "missing-file");
   CHECK(fault.place.file == folder.path("no.yaml"));
   CHECK(refusal_of([&] { read_scenario({{folder.path()}}); }) == "no-manifests 0");
-  CHECK(read_text("---\n").not_modelled.at(0).message.starts_with("this is empty"));
+  CHECK(refusal_of([] { read_text("---\n"); }) == "no-manifests 0");
+  const Scenario partly = read_scenario({{"a", "---\n"}, {"b", "{kind: List, items: []}"}});
+  CHECK(partly.not_modelled.at(0).message.starts_with("this is empty"));
 }
 
 TEST_CASE("a NodePool's requirements, taints, limits and weight are read") {

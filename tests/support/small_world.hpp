@@ -24,7 +24,8 @@ class SmallWorld {
     Random random(seed);
     for (std::int64_t t = random.between(2, 5); t > 0; --t) {
       const std::int64_t cpus = random.between(2, 16);
-      const Size size{cpus, random.between(4, 32), random.one_in(2) ? 0 : random.between(1, 4), random.between(2, 6)};
+      const Size size{cpus, random.between(4, 32), random.one_in(2) ? 0 : random.between(1, 4),
+                      random.between(2, 6)};
       const std::int64_t price = 1000 * (cpus * random.between(30, 50) + size[2] * random.between(200, 400));
       types_.push_back({size, random.one_in(12) ? 0 : price, random.one_in(2)});
     }
@@ -37,17 +38,22 @@ class SmallWorld {
     }
     if (random.one_in(3)) daemon_ = {1, random.between(0, 2), 0, 1};
     for (std::int64_t left = random.between(1, most_pods); left > 0; left -= jobs_.back().count) {
-      const Size size{random.between(0, 7), random.between(1, 12), random.one_in(3) ? random.between(1, 2) : 0, 1};
-      jobs_.push_back({size, random.between(1, std::min<std::int64_t>(left, 3)), with_limits ? random.between(0, 2) : 0,
-                       !random.one_in(3), random.one_in(5), random.one_in(4) ? random.between(1, 2) : 0});
+      const Size size{random.between(0, 7), random.between(1, 12),
+                      random.one_in(3) ? random.between(1, 2) : 0, 1};
+      jobs_.push_back({size, random.between(1, std::min<std::int64_t>(left, 3)),
+                       with_limits ? random.between(0, 2) : 0, !random.one_in(3), random.one_in(5),
+                       random.one_in(4) ? random.between(1, 2) : 0});
     }
   }
 
   [[nodiscard]] Scenario scenario() const {
     Scenario built{.catalog = {.name = "small"}};
     for (const Type& type : types_) {
-      built.catalog.types.push_back({name("type", built.catalog.types), {{"colour", type.red ? "red" : "blue"}},
-                                     amounts(type.size), amounts(type.size), {{Money{type.price}}}});
+      built.catalog.types.push_back({name("type", built.catalog.types),
+                                     {{"colour", type.red ? "red" : "blue"}},
+                                     amounts(type.size),
+                                     amounts(type.size),
+                                     {{Money{type.price}}}});
     }
     for (const Pool& pool : pools_) {
       NodePool added{.name = name("pool", built.pools)};
@@ -57,7 +63,8 @@ class SmallWorld {
       if (pool.most_nodes) added.limits["nodes"] = *pool.most_nodes;
       built.pools.push_back(added);
     }
-    if (daemon_[3] > 0) built.daemon_sets.push_back({"agent", {.requests = amounts(daemon_), .tolerations = {{}}}});
+    if (daemon_[3] > 0)
+      built.daemon_sets.push_back({"agent", {.requests = amounts(daemon_), .tolerations = {{}}}});
     for (const Job& job : jobs_) {
       PodSpec pod{.requests = amounts(job.size), .priority = static_cast<std::int32_t>(job.priority)};
       if (job.tolerant) pod.tolerations.push_back({"dedicated"});
@@ -70,7 +77,8 @@ class SmallWorld {
 
   [[nodiscard]] Score score_of(const Plan& plan) const {
     Score score{0, 0, 0, plan.cost_per_hour.micros};
-    for (const Unplaced& one : plan.unplaced) score[2 - jobs_[std::stoul(one.workload.substr(3))].priority] += one.count;
+    for (const Unplaced& one : plan.unplaced)
+      score[2 - jobs_[std::stoul(one.workload.substr(3))].priority] += one.count;
     return score;
   }
 
@@ -111,10 +119,13 @@ class SmallWorld {
     std::int64_t zone = 0;
   };
 
-  static std::string name(const char* prefix, const auto& earlier) { return prefix + std::to_string(earlier.size()); }
+  static std::string name(const char* prefix, const auto& earlier) {
+    return prefix + std::to_string(earlier.size());
+  }
 
   static Resources amounts(const Size& size) {
-    return {{"cpu", size[0] * 1000}, {"memory", size[1] << 30}, {"nvidia.com/gpu", size[2]}, {"pods", size[3]}};
+    return {
+        {"cpu", size[0] * 1000}, {"memory", size[1] << 30}, {"nvidia.com/gpu", size[2]}, {"pods", size[3]}};
   }
 
   static bool add(Node& node, const Job& pod) {
@@ -132,7 +143,8 @@ class SmallWorld {
       cpus += node.pool == &pool ? node.type->size[0] : 0;
       count += node.pool == &pool ? 1 : 0;
     }
-    return (type.red || !pool.only_red) && cpus <= pool.most_cpus.value_or(cpus) && count <= pool.most_nodes.value_or(count);
+    return (type.red || !pool.only_red) && cpus <= pool.most_cpus.value_or(cpus) &&
+           count <= pool.most_nodes.value_or(count);
   }
 
   void place(const std::vector<const Job*>& pods, std::size_t next, std::vector<Node>& nodes, Score score,
