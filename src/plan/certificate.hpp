@@ -12,12 +12,12 @@
 
 namespace poolwright {
 
-inline constexpr std::int64_t nanos_per_micro = 1000;
+inline constexpr std::int64_t picos_per_micro = 1'000'000;
 
 /// In a proof about unplaced pods, the price of leaving one out, in micro-dollars. Nodes are then free.
 inline constexpr std::int64_t unplaced_price = 1'000'000;
 
-/// Prices, in nano-dollars, at which no bin is worth filling. A filled bin is worth
+/// Prices, in pico-dollars, at which no bin is worth filling. A filled bin is worth
 ///   sum of items[i] x count[i]  +  sum of branches[k] x its part of that branch's measure,
 /// and is charged its price + slack + sum of floor(limits[l] x use / most). If no bin is worth more than it
 /// is charged, then no fleet within the branches costs less than

@@ -24,9 +24,9 @@ constexpr std::int64_t neighbourhood_work = 4'000'000;
 using Random = std::mt19937_64;
 double uniform(Random& random) { return static_cast<double>((random() >> 11U) + 1) * 0x1p-53; }
 
-/// What a node costs beyond what its pods are worth, in nano-dollars. Over a fleet this sums to the gap.
+/// What a node costs beyond what its pods are worth, in pico-dollars. Over a fleet this sums to the gap.
 double waste_of(const Packing& packing, const Duals& duals, const Pattern& pattern) {
-  auto waste = static_cast<double>(packing.bins[pattern.bin].price * nanos_per_micro);
+  auto waste = static_cast<double>(packing.bins[pattern.bin].price * picos_per_micro);
   for (std::size_t l = 0; l < duals.limits.size(); ++l) {
     const Limit& limit = packing.limits[l];
     waste += static_cast<double>(duals.limits[l]) * static_cast<double>(limit.use[pattern.bin]) /

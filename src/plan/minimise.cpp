@@ -35,8 +35,7 @@ constexpr std::int64_t most_bins_to_branch = 500;
 
 class Search {
  public:
-  Search(const Packing& packing, std::optional<Fleet> start, double effort, Workers& workers)
-      : packing_(packing),
+  Search(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers) : packing_(packing),
         effort_(effort),
         budget_(workers, 0),
         best_(std::move(start)),
@@ -46,7 +45,7 @@ class Search {
               budget_) {
     std::int64_t pods = 0;
     for (const Item& item : packing.items) pods += item.demand;
-    gap_ = pods > most_pods_to_prove ? small_gap / effort : 0;
+    gap_ = aim == Aim::near_enough && pods > most_pods_to_prove ? small_gap / effort : 0;
   }
 
   Minimum run() {
@@ -58,6 +57,12 @@ class Search {
       const double before = root_.cost;
       relax(fine_, relaxation_work, scaled(longest_pricing));
       if (pass == 0 || (root_.cost < before && fine_.cover().exact)) round();
+    }
+
+    // If the relaxation costs as much as the fleet, only the tolerance may stand in the way of a proof.
+    if (gap_ > 0 && fine_.rounded(root_.bound) < cost() && root_.cost > Money{cost() - 1}.dollars()) {
+      allow(rough_work);
+      root_ = fine_.solve(Remainder(packing_), {}, {.to_beat = cost(), .bin_work = scaled(longest_pricing)}, root_.bound);
     }
 
     // With many small pods to a node, the rough relaxation is nearly as strong, and far quicker.
@@ -118,8 +123,8 @@ class Search {
 
 }  // namespace
 
-Minimum minimise(const Packing& packing, std::optional<Fleet> start, double effort, Workers& workers) {
-  return Search(packing, std::move(start), effort, workers).run();
+Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers) {
+  return Search(packing, std::move(start), aim, effort, workers).run();
 }
 
 }  // namespace poolwright

@@ -9,16 +9,16 @@
 namespace poolwright {
 namespace {
 
-/// A gain below this, in dollars, is rounding error in the master's duals.
-constexpr double least_gain = 4e-9;
+/// A gain below this share of a bin's charge, or of a dollar, is rounding error in the master's duals.
+constexpr double least_gain = 1e-12;
+/// Dollars. A larger dual would not fit a certificate; only penalties bring one about.
+constexpr double largest_dual = 9e6;
 /// A round cheaper than this is over before another thread has woken.
 constexpr std::int64_t least_parallel_work = 10'000;
 constexpr std::size_t patterns_per_bin = 3;
 
 double real(std::int64_t value) { return static_cast<double>(value); }
-std::int64_t nanos_down(double dollars) {
-  return std::llround(std::floor(std::clamp(dollars * 1e9, -9e18, 9e18)));
-}
+std::int64_t picos_down(double dollars) { return std::llround(std::floor(dollars * 1e12)); }
 
 /// A bin's price, after what limits and branches on bins add to it or take off.
 double charge_of(const Packing& packing, const Master& master, const Prices& prices, std::size_t bin) {
@@ -82,24 +82,29 @@ Bound bound_from(const Packing& packing, const Master& master, const Prices& pri
     }
   }
 
+  const auto too_large = [](double dual) { return std::abs(dual) > largest_dual; };
+  for (const std::vector<double>* duals : {&prices.items, &prices.limits, &prices.branches}) {
+    if (std::ranges::any_of(*duals, too_large) || too_large(slack_at(scale))) return {};
+  }
+
   // Every rounding goes the way that makes bins less worth filling; the slack covers the charges' floors.
-  Duals duals{.slack = -nanos_down(-slack_at(scale)) + 1 + std::ssize(packing.limits)};
+  Duals duals{.slack = -picos_down(-slack_at(scale)) + 1 + std::ssize(packing.limits)};
   Wide total = -Wide{duals.slack} * pods;
   for (std::size_t i = 0; i < prices.items.size(); ++i) {
-    duals.items.push_back(nanos_down(scale * prices.items[i]));
+    duals.items.push_back(picos_down(scale * prices.items[i]));
     total += Wide{duals.items.back()} * remainder.demand[i];
   }
   for (std::size_t l = 0; l < prices.limits.size(); ++l) {
-    duals.limits.push_back(-nanos_down(-prices.limits[l]));
+    duals.limits.push_back(-picos_down(-prices.limits[l]));
     const std::int64_t most = packing.limits[l].most;
     total -= most > 0 ? Wide{duals.limits.back()} * remainder.headroom[l] / most : duals.limits.back();
   }
   for (std::size_t k = 0; k < prices.branches.size(); ++k) {
     const Branch& branch = master.path()[k];
-    duals.branches.push_back(nanos_down(prices.branches[k] * (branch.split.measure.item ? scale : 1)));
+    duals.branches.push_back(picos_down(prices.branches[k] * (branch.split.measure.item ? scale : 1)));
     total += Wide{duals.branches.back()} * branch.bound();
   }
-  return {saturate(total), std::move(duals)};
+  return {total, std::move(duals)};
 }
 
 }  // namespace
@@ -134,7 +139,7 @@ Pricing::Round Pricing::run(const Master& master, const Prices& prices, double l
     }
     const double charge = charge_of(packing_, master, prices, bin);
     const Knapsack::Query query{adjusted.empty() ? prices.items : adjusted, master.remainder().demand,
-                                charge + least_gain, tolerance * std::abs(charge), bin_work};
+                                charge + least_gain * std::max(1.0, std::abs(charge)), tolerance * std::abs(charge), bin_work};
     bins[bin] = {charge, knapsacks_[bin].solve(query, budget_.monitor())};
     if (query.wanted < 0)
       bins[bin].answer.patterns.push_back({.bin = bin});  // A branch pays for an empty bin.

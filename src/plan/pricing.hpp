@@ -5,12 +5,13 @@
 
 #include "plan/knapsack.hpp"
 #include "plan/master.hpp"
+#include "support/wide.hpp"
 
 namespace poolwright {
 
 /// A lower bound with its proof. The default one, 0, needs none.
 struct Bound {
-  std::int64_t nanos = 0;
+  Wide picos = 0;
   Duals duals;
 };
 

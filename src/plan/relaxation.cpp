@@ -23,12 +23,12 @@ constexpr double smoothing = 0.8;
 /// After a change of bounds the master's own duals are often good at once, so the first rounds use them.
 constexpr int unsmoothed_rounds = 2;
 
-double dollars(std::int64_t nanos) { return static_cast<double>(nanos) / 1e9; }
+double dollars(Wide picos) { return static_cast<double>(picos) / 1e12; }
 
 Prices blend(const Duals& centre, Prices prices, double pull) {
-  const auto pull_towards = [pull](const std::vector<std::int64_t>& nanos, std::vector<double>& own) {
+  const auto pull_towards = [pull](const std::vector<std::int64_t>& picos, std::vector<double>& own) {
     for (std::size_t k = 0; k < own.size(); ++k) {
-      own[k] = pull * (k < nanos.size() ? dollars(nanos[k]) : 0) + (1 - pull) * own[k];
+      own[k] = pull * (k < picos.size() ? dollars(picos[k]) : 0) + (1 - pull) * own[k];
     }
   };
   pull_towards(centre.items, prices.items);
@@ -40,7 +40,7 @@ Prices blend(const Duals& centre, Prices prices, double pull) {
 }  // namespace
 
 std::int64_t Relaxation::rounded(const Bound& bound) const {
-  return saturate(divide_up(bound.nanos, Wide{step_} * nanos_per_micro) * step_);
+  return saturate(divide_up(bound.picos, Wide{step_} * picos_per_micro) * step_);
 }
 
 Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path,
@@ -75,12 +75,12 @@ bool Relaxation::extend(const Goal& goal, bool smooth, std::int64_t& bin_work, R
   const Prices prices = master_.prices();
   const double loss = acceptable_loss(goal, result.cost);
   const auto settled = [&] {
-    return rounded(result.bound) >= goal.to_beat || result.cost - dollars(result.bound.nanos) <= loss;
+    return rounded(result.bound) >= goal.to_beat || result.cost - dollars(result.bound.picos) <= loss;
   };
-  double pull = smooth && result.bound.nanos > 0 ? smoothing : 0;
+  double pull = smooth && result.bound.picos > 0 ? smoothing : 0;
   while (!settled()) {
     auto round = pricing_.run(master_, blend(result.bound.duals, prices, pull), loss / 2, bin_work);
-    if (round.bound.nanos > result.bound.nanos) result.bound = std::move(round.bound);
+    if (round.bound.picos > result.bound.picos) result.bound = std::move(round.bound);
     if (settled() || budget_.exhausted()) break;
     std::erase_if(round.patterns,
                   [&](const Pattern& one) { return gain_of(packing_, master_, prices, one) <= 0; });

@@ -98,9 +98,9 @@ void add_shares(std::span<const PodClass> classes, const SolvedPart& solved,
       const std::int64_t pods = placed[workload->name];
       if (pods == 0) continue;
       shares.push_back({workload->name, pods});
-      // Scaled down so that weight x cost fits, and never zero.
+      // In micro-dollars, so that weight x cost fits, and never zero.
       weights.push_back(Wide{pods} *
-                        (solution.marginal_costs.empty() ? 1 : solution.marginal_costs[i] / 16 + 1));
+                        (solution.marginal_costs.empty() ? 1 : solution.marginal_costs[i] / picos_per_micro + 1));
     }
   }
   const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{0});

@@ -22,10 +22,10 @@ class Stages {
 
   Solution solve() {
     Solution solution{.optimal = true};
-    Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, effort_, workers_);
+    Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, Aim::near_enough, effort_, workers_);
     if (!cheapest.fleet) {
       Fleet most = place_most(solution);
-      cheapest = minimise(stage(std::nullopt), std::move(most), effort_, workers_);
+      cheapest = minimise(stage(std::nullopt), std::move(most), Aim::near_enough, effort_, workers_);
     }
     solution.fleet = std::move(cheapest.fleet).value();
     std::erase_if(solution.fleet, [&](const auto& entry) { return entry.first.bin >= packing_.bins.size(); });
@@ -77,7 +77,7 @@ class Stages {
       allowances_[tier] += packing_.items[i].demand;
     }
     for (std::size_t tier = 0; tier < tiers_.size(); ++tier) {
-      Minimum fewest = minimise(stage(tier), std::move(fleet), effort_, workers_);
+      Minimum fewest = minimise(stage(tier), std::move(fleet), Aim::exact, effort_, workers_);
       fleet = std::move(fewest.fleet).value();
       const std::int64_t pods = left_out(fleet, tier);
       solution.optimal = solution.optimal && fewest.lower_bound == pods * unplaced_price;

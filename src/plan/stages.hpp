@@ -15,7 +15,7 @@ struct Solution {
   std::int64_t lower_bound = 0;  ///< On the cost of placing as many pods as this, in micro-dollars.
   bool optimal = false;
   std::vector<Proof> proofs;
-  std::vector<std::int64_t> marginal_costs;  ///< Of each item, in nano-dollars; may be empty.
+  std::vector<std::int64_t> marginal_costs;  ///< Of each item, in pico-dollars; may be empty.
 };
 
 /// `priorities` has one for each item. The fleet falls short of demand only where limits make it.

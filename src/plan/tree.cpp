@@ -15,7 +15,7 @@ constexpr std::int64_t bounding_per_diving = 3;
 
 Tree::Tree(Relaxation& relaxation, Relaxation* rough, Bound root)
     : relaxation_(relaxation), rough_(rough), splitter_(relaxation.packing()) {
-  open_.emplace(root.nanos, 0);
+  open_.emplace(root.picos, 0);
   nodes_.push_back({.bound = std::move(root)});
 }
 
@@ -32,7 +32,7 @@ void Tree::grow(std::optional<Fleet>& best, double gap) {
     nodes_[node].first_child = nodes_.size();
     const Node child{.parent = node, .bound = nodes_[node].bound};
     for (int side = 0; side < 2; ++side) {
-      open_.emplace(child.bound.nanos, nodes_.size());
+      open_.emplace(child.bound.picos, nodes_.size());
       nodes_.push_back(child);
     }
   }
@@ -66,7 +66,7 @@ void Tree::solve(std::size_t node, std::optional<Fleet>& best) {
     here.cut.reset();
     return;
   }
-  open_.emplace(here.bound.nanos, node);
+  open_.emplace(here.bound.picos, node);
   if (!budget.exhausted()) here.solved_to_beat = goal.to_beat;
   if (!result.feasible) return;
 

@@ -44,7 +44,7 @@ class Tree {
   Relaxation* rough_;
   Splitter splitter_;
   std::vector<Node> nodes_;
-  using Leaf = std::pair<std::int64_t, std::size_t>;  ///< Bound and node.
+  using Leaf = std::pair<Wide, std::size_t>;  ///< Bound and node.
   std::priority_queue<Leaf, std::vector<Leaf>, std::greater<>> open_;
   std::int64_t diving_work_ = 0;
   std::int64_t bounding_work_ = 0;

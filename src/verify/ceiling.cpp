@@ -15,7 +15,7 @@ namespace poolwright {
 namespace {
 
 constexpr std::int64_t most_work = 4'000'000'000;
-constexpr Wide one = Wide{1} << 36;  ///< Resource prices are in this fraction of a nano-dollar.
+constexpr Wide one = Wide{1} << 30;  ///< Resource prices are in this fraction of a pico-dollar.
 
 struct Choice {
   const Amounts* size;
@@ -133,6 +133,11 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
   std::erase_if(items, [&](std::size_t item) { return values[item] <= 0; });
   if (room.empty())
     return charge < 0 || std::ranges::any_of(items, [&](std::size_t i) { return values[i] > charge; });
+
+  // Past this, the charge is small enough to scale.
+  Wide everything = 0;
+  for (const std::size_t item : items) everything += values[item] * packing.items[item].demand;
+  if (everything <= charge) return false;
 
   std::vector<double> rough_sizes;
   rough_sizes.reserve(items.size() * room.size());  // Choices point into it.

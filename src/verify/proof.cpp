@@ -38,7 +38,7 @@ void check_shape(const Packing& packing, const std::vector<Case>& path, const Du
 
 void check_bin(const Packing& packing, std::size_t b, const std::vector<Case>& path, const Duals& duals,
                Monitor& monitor) {
-  Wide charge = Wide{packing.bins[b].price} * nanos_per_micro + duals.slack;
+  Wide charge = Wide{packing.bins[b].price} * picos_per_micro + duals.slack;
   for (std::size_t l = 0; l < packing.limits.size(); ++l) {
     const Limit& limit = packing.limits[l];
     if (limit.use[b] > 0) charge += Wide{duals.limits[l]} * limit.use[b] / limit.most;
@@ -59,7 +59,7 @@ void check_bin(const Packing& packing, std::size_t b, const std::vector<Case>& p
           "at its duals, some node is worth more than its price");
 }
 
-/// Nano-dollars.
+/// Pico-dollars.
 Wide leaf_bound(const Packing& packing, const std::vector<Case>& path, const Duals& duals, Monitor& monitor) {
   if (duals.items.empty()) return 0;
   check_shape(packing, path, duals);
@@ -102,7 +102,7 @@ std::int64_t proven_bound(const Packing& packing, const ProofTree& tree, Monitor
   std::int64_t step = 0;
   for (const Bin& bin : packing.bins) step = bin.takes.empty() ? step : std::gcd(step, bin.price);
   step = std::max<std::int64_t>(step, 1);
-  return saturate(divide_up(least.value_or(0), Wide{step} * nanos_per_micro) * step);
+  return saturate(divide_up(least.value_or(0), Wide{step} * picos_per_micro) * step);
 }
 
 }  // namespace poolwright
