@@ -143,8 +143,8 @@ std::string format_amount(std::string_view resource, std::int64_t amount) {
     for (; value % base == 0 && steps < prefixes.size(); ++steps) value /= base;
     return steps == 0 ? cat(value) : cat(value, prefixes[steps - 1], ending);
   };
-  std::string binary = with_suffix(1024, binary_prefixes, "i");
-  std::string decimal = with_suffix(1000, "kMGTPE", "");
+  const std::string binary = with_suffix(1024, binary_prefixes, "i");
+  const std::string decimal = with_suffix(1000, "kMGTPE", "");
   return decimal.size() < binary.size() ? decimal : binary;
 }
 

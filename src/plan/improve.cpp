@@ -93,7 +93,8 @@ std::optional<Fleet> replan(const Packing& packing, const Fleet& whole, const Fl
 void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet& fleet) {
   Fleet changed = fleet;
   for (const auto& [pattern, count] : out) {
-    if ((changed[pattern] -= count) < 0) return;
+    if (changed[pattern] < count) return;
+    changed[pattern] -= count;
   }
   for (const auto& [pattern, count] : in) changed[pattern] += count;
   std::erase_if(changed, [](const auto& entry) { return entry.second == 0; });

@@ -35,7 +35,8 @@ constexpr std::int64_t most_bins_to_branch = 500;
 
 class Search {
  public:
-  Search(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers) : packing_(packing),
+  Search(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers)
+      : packing_(packing),
         effort_(effort),
         budget_(workers, 0),
         best_(std::move(start)),
@@ -62,7 +63,8 @@ class Search {
     // If the relaxation costs as much as the fleet, only the tolerance may stand in the way of a proof.
     if (gap_ > 0 && fine_.rounded(root_.bound) < cost() && root_.cost > Money{cost() - 1}.dollars()) {
       allow(rough_work);
-      root_ = fine_.solve(Remainder(packing_), {}, {.to_beat = cost(), .bin_work = scaled(longest_pricing)}, root_.bound);
+      root_ = fine_.solve(Remainder(packing_), {}, {.to_beat = cost(), .bin_work = scaled(longest_pricing)},
+                          root_.bound);
     }
 
     // With many small pods to a node, the rough relaxation is nearly as strong, and far quicker.
@@ -123,7 +125,8 @@ class Search {
 
 }  // namespace
 
-Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers) {
+Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort,
+                 Workers& workers) {
   return Search(packing, std::move(start), aim, effort, workers).run();
 }
 

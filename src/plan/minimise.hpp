@@ -19,6 +19,7 @@ struct Minimum {
 enum class Aim { near_enough, exact };
 
 /// The cheapest fleet that `effort` finds, which is never dearer than `start`, and a bound on any fleet.
-Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers);
+Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort,
+                 Workers& workers);
 
 }  // namespace poolwright

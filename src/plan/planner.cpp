@@ -44,6 +44,7 @@ Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes
         return;
       }
       std::vector<std::int32_t> priorities;
+      priorities.reserve(part.classes.size());
       for (const std::size_t c : part.classes) priorities.push_back(classes[c].priority);
       solution = solve_in_stages(part.packing, priorities, effort, workers);
     });

@@ -139,7 +139,8 @@ Pricing::Round Pricing::run(const Master& master, const Prices& prices, double l
     }
     const double charge = charge_of(packing_, master, prices, bin);
     const Knapsack::Query query{adjusted.empty() ? prices.items : adjusted, master.remainder().demand,
-                                charge + least_gain * std::max(1.0, std::abs(charge)), tolerance * std::abs(charge), bin_work};
+                                charge + least_gain * std::max(1.0, std::abs(charge)),
+                                tolerance * std::abs(charge), bin_work};
     bins[bin] = {charge, knapsacks_[bin].solve(query, budget_.monitor())};
     if (query.wanted < 0)
       bins[bin].answer.patterns.push_back({.bin = bin});  // A branch pays for an empty bin.

@@ -71,6 +71,7 @@ std::vector<Purchase> purchases(const NodeOptions& options, std::span<const PodC
                                 const SolvedPart& solved) {
   const auto& [part, solution] = solved;
   std::vector<Dealer> dealers;
+  dealers.reserve(part.classes.size());
   for (const std::size_t c : part.classes) dealers.emplace_back(classes[c]);
   std::vector<Purchase> found;
   for (const auto& [pattern, count] : solution.fleet) {
@@ -99,8 +100,9 @@ void add_shares(std::span<const PodClass> classes, const SolvedPart& solved,
       if (pods == 0) continue;
       shares.push_back({workload->name, pods});
       // In micro-dollars, so that weight x cost fits, and never zero.
-      weights.push_back(Wide{pods} *
-                        (solution.marginal_costs.empty() ? 1 : solution.marginal_costs[i] / picos_per_micro + 1));
+      weights.push_back(Wide{pods} * (solution.marginal_costs.empty()
+                                          ? 1
+                                          : solution.marginal_costs[i] / picos_per_micro + 1));
     }
   }
   const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{0});

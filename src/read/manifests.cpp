@@ -188,6 +188,13 @@ void ManifestReader::identify(const NodePtr& node, const std::string& file, Foun
     }
     return;
   }
+  add_object(node, file, kind, version);
+}
+
+void ManifestReader::add_object(const NodePtr& node, const std::string& file, const std::string& kind,
+                                const std::string& version) {
+  Subject subject{.file = file};
+  const Field root(node, subject);
   const bool sharing = kind == "ConfigMap" && shares_gpus(root);
   if (is_irrelevant(kind, version) && !sharing) return;
 

@@ -40,6 +40,8 @@ class ManifestReader {
                     const std::string& list_version);
   void identify(const NodePtr& node, const std::string& file, Found found, const std::string& list_kind,
                 const std::string& list_version);
+  void add_object(const NodePtr& node, const std::string& file, const std::string& kind,
+                  const std::string& version);
   void add_entry(Entry entry);
   void number_generated_names();
 

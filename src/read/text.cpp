@@ -83,8 +83,9 @@ std::string read_file(const std::string& path) {
   if (!file) cannot_read(path, errno);
   std::string bytes;
   std::string block(std::size_t{1} << 16U, '\0');
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-    bytes.append(block, 0, size);
+  while (std::feof(file.get()) == 0) {
+    bytes.append(block, 0, std::fread(block.data(), 1, block.size(), file.get()));
+    if (std::ferror(file.get()) != 0) cannot_read(path, errno);
     if (bytes.size() > largest_file) {
       throw InputError({.code = "too-large",
                         .place = {path},
@@ -92,7 +93,6 @@ std::string read_file(const std::string& path) {
                         .remedy = "split it, or export only the objects that you need"});
     }
   }
-  if (std::ferror(file.get()) != 0) cannot_read(path, errno);
   return bytes;
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <new>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "read/document.hpp"
@@ -44,7 +45,9 @@ std::optional<std::string> resolve_number(std::string text) {
   if (text.starts_with('-') || text.starts_with('+')) text.erase(0, 1);
   if (text.size() > 1 && text[0] == '0') {
     const char mark = lowercase(text)[1];
-    const int base = mark == 'x' ? 16 : (mark == 'b' ? 2 : 8);
+    int base = 8;
+    if (mark == 'x') base = 16;
+    if (mark == 'b') base = 2;
     const auto number = parse_integer(std::string_view(text).substr(base != 8 || mark == 'o' ? 2 : 1), base);
     if (number && text.find_first_of("+-") == std::string::npos) return cat(sign, *number);
   }
@@ -168,7 +171,7 @@ class Parser {
   /// Appends, so a merge overrides the keys above it; of a list of maps, the first wins.
   void merge(Node& map, const Node& from) {
     if (from.kind == Kind::list) {
-      for (auto item = from.children.rbegin(); item != from.children.rend(); ++item) merge(map, *item->node);
+      for (const Node::Child& item : std::views::reverse(from.children)) merge(map, *item.node);
     } else if (from.kind == Kind::map) {
       // Merges within merges copy the same keys again, with no further alias.
       for (const Node::Child& entry : from.children) count_expansion(weight_of(entry.key));

@@ -42,6 +42,7 @@ std::vector<std::optional<std::string>> OpenLabels::choices(std::string_view key
   std::set<std::vector<bool>> cases;
   std::erase_if(values, [&](const std::optional<std::string>& value) {
     std::vector<bool> admitted;
+    admitted.reserve(selectors.size());
     for (const ValueSet& selector : selectors) admitted.push_back(selector.admits(value));
     return !allowed.admits(value) || !cases.insert(admitted).second;
   });

@@ -36,7 +36,8 @@ TEST_CASE("a pod never spans nodes, even when the GPU totals would fit") {
 }
 
 TEST_CASE("a large input that packs evenly is proven optimal, to the micro-dollar") {
-  Scenario scenario = cluster({job("a", 30'000, 5), job("b", 90'000, 1)});  // Each $8 node holds one and three.
+  Scenario scenario =
+      cluster({job("a", 30'000, 5), job("b", 90'000, 1)});  // Each $8 node holds one and three.
   scenario.catalog.types[0].offerings[0].price_per_hour = Money{2'000'001};
   const Plan found = plan(scenario);
   CHECK(found.cost_per_hour.dollars() == 240'000);

@@ -93,7 +93,8 @@ TEST_CASE_FIXTURE(Saved, "a false bound is caught") {
     check_fault("proves only a bound of $2.012, not $2.012001");
   }
   SUBCASE("inflated duals") {
-    for (ProofStep& step : certificate().parts.at(0).proofs.at(0).tree) step.duals.items.at(0) += 1'000'000'000;
+    for (ProofStep& step : certificate().parts.at(0).proofs.at(0).tree)
+      step.duals.items.at(0) += 1'000'000'000;
     check_fault("some node is worth more than its price");
   }
   SUBCASE("a cheaper type that the certificate does not know") {
@@ -138,7 +139,8 @@ void forge(ProofStep& step, test::Random& random) {
   if (step.split) {
     step.split->at += random.between(0, 2);
   } else {
-    nudge(random.one_in(2) ? step.duals.items : (random.one_in(2) ? step.duals.limits : step.duals.branches));
+    const std::array lists = {&step.duals.items, &step.duals.items, &step.duals.limits, &step.duals.branches};
+    nudge(*lists[random.between(0, 3)]);
     step.duals.slack += random.one_in(3) ? random.between(-50, 50) * 1'000'000'000 : 0;
   }
 }
