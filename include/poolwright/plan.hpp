@@ -19,7 +19,7 @@ struct Certificate;
 struct PlanOptions {
   /// Scales the work that the search may do, from 0.001 to 1000. Equal effort gives an equal plan.
   double effort = 1;
-  /// 0 means one for each core. The plan does not depend on it.
+  /// 0 means one for each core, up to 16. The plan does not depend on it.
   int threads = 0;
   /// Ends the search early with the best plan so far, which may then differ from run to run.
   std::optional<double> time_limit_seconds{};
@@ -70,9 +70,9 @@ struct Baseline {
 
 struct Plan {
   Money cost_per_hour{};
-  Money lower_bound{};  ///< Proven: no fleet holds the placed pods for less.
-  /// Proven: no plan places more pods, highest priority first, and none that places as many costs less.
-  bool optimal = false;
+  Money lower_bound{};       ///< Proven: no fleet holds the placed pods for less.
+  bool most_placed = false;  ///< Proven: no plan places more pods, highest priority first.
+  bool optimal = false;      ///< Proven: that, and no plan that places as many costs less.
   bool time_limit_hit = false;
   std::vector<Purchase> nodes{};
   std::vector<Unplaced> unplaced{};

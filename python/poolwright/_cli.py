@@ -60,7 +60,12 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         verb.add_argument("-o", "--output", choices=["table", "json"], default="table", help="default: table")
     add = verbs["plan"].add_argument
     add("--effort", type=_finite, default=1.0, metavar="N", help="scale the search's work budget (default 1)")
-    add("--threads", type=int, metavar="N", help="default: one for each core; the plan does not depend on it")
+    add(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="default: one for each core, up to 16; the plan does not depend on it",
+    )
     add(
         "--time-limit", type=_finite, metavar="SECONDS", help="end the search early with the best plan so far"
     )

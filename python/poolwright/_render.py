@@ -67,7 +67,9 @@ def _bill(dollars: Decimal) -> str:
 
 
 def _pool(node: Purchase) -> str:
-    return " ".join(filter(None, [node.pool, node.zone, "spot" if node.capacity_type == "spot" else None]))
+    spot = "spot" if node.capacity_type == "spot" else None
+    labels = [f"{key}={value}" for key, value in node.labels.items() if value != "*"]
+    return " ".join(filter(None, [node.pool, node.zone, spot, *labels]))
 
 
 def _node_rows(nodes: Sequence[Purchase]) -> Iterator[Row]:
@@ -95,7 +97,9 @@ def _type_rows(nodes: Sequence[Purchase]) -> Iterator[Row]:
 
 def _baseline(baseline: Baseline, plan: Plan) -> str:
     line = _bill(baseline.cost_per_hour)
-    if baseline.unplaced != sum(entry.count for entry in plan.unplaced):
+    # Pods that fit no node are left out by all alike. Under a limit, each may leave out different ones.
+    unfit = plan.baselines.node_per_pod.unplaced
+    if not baseline.unplaced == sum(entry.count for entry in plan.unplaced) == unfit:
         return f"{line}, with {_counted(baseline.unplaced, 'pod')} unplaced, so not comparable"
     if baseline.cost_per_hour == plan.cost_per_hour or not plan.cost_per_hour:
         return line
@@ -109,11 +113,13 @@ def _costs(plan: Plan) -> Iterator[Row]:
     pods = sum(share.pods for share in plan.shares)
     unplaced = sum(entry.count for entry in plan.unplaced)
     left = f", with {_counted(unplaced, 'pod')} unplaced" if unplaced else ""
+    if not plan.most_placed:
+        left += " (a plan that places more is not ruled out)"
     yield _prose("", f"for {_counted(pods, 'pod')} on {_counted(nodes, 'node')}{left}")
     if plan.optimal:
         verdict = "gap 0%: the plan is optimal"
     elif plan.gap == 0:
-        verdict = "gap 0% for these pods, but a plan that places more is not ruled out"
+        verdict = "gap 0% for these pods"
     else:
         verdict = f"gap {math.ceil(plan.gap * 1e5) / 1e5:.3%} at most"
     if plan.time_limit_hit:

@@ -116,7 +116,8 @@ class Plan(_Result):
     cost_per_month: Decimal  #: At 730 hours.
     lower_bound: Decimal  #: Proven: no fleet holds the placed pods for less an hour.
     gap: float  #: The most by which the cost can be above the cheapest possible, as a share of the cost.
-    optimal: bool  #: Proven: no plan places more pods, and none that places as many costs less.
+    most_placed: bool  #: Proven: no plan places more pods, highest priority first.
+    optimal: bool  #: Proven: that, and no plan that places as many costs less.
     time_limit_hit: bool
     nodes: tuple[Purchase, ...]
     unplaced: tuple[Unplaced, ...]
@@ -140,9 +141,7 @@ class Verification(_Result):
 
 
 @dataclass(frozen=True, slots=True)
-class DaemonSetSummary:
-    """A DaemonSet as it was read."""
-
+class _PodsSummary:
     name: str
     requests: Mapping[str, int]  #: Effective, for each pod.
     node_selector: Mapping[str, str]
@@ -153,19 +152,17 @@ class DaemonSetSummary:
 
 
 @dataclass(frozen=True, slots=True)
-class WorkloadSummary:
+class DaemonSetSummary(_PodsSummary):
+    """A DaemonSet as it was read."""
+
+
+@dataclass(frozen=True, slots=True)
+class WorkloadSummary(_PodsSummary):
     """A workload as it was read."""
 
-    name: str
     kind: str
     replicas: int  #: Pods that run at once.
     priority: int
-    requests: Mapping[str, int]  #: Effective, for each pod.
-    node_selector: Mapping[str, str]
-    node_affinity: tuple[tuple[Requirement, ...], ...]  #: One of these terms must match.
-    tolerations: tuple[Toleration, ...]
-    file: str | None
-    line: int | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,6 +43,15 @@ std::int64_t Relaxation::rounded(const Bound& bound) const {
   return saturate(divide_up(bound.picos, Wide{step_} * picos_per_micro) * step_);
 }
 
+Duals Relaxation::loosened(const Bound& bound, std::int64_t needed) const {
+  Wide pods = 0;
+  for (const Item& item : packing_.items) pods += item.demand;
+  const Wide spare = bound.picos - Wide{needed - step_} * picos_per_micro - 1;
+  Duals duals = bound.duals;
+  if (!duals.items.empty()) duals.slack = saturate(duals.slack + spare / pods);
+  return duals;
+}
+
 Relaxation::Result Relaxation::solve(const Remainder& remainder, std::span<const Branch> path,
                                      const Goal& goal, Bound known) {
   master_.restrict_to(remainder, path);

@@ -45,6 +45,9 @@ class Relaxation {
   /// The least cost that a fleet can have at or above the bound, in micro-dollars.
   [[nodiscard]] std::int64_t rounded(const Bound& bound) const;
 
+  /// The bound's duals, with as much slack as still rounds to `needed`. Slack makes them quicker to verify.
+  [[nodiscard]] Duals loosened(const Bound& bound, std::int64_t needed) const;
+
   [[nodiscard]] const Packing& packing() const { return packing_; }
   [[nodiscard]] const Cover& cover() const { return master_.cover(); }
   [[nodiscard]] Budget& budget() const { return budget_; }

@@ -178,7 +178,7 @@ std::int64_t use_of(const NodeOptions& options, std::span<const SolvedPart> part
 
 Plan report(const NodeOptions& options, std::span<const PodClass> classes,
             std::span<const SolvedPart> parts) {
-  Plan plan{.optimal = true};
+  Plan plan{.most_placed = true};
   auto certificate = std::make_shared<Certificate>();
   std::map<std::string, std::int64_t> placed;
   for (const SolvedPart& solved : parts) {
@@ -188,10 +188,11 @@ Plan report(const NodeOptions& options, std::span<const PodClass> classes,
       plan.nodes.push_back(std::move(node));
     }
     plan.lower_bound += Money{solved.solution.lower_bound};
-    plan.optimal = plan.optimal && solved.solution.optimal;
+    plan.most_placed = plan.most_placed && solved.solution.most_placed;
     add_shares(classes, solved, placed, plan);
     certificate->parts.push_back(certify(options, classes, solved));
   }
+  plan.optimal = plan.most_placed && plan.lower_bound == plan.cost_per_hour;
   plan.certificate = std::move(certificate);
 
   for (const PodClass& pods : classes) {

@@ -21,7 +21,7 @@ class Stages {
   }
 
   Solution solve() {
-    Solution solution{.optimal = true};
+    Solution solution;
     Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, Aim::near_enough, effort_, workers_);
     if (!cheapest.fleet) {
       Fleet most = place_most(solution);
@@ -30,7 +30,7 @@ class Stages {
     solution.fleet = std::move(cheapest.fleet).value();
     std::erase_if(solution.fleet, [&](const auto& entry) { return entry.first.bin >= packing_.bins.size(); });
     solution.lower_bound = cheapest.lower_bound;
-    solution.optimal = solution.optimal && cheapest.lower_bound == cost_of(packing_, solution.fleet);
+
     solution.proofs.push_back({std::nullopt, allowances_, std::move(cheapest.proof)});
     solution.marginal_costs = std::move(cheapest.marginal_costs);
     return solution;
@@ -80,7 +80,7 @@ class Stages {
       Minimum fewest = minimise(stage(tier), std::move(fleet), Aim::exact, effort_, workers_);
       fleet = std::move(fewest.fleet).value();
       const std::int64_t pods = left_out(fleet, tier);
-      solution.optimal = solution.optimal && fewest.lower_bound == pods * unplaced_price;
+      solution.most_placed = solution.most_placed && fewest.lower_bound == pods * unplaced_price;
       if (pods > 0) solution.proofs.push_back({tiers_[tier], allowances_, std::move(fewest.proof)});
       allowances_[tier] = pods;
     }

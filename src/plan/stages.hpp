@@ -13,7 +13,7 @@ namespace poolwright {
 struct Solution {
   Fleet fleet;
   std::int64_t lower_bound = 0;  ///< On the cost of placing as many pods as this, in micro-dollars.
-  bool optimal = false;
+  bool most_placed = true;       ///< Whether that is proven.
   std::vector<Proof> proofs;
   std::vector<std::int64_t> marginal_costs;  ///< Of each item, in pico-dollars; may be empty.
 };

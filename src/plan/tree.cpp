@@ -109,7 +109,7 @@ ProofTree Tree::proof(std::int64_t bound) const {
 void Tree::write_proof(std::size_t node, std::int64_t bound, ProofTree& proof) const {
   const Node& here = nodes_[node];
   if (here.first_child == 0 || relaxation_.rounded(here.bound) >= bound) {
-    proof.push_back({.duals = here.bound.duals});
+    proof.push_back({.duals = relaxation_.loosened(here.bound, bound)});
     return;
   }
   proof.push_back({.split = here.cut.value().split});

@@ -125,7 +125,9 @@ void Field::not_modelled(std::string message) const {
 /// Each with the known key that was probably meant, or else an empty string.
 std::vector<std::pair<Field, std::string>> Field::unknown_keys(std::string_view known) const {
   std::vector<std::string> keys;
-  for (const auto part : std::views::split(known, ' ')) keys.emplace_back(part.begin(), part.end());
+  for (std::size_t start = 0; start < known.size(); start += keys.back().size() + 1) {
+    keys.emplace_back(known.substr(start, known.find(' ', start) - start));
+  }
   std::vector<std::pair<Field, std::string>> found;
   for (const auto& [key, value] : entries()) {
     if (std::ranges::count(keys, key) == 0) found.emplace_back(value, closest(key, keys).value_or(""));

@@ -139,6 +139,7 @@ Plan read_plan(const Source& source) {
 
   Plan plan{.cost_per_hour = read_money(root["cost_per_hour"].required())};
   plan.lower_bound = read_money(root["lower_bound"].required());
+  plan.most_placed = root["most_placed"].boolean();
   plan.optimal = root["optimal"].boolean();
   plan.time_limit_hit = root["time_limit_hit"].boolean();
   plan.nodes = list_of(root["nodes"], read_purchase);

@@ -1,6 +1,7 @@
 #include "verbs/basis.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "model/labels.hpp"
@@ -33,6 +34,18 @@ void describe_pool(const NodeOptions& options, std::size_t index, Basis& basis) 
   if (std::ranges::any_of(pool.requirements, [](const Requirement& one) { return one.min_values > 1; })) {
     basis.assumptions.push_back(
         cat(name, " sets minValues, which binds the Karpenter baseline but not the plan."));
+  }
+  const std::string& region = options.scenario().catalog.region;
+  std::set<std::string> foreign;
+  for (const std::size_t option : options.of_pool(index).members()) {
+    const std::string_view zone = options[option].zone;
+    if (zone != unnamed_value && !zone.starts_with(region)) foreign.emplace(zone);
+  }
+  if (!foreign.empty()) {
+    basis.not_modelled.push_back(
+        {pool.origin.place, cat("NodePool ", quote(pool.name)), cat(label::zone),
+         cat("nodes in ", join(std::vector(foreign.begin(), foreign.end())), " are priced as in ", region,
+             "; give a catalog for their own region")});
   }
   for (const std::string& key : options.open_labels().keys_of(allowed)) {
     if (!may_be_unrecorded(key)) continue;

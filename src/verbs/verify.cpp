@@ -27,7 +27,7 @@ Verification verify(const Scenario& scenario, const Plan& plan, const Control* c
       throw Refuted{cat(shown, ", not ", format_dollars(plan.lower_bound))};
     if (plan.optimal && proven.lower_bound < result.cost_per_hour)
       throw Refuted{cat(shown, ", not that the plan is optimal")};
-    if (plan.optimal && !proven.most_placed)
+    if ((plan.optimal || plan.most_placed) && !proven.most_placed)
       throw Refuted{"it does not prove that no more pods can be placed"};
     result.bound_proven = true;
   } catch (const Refuted& refuted) {

@@ -1,9 +1,10 @@
 // An exhaustive search in integers, with two ways to cut it short.
-//  - At any resource prices, a filling is worth at most the room at those prices plus every item's surplus
-//  over
-//    its resources. The prices come from floating point, but they are only a hint: bad ones make the search
-//    slower, never wrong.
-//  - If some of an item is left over, no item that is at least as large and worth no more is needed.
+//
+// At any resource prices, a filling is worth at most the room at those prices plus every item's surplus over
+// its resources. The prices come from floating point, but they are only a hint: bad ones make the search
+// slower, never wrong.
+//
+// If some of an item is left over, no item that is at least as large and worth no more is needed.
 #include "verify/ceiling.hpp"
 
 #include <algorithm>
@@ -14,8 +15,7 @@
 namespace poolwright {
 namespace {
 
-constexpr std::int64_t most_work = 4'000'000'000;
-constexpr Wide one = Wide{1} << 30;  ///< Resource prices are in this fraction of a pico-dollar.
+constexpr std::int64_t most_work = 2'000'000'000;
 
 struct Choice {
   const Amounts* size;
@@ -27,7 +27,9 @@ struct Choice {
 
 class Search {
  public:
-  explicit Search(Monitor& monitor) : monitor_(monitor) {}
+  /// `everything` is the worth of all the choices together, which is more than the charge.
+  Search(Wide everything, Monitor& monitor)
+      : scale_((Wide{1} << 110) / std::max<Wide>(everything, 1)), monitor_(monitor) {}
 
   bool exceeds(std::vector<Choice> choices, const Amounts& room, Wide charge, std::vector<Wide> prices) {
     if (charge < 0) return true;
@@ -45,8 +47,8 @@ class Search {
       prices = hint(choices, room);
       if (!narrow(choices, room, charge, prices)) return false;
 
-      const auto next = std::ranges::max_element(choices, {}, [](const Choice& choice) {
-        return std::pair(choice.surplus > -choice.value * (one >> 24U), choice.value);
+      const auto next = std::ranges::max_element(choices, {}, [this](const Choice& choice) {
+        return std::pair(choice.surplus > -choice.value * (scale_ >> 24U), choice.value);
       });
       const Choice taken = *next;
       choices.erase(next);
@@ -68,7 +70,8 @@ class Search {
   void count_work(std::size_t choices) {
     monitor_.poll();
     work_ += static_cast<std::int64_t>(choices) + 10;
-    if (work_ > most_work) throw Refuted{"checking it would take too long"};
+    if (work_ > most_work)
+      throw Refuted{"the check ran out of work, so the bound is neither proven nor disproven"};
   }
 
   static Wide slots(const std::vector<Choice>& choices, const Amounts& room) {
@@ -83,16 +86,16 @@ class Search {
   }
 
   /// Drops the choices that the bound at `prices` rules out. Returns whether any are left.
-  static bool narrow(std::vector<Choice>& choices, const Amounts& room, Wide charge,
-                     const std::vector<Wide>& prices) {
+  bool narrow(std::vector<Choice>& choices, const Amounts& room, Wide charge,
+              const std::vector<Wide>& prices) const {
     const auto worth = [&](const Amounts& amounts) {
       Wide total = 0;
       for (std::size_t r = 0; r < amounts.size(); ++r) total += prices[r] * amounts[r];
       return total;
     };
-    Wide spare = worth(room) - (charge + 1) * one;
+    Wide spare = worth(room) - (charge + 1) * scale_;
     for (Choice& choice : choices) {
-      choice.surplus = choice.value * one - worth(*choice.size);
+      choice.surplus = choice.value * scale_ - worth(*choice.size);
       if (choice.surplus > 0) spare += choice.surplus * choice.copies;
     }
     std::erase_if(choices,
@@ -111,13 +114,14 @@ class Search {
     pricer_.solve(rough_room, offers_, rough);
     std::vector<Wide> prices(room.size());
     for (std::size_t r = 0; r < room.size(); ++r) {
-      const double scaled = rough[r] * static_cast<double>(one);
-      if (scaled > 0 && scaled * std::max(rough_room[r], 1.0) < 0x1p110)
+      const double scaled = rough[r] * static_cast<double>(scale_);
+      if (scaled > 0 && scaled * std::max(rough_room[r], 1.0) < 0x1p112)
         prices[r] = static_cast<Wide>(scaled);
     }
     return prices;
   }
 
+  Wide scale_;  ///< Resource prices are multiplied by this: as much as fits, as a byte is worth very little.
   Monitor& monitor_;
   std::int64_t work_ = 0;
   ResourcePricer pricer_;
@@ -134,7 +138,6 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
   if (room.empty())
     return charge < 0 || std::ranges::any_of(items, [&](std::size_t i) { return values[i] > charge; });
 
-  // Past this, the charge is small enough to scale.
   Wide everything = 0;
   for (const std::size_t item : items) everything += values[item] * packing.items[item].demand;
   if (everything <= charge) return false;
@@ -147,7 +150,8 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
     const auto rough = rough_sizes.insert(rough_sizes.end(), size.begin(), size.end());
     choices.push_back({&size, &*rough, values[item], packing.items[item].demand});
   }
-  return Search(monitor).exceeds(std::move(choices), room, charge, std::vector<Wide>(room.size()));
+  return Search(everything, monitor)
+      .exceeds(std::move(choices), room, charge, std::vector<Wide>(room.size()));
 }
 
 }  // namespace poolwright

@@ -87,6 +87,7 @@ std::string to_json(const Plan& plan) {
                                       {"cost_per_month", plan.cost_per_month()},
                                       {"lower_bound", plan.lower_bound},
                                       {"gap", plan.gap()},
+                                      {"most_placed", plan.most_placed},
                                       {"optimal", plan.optimal},
                                       {"time_limit_hit", plan.time_limit_hit},
                                       {"nodes", Json::array_of(plan.nodes, write_purchase)},

@@ -7,6 +7,7 @@ namespace {
 std::string bought(const Scenario& scenario) {
   const Baseline baseline = plan(scenario).karpenter;
   std::vector<std::string> parts;
+  parts.reserve(baseline.nodes.size());
   for (const NodeCount& one : baseline.nodes) {
     parts.push_back(cat(one.count, ' ', one.pool, '/', one.instance_type,
                         one.capacity_type == CapacityType::spot ? " spot" : ""));

@@ -124,6 +124,16 @@ TEST_CASE("a DaemonSet that no node admits is reported, as it takes no room") {
   CHECK(notes[0].object == R"(DaemonSet "exporter")");
 }
 
+TEST_CASE("a zone outside the catalog's region is reported, as its prices are another's") {
+  Scenario scenario = cluster({job("a", 1, 1)});
+  scenario.catalog.region = "us-east-1";
+  scenario.workloads[0].pod.node_selector["topology.kubernetes.io/zone"] = "us-east-1b";
+  CHECK(plan(scenario).basis.not_modelled.empty());
+  scenario.workloads[0].pod.node_selector["topology.kubernetes.io/zone"] = "eu-west-1a";
+  CHECK(plan(scenario).basis.not_modelled.at(0).message.starts_with(
+      "nodes in eu-west-1a are priced as in us-east-1"));
+}
+
 TEST_CASE("a control stops a plan, and its callback runs on the calling thread") {
   const Scenario scenario = cluster({job("a", 3, 5)});
   Control control;

@@ -21,6 +21,7 @@ int check_against_brute_force(int seeds, bool with_limits, const PlanOptions& op
     CHECK(optimum <= score);
     if (found.optimal) CHECK(score == optimum);
     score[3] = optimum[3];
+    if (found.most_placed) CHECK(score == optimum);
     if (score == optimum) CHECK(found.lower_bound.micros <= optimum[3]);
     CHECK(found.lower_bound <= found.cost_per_hour);
 
@@ -99,6 +100,22 @@ TEST_CASE("larger plans are the same on any threads and in any order, and verify
     CHECK(verify(scenario, first).valid());
     CHECK(first.unplaced.empty());
     CHECK(first.gap() < 0.1);
+  }
+}
+
+TEST_CASE("plans with dozens of small pods to a node verify") {
+  // Here values are all but linear in size, so the verifier's bounds must be as sharp as the planner's.
+  for (int seed = 0; seed < 3; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    Scenario scenario{.catalog = builtin_catalog("aws")};
+    for (int k = 0; k < 60; ++k) {
+      const PodSpec pod{
+          .requests = {{"cpu", 50 * random.between(1, 40)}, {"memory", random.between(1, 32) << 27}}};
+      scenario.workloads.push_back(
+          {.name = "web" + std::to_string(k), .replicas = random.between(1, 6), .pod = pod});
+    }
+    CHECK(verify(scenario, plan(scenario, {.effort = 0.1})).valid());
   }
 }
 

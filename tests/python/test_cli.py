@@ -109,13 +109,30 @@ def test_the_bill_says_that_it_leaves_pods_out():
 
 
 @pytest.mark.parametrize(
-    ("stdin", "status", "why"), [("", 0, "the input has no pods"), (TOO_LARGE, 1, "no pod was placed")]
+    ("stdin", "status", "why"),
+    [("kind: List\nitems: []\n", 0, "the input has no pods"), (TOO_LARGE, 1, "no pod was placed")],
 )
 def test_an_empty_plan_says_why_and_claims_no_optimum(stdin, status, why):
     done = run("plan", "-", stdin=stdin)
     assert done.returncode == status
     assert why in done.stdout
     assert "optimal" not in done.stdout
+
+
+def test_a_baseline_that_leaves_out_other_pods_gets_no_percentage():
+    # Under the limit, the plan keeps the urgent 8-GPU pod. Karpenter starts with the pod that has more CPU.
+    pool = pw.NodePool("gpu", limits={"nvidia.com/gpu": 8})
+    plan = pw.plan(pool, pw.Workload("urgent", gpus=8, priority=1), pw.Workload("small", cpu=4, gpus=1))
+    assert plan.baselines.karpenter.unplaced == 1
+    assert [one.workload for one in plan.unplaced] == ["default/small"]
+    assert " ".join(str(plan).split()).count("so not comparable") == 2
+
+
+def test_a_table_shows_the_label_values_that_a_node_needs():
+    pool = pw.NodePool("shared", requirements=[pw.Requirement("team", "In", ["a", "b"])])
+    text = str(pw.plan(pool, [pw.Workload(team, cpu=1, node_selector={"team": team}) for team in "ab"]))
+    assert "shared team=a" in text
+    assert "shared team=b" in text
 
 
 def test_a_large_plan_has_a_row_for_each_type():

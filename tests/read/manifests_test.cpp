@@ -48,6 +48,7 @@ std::string remedy(const std::string& text) {
 
 std::string names(const Scenario& scenario) {
   std::vector<std::string> found;
+  found.reserve(scenario.workloads.size());
   for (const Workload& workload : scenario.workloads) found.push_back(workload.name);
   return join(found);
 }

@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Saved, "a false bound is caught") {
   }
   SUBCASE("inflated duals") {
     for (ProofStep& step : certificate().parts.at(0).proofs.at(0).tree)
-      step.duals.items.at(0) += 1'000'000'000;
+      step.duals.items.at(0) += 100'000'000'000;
     check_fault("some node is worth more than its price");
   }
   SUBCASE("a cheaper type that the certificate does not know") {
