@@ -20,6 +20,12 @@ def test_the_examples_in_the_python_page(monkeypatch):
     assert attempted > failed == 0
 
 
+def test_the_readme_shows_what_the_demo_prints():
+    sample = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[0].splitlines()
+    printed = str(pw.plan(ROOT / "examples/training")).splitlines()
+    assert [line.strip() for line in sample if line not in printed] == ["..."]
+
+
 def test_the_example_program(capsys):
     runpy.run_path(str(ROOT / "examples/python/plan.py"))
     # One of the pods fills a g4dn.2xlarge (8 CPUs, 32 GiB), at $0.752.
