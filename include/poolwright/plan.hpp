@@ -90,8 +90,8 @@ struct Plan {
   }
 };
 
-/// Chooses the cheapest nodes for the scenario's pods. Throws InputError or Cancelled. Calls may share a
-/// scenario.
+/// Chooses the cheapest nodes for the scenario's pods. Throws InputError or Cancelled.
+/// Calls may share a scenario.
 Plan plan(const Scenario& scenario, const PlanOptions& options = {}, const Control* control = nullptr);
 
 /// The plan as a document with schema `poolwright.plan/v1`, which read_plan reads back.

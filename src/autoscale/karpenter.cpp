@@ -3,8 +3,7 @@
 // Pods go in order of CPU, then memory. Each takes the first of: an existing node; the open claim with fewest
 // pods that accepts it; a new claim from the heaviest pool that accepts it. A claim accepts a pod while any
 // of its instance types can hold everything on it, so it grows until the largest type is full. Price matters
-// only at launch. Karpenter breaks ties by creation time and map order; here they go by name and by age of
-// claim.
+// only at launch. Karpenter breaks ties by creation time and map order; here they go by name and age.
 #include "autoscale/karpenter.hpp"
 
 #include <algorithm>

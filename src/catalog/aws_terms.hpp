@@ -8,7 +8,7 @@ namespace poolwright::aws {
 
 /// Lets a table give a price as AWS publishes it. The compiler makes it an exact integer.
 struct Dollars {
-  // NOLINTNEXTLINE(google-explicit-constructor, bugprone-incorrect-roundings)
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings)
   consteval Dollars(double dollars) : nanos(static_cast<std::int64_t>(dollars * 1e9 + 0.5)) {}
 
   std::int64_t nanos;  ///< Billionths, because some rates per vCPU have more than six decimals.

@@ -16,8 +16,7 @@ inline constexpr std::array<std::pair<std::string_view, Effect>, 3> effect_names
     {"NoExecute", Effect::no_execute},
 }};
 
-/// Whether `PreferNoSchedule` keeps a pod away. It never does for the scheduler; it does at first for
-/// Karpenter.
+/// Whether `PreferNoSchedule` keeps a pod away. Only Karpenter lets it, and only at first.
 enum class SoftTaints { ignore, respect };
 
 /// The first taint that keeps the pod off a node, or null.

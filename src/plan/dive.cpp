@@ -1,6 +1,6 @@
 // Buys the whole part of each pattern in the mix or, if there is none, one of the pattern nearest to whole;
-// then relaxes what is left, with fresh patterns, and goes on. A coarse cover hands the last items to an
-// exact one.
+// then relaxes what is left, with fresh patterns, and goes on.
+// A coarse cover hands the last items to an exact one.
 #include "plan/dive.hpp"
 
 #include <algorithm>

@@ -49,8 +49,7 @@ class Greedy {
     return static_cast<double>(packing_.bins[bin].price + 1);
   }
 
-  /// The bins in which the item's share of the price is least, and the cheapest that holds it, with that
-  /// share.
+  /// Share of price and bin, for the bins where the item's share is least and for the cheapest of the rest.
   [[nodiscard]] std::vector<std::pair<double, std::size_t>> ranked_bins(std::size_t item) const {
     std::vector<std::pair<double, std::size_t>> ranked;
     for (std::size_t bin = 0; bin < packing_.bins.size(); ++bin) {

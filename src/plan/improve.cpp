@@ -108,7 +108,7 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
 
 void improve(const Packing& packing, const Duals& duals, std::int64_t bound, double gap, Fleet& fleet,
              Budget& budget) {
-  Random random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same input must give the same plan.
+  Random random(1);  // The same input must give the same plan.
   for (int idle = 0;
        idle < patience && !within_gap(bound, cost_of(packing, fleet), gap) && !budget.exhausted(); ++idle) {
     std::array<Fleet, batch_size> freed;

@@ -78,8 +78,7 @@ double Relaxation::acceptable_loss(const Goal& goal, double cost) const {
   return std::max(goal.tolerance * cost, std::min(-above * share_of_distance, cost * share_of_cost)) + 1e-7;
 }
 
-/// Prices until it has new patterns for the master, raising the bound on the way. False if it is time to
-/// stop.
+/// Prices until it has new patterns for the master, raising the bound on the way. False means stop.
 bool Relaxation::extend(const Goal& goal, bool smooth, std::int64_t& bin_work, Result& result) {
   const Prices prices = master_.prices();
   const double loss = acceptable_loss(goal, result.cost);

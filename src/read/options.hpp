@@ -1,5 +1,4 @@
-// The options of each verb, as they cross the C ABI. Empty text means the defaults; an unknown key is an
-// error.
+// Each verb's options in the C ABI. Empty text means the defaults; an unknown key is an error.
 #pragma once
 
 #include <poolwright/plan.hpp>

@@ -47,8 +47,7 @@ class Audit {
   std::map<Identity, std::size_t> by_identity_;
 };
 
-/// Adds a fault for each way in which the nodes cannot be bought or cannot hold their pods. Returns their
-/// cost.
+/// Adds a fault for each way in which the nodes cannot be bought or hold their pods. Returns their cost.
 Money check_fleet(Audit& audit, std::vector<std::string>& faults);
 
 struct Proven {

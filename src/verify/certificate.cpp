@@ -97,8 +97,7 @@ class PartCheck {
     return bin;
   }
 
-  /// The most of each resource that pods can use in the bin: its room, all of them, or its slots at the
-  /// largest.
+  /// The most of each resource that pods can use: the bin's room, all of them, or its slots at the largest.
   [[nodiscard]] Amounts most_used(const Bin& bin) const {
     const auto items = bin.takes.members();
     const auto size_in = [&](std::size_t r) {

@@ -16,7 +16,7 @@ namespace poolwright {
 /// A value to be written. Objects keep their keys in the order given.
 class Json {
  public:
-  // NOLINTBEGIN(google-explicit-constructor): so that documents can be written as nested braces.
+  // These are implicit so that documents can be written as nested braces.
   Json() : text_("null") {}
   Json(std::string_view text);  ///< Invalid UTF-8 is replaced.
   Json(const std::string& text) : Json(std::string_view(text)) {}
@@ -25,7 +25,6 @@ class Json {
   Json(std::integral auto value) : text_(std::to_string(value)) {}
   Json(double value);
   Json(Money money);  ///< Dollars, exactly.
-  // NOLINTEND(google-explicit-constructor)
 
   using Members = std::vector<std::pair<std::string_view, Json>>;
   static Json object(const Members& members);

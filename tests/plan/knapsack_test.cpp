@@ -15,8 +15,7 @@ struct Puzzle {
   Packing packing;
   std::vector<std::int64_t> values;
 
-  /// Values are close to linear in size, often tied, and some negative: the hard case for bounds and
-  /// dominance.
+  /// Values are close to linear in size, often tied, and some negative: hard for bounds and dominance.
   Puzzle(std::uint64_t seed, std::int64_t items, std::int64_t slots) {
     test::Random random(seed);
     Bin bin{.room = {random.between(9, 12) * slots, random.between(9, 12) * slots, slots},
