@@ -18,7 +18,8 @@ poolwright_need(PKG_CONFIG_FOUND pkg-config)
 poolwright_need(Boost_FOUND libboost-dev)
 poolwright_need(Eigen3_FOUND libeigen3-dev)
 poolwright_need(nlohmann_json_FOUND nlohmann-json3-dev)
-poolwright_need(POOLWRIGHT_CLP_FOUND coinor-libclp-dev)
+# Clp links zlib, which its Debian package does not bring in.
+poolwright_need(POOLWRIGHT_CLP_FOUND "coinor-libclp-dev zlib1g-dev")
 poolwright_need(POOLWRIGHT_YAML_FOUND libyaml-dev)
 if(missing)
   message(FATAL_ERROR "poolwright needs libraries that were not found. On Debian or Ubuntu, run:\n"
