@@ -15,77 +15,9 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/warnings.cmake)
 
-add_library(poolwright_core STATIC
-  src/support/linear_program.cpp
-  src/support/monitor.cpp
-  src/support/resource_prices.cpp
-  src/support/strings.cpp
-  src/support/workers.cpp
-  src/model/error.cpp
-  src/model/labels.cpp
-  src/model/quantity.cpp
-  src/model/requests.cpp
-  src/model/requirements.cpp
-  src/model/taints.cpp
-  src/model/validate.cpp
-  src/catalog/allocatable.cpp
-  src/catalog/builtin.cpp
-  src/catalog/ec2.cpp
-  src/read/catalog_csv.cpp
-  src/read/constraints.cpp
-  src/read/csv.cpp
-  src/read/csv_numbers.cpp
-  src/read/document.cpp
-  src/read/field.cpp
-  src/read/json.cpp
-  src/read/karpenter.cpp
-  src/read/manifests.cpp
-  src/read/options.cpp
-  src/read/plan.cpp
-  src/read/pod.cpp
-  src/read/scenario.cpp
-  src/read/text.cpp
-  src/read/workloads.cpp
-  src/read/yaml.cpp
-  src/schedule/explain.cpp
-  src/schedule/node_options.cpp
-  src/schedule/open_labels.cpp
-  src/schedule/resource_matrix.cpp
-  src/plan/classes.cpp
-  src/plan/components.cpp
-  src/plan/cover.cpp
-  src/plan/dive.cpp
-  src/plan/fleet.cpp
-  src/plan/greedy.cpp
-  src/plan/improve.cpp
-  src/plan/knapsack.cpp
-  src/plan/master.cpp
-  src/plan/minimise.cpp
-  src/plan/parts.cpp
-  src/plan/planner.cpp
-  src/plan/pricing.cpp
-  src/plan/relaxation.cpp
-  src/plan/report.cpp
-  src/plan/splits.cpp
-  src/plan/stages.cpp
-  src/plan/subproblem.cpp
-  src/plan/tree.cpp
-  src/verify/audit.cpp
-  src/verify/ceiling.cpp
-  src/verify/certificate.cpp
-  src/verify/fleet.cpp
-  src/verify/proof.cpp
-  src/autoscale/karpenter.cpp
-  src/autoscale/launch.cpp
-  src/write/common.cpp
-  src/write/inspection.cpp
-  src/write/json.cpp
-  src/write/plan.cpp
-  src/write/verification.cpp
-  src/verbs/basis.cpp
-  src/verbs/inspect.cpp
-  src/verbs/plan.cpp
-  src/verbs/verify.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/capi/[^/]*$")
+add_library(poolwright_core STATIC ${core_sources})
 add_library(poolwright::core ALIAS poolwright_core)
 target_compile_features(poolwright_core PUBLIC cxx_std_20)
 # Fused multiply-add would make the search, and so the plan, depend on the processor.

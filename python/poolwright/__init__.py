@@ -9,22 +9,19 @@
 from . import _core
 from ._errors import Diagnostic, InputError
 from ._inputs import Input
+from ._inspection import DaemonSetSummary, Inspection, PoolSummary, WorkloadSummary
 from ._model import DaemonSet, NodeClass, NodePool, Requirement, Taint, Toleration, Workload
 from ._results import (
     Baseline,
     Baselines,
     CatalogSummary,
-    DaemonSetSummary,
-    Inspection,
     NodeCount,
     NotModelled,
     Plan,
-    PoolSummary,
     Purchase,
     Share,
     Unplaced,
     Verification,
-    WorkloadSummary,
 )
 from ._verbs import Progress, inspect, plan, verify
 

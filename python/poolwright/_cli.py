@@ -14,7 +14,8 @@ from pathlib import Path
 from . import __version__
 from ._errors import InputError
 from ._inputs import read_bytes
-from ._results import Inspection, Plan, Verification
+from ._inspection import Inspection
+from ._results import Plan, Verification
 from ._verbs import OnProgress, Progress, inspect, plan, verify
 
 _DONE, _FINDINGS, _BAD_INPUT, _FAILED, _INTERRUPTED, _BROKEN_PIPE = 0, 1, 2, 70, 130, 141

@@ -15,7 +15,8 @@ from . import _core
 from ._decode import decode, decode_result
 from ._errors import Diagnostic, InputError, refusal
 from ._inputs import Document, Input, read_bytes, source_of, sources_of
-from ._results import Inspection, Plan, Verification
+from ._inspection import Inspection
+from ._results import Plan, Verification
 
 
 @dataclass(frozen=True, slots=True)

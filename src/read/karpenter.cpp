@@ -138,8 +138,6 @@ Resources read_limits(const Field& field) {
   return to_resources(limits);
 }
 
-}  // namespace
-
 void read_node_pool(const Object& object, Objects& into) {
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys("template disruption limits weight replicas");
@@ -168,7 +166,7 @@ void read_node_pool(const Object& object, Objects& into) {
   pool.limits = read_limits(spec["limits"]);
   pool.weight = static_cast<int>(spec["weight"].integer(0, 0, 100));
   read_class_reference(node["nodeClassRef"], object.name, draft);
-  into.pools.push_back(std::move(draft));
+  into.pools.drafts.push_back(std::move(draft));
 }
 
 void read_node_class(const Object& object, Objects& into) {
@@ -195,7 +193,27 @@ void read_node_class(const Object& object, Objects& into) {
   note("networkInterfaces", "network interfaces are not modelled: the default pod and EFA counts are used");
   note("userData",
        "user data is not read: kubelet settings or GPU sharing set there do not change a node's size");
-  into.node_classes[object.name] = std::move(node_class);
+  into.pools.node_classes[object.name] = std::move(node_class);
+}
+
+constexpr auto kinds = std::to_array<Kind>({
+    {"karpenter.sh/v1", "NodePool", false, read_node_pool},
+    {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class},
+});
+
+}  // namespace
+
+std::span<const Kind> karpenter_kinds() { return kinds; }
+
+void add_pools(PoolObjects objects, Scenario& scenario) {
+  for (PoolDraft& draft : objects.drafts) {
+    if (const auto found = objects.node_classes.find(draft.node_class); found != objects.node_classes.end()) {
+      draft.pool.node_class = found->second;
+    } else if (!draft.node_class.empty()) {
+      scenario.not_modelled.push_back(draft.if_class_absent);
+    }
+    scenario.pools.push_back(std::move(draft.pool));
+  }
 }
 
 }  // namespace poolwright

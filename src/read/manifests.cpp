@@ -11,22 +11,15 @@ namespace {
 
 constexpr std::size_t most_faults = 20;
 
-struct KnownKind {
-  std::string_view api_version;
-  std::string_view kind;
-  bool namespaced;
-  void (*read)(const Object&, Objects&);
-};
-
-constexpr std::array<KnownKind, 7> known_kinds = {{
-    {"v1", "Pod", true, read_pod},
-    {"apps/v1", "Deployment", true, read_replicated},
-    {"apps/v1", "StatefulSet", true, read_replicated},
-    {"apps/v1", "DaemonSet", true, read_daemon_set},
-    {"batch/v1", "Job", true, read_job},
-    {"karpenter.sh/v1", "NodePool", false, read_node_pool},
-    {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class},
-}};
+const std::vector<Kind>& known_kinds() {
+  static const std::vector<Kind> table = [] {
+    std::vector<Kind> kinds;
+    for (const auto family : {workload_kinds(), karpenter_kinds(), policy_kinds()})
+      kinds.insert(kinds.end(), family.begin(), family.end());
+    return kinds;
+  }();
+  return table;
+}
 
 /// Kinds that neither make pods nor bear on where they go.
 constexpr std::array<std::string_view, 17> irrelevant_kinds = {"ClusterRole",   "ClusterRoleBinding",
@@ -55,7 +48,7 @@ bool shares_gpus(const Field& config_map) {
 
 std::string why_not_read(const std::string& kind, const std::string& api_version) {
   std::vector<std::string> kinds;
-  for (const KnownKind& known : known_kinds) {
+  for (const Kind& known : known_kinds()) {
     if (known.kind == kind) {
       return cat(api_version, " is not read, so this object is left out; ", kind, " is read as ",
                  known.api_version);
@@ -69,12 +62,12 @@ std::string why_not_read(const std::string& kind, const std::string& api_version
 
 /// Another group may have a kind of the same name, but none is spelled like this.
 void refuse_malformed_version(const Field& field, const std::string& kind) {
-  const auto* const known = std::ranges::find(known_kinds, kind, &KnownKind::kind);
+  const auto known = std::ranges::find(known_kinds(), kind, &Kind::kind);
   const std::string version = field.text();
   const bool well_formed =
       version.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789./-") == std::string::npos &&
       !version.ends_with('.');
-  if (known == known_kinds.end() || well_formed) return;
+  if (known == known_kinds().end() || well_formed) return;
   field.fail("bad-value", cat(quote(version), " is not an API version"),
              cat("write ", quote(known->api_version)));
 }
@@ -84,7 +77,7 @@ void refuse_malformed_kind(const Field& field) {
   const std::string kind = field.text();
   const std::string letters = lowercase(kind);
   const std::string_view bare = trim(std::string_view(letters).substr(0, letters.find('.')));
-  for (const KnownKind& known : known_kinds) {
+  for (const Kind& known : known_kinds()) {
     if (kind != known.kind && bare == lowercase(known.kind)) {
       field.fail("bad-value", cat(quote(kind), " is not a kind"), cat("write ", quote(known.kind)));
     }
@@ -203,10 +196,10 @@ void ManifestReader::add_object(const NodePtr& node, const std::string& file, co
   const bool generated = !metadata["name"].has_content();
   const std::string name = metadata[generated ? "generateName" : "name"].text();
   if (!name.empty()) subject.object = cat(kind, ' ', quote(name));
-  const auto* const known = std::ranges::find_if(known_kinds, [&](const KnownKind& candidate) {
+  const auto known = std::ranges::find_if(known_kinds(), [&](const Kind& candidate) {
     return candidate.kind == kind && (version.empty() || candidate.api_version == version);
   });
-  if (known == known_kinds.end()) {
+  if (known == known_kinds().end()) {
     refuse_malformed_kind(root["kind"]);
     refuse_malformed_version(root["apiVersion"], kind);
     not_modelled_.push_back(
@@ -273,15 +266,9 @@ Scenario ManifestReader::finish() {
 
   Scenario scenario{.workloads = std::move(objects.workloads), .daemon_sets = std::move(objects.daemon_sets)};
   separate_namesakes(scenario.workloads);
-  for (PoolDraft& draft : objects.pools) {
-    if (const auto found = objects.node_classes.find(draft.node_class); found != objects.node_classes.end()) {
-      draft.pool.node_class = found->second;
-    } else if (!draft.node_class.empty()) {
-      not_modelled_.push_back(draft.if_class_absent);
-    }
-    scenario.pools.push_back(std::move(draft.pool));
-  }
   scenario.not_modelled = std::move(not_modelled_);
+  scenario.policies = std::move(objects.policies);
+  add_pools(std::move(objects.pools), scenario);
   return scenario;
 }
 

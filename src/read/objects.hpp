@@ -3,11 +3,12 @@
 
 #include <poolwright/model/scenario.hpp>
 
-#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "read/field.hpp"
+#include "read/karpenter.hpp"
 
 namespace poolwright {
 
@@ -16,18 +17,11 @@ inline constexpr std::string_view metadata_keys =
     "generateName generation labels managedFields name namespace ownerReferences resourceVersion selfLink "
     "uid";
 
-/// A pool before its node class is looked up.
-struct PoolDraft {
-  NodePool pool;
-  std::string node_class;  ///< Empty if it names no EC2NodeClass.
-  NotModelled if_class_absent;
-};
-
 struct Objects {
   std::vector<Workload> workloads;
   std::vector<DaemonSet> daemon_sets;
-  std::vector<PoolDraft> pools;
-  std::map<std::string, NodeClass> node_classes;
+  PoolObjects pools;
+  Policies policies;
 };
 
 /// An object's top-level map, and what identifies it.
@@ -37,14 +31,17 @@ struct Object {
   std::string name;  ///< Unique within its kind; `namespace/name` where the kind has namespaces.
 };
 
-// workloads.cpp
-void read_pod(const Object& object, Objects& into);
-void read_replicated(const Object& object, Objects& into);  ///< Deployment and StatefulSet.
-void read_job(const Object& object, Objects& into);
-void read_daemon_set(const Object& object, Objects& into);
+/// One row of the table of kinds.
+struct Kind {
+  std::string_view api_version;
+  std::string_view kind;
+  bool namespaced;
+  void (*read)(const Object&, Objects&);
+};
 
-// karpenter.cpp
-void read_node_pool(const Object& object, Objects& into);
-void read_node_class(const Object& object, Objects& into);
+// The table, family by family.
+std::span<const Kind> workload_kinds();
+std::span<const Kind> karpenter_kinds();
+std::span<const Kind> policy_kinds();
 
 }  // namespace poolwright

@@ -1,5 +1,6 @@
 // Kubernetes' own workload kinds, and how many pods each runs at once.
 #include <algorithm>
+#include <array>
 
 #include "model/validate.hpp"
 #include "read/objects.hpp"
@@ -44,8 +45,6 @@ bool has_finished(const Field& job_status) {
     return (type == "Complete" || type == "Failed") && lowercase(condition["status"].text()) == "true";
   });
 }
-
-}  // namespace
 
 void read_pod(const Object& object, Objects& into) {
   const std::string phase = object.root["status"]["phase"].text();
@@ -97,5 +96,17 @@ void read_daemon_set(const Object& object, Objects& into) {
   spec.note_unknown_keys("selector template minReadySeconds revisionHistoryLimit updateStrategy");
   into.daemon_sets.push_back({object.name, read_pod_spec(template_of(spec)["spec"]), object.root.origin()});
 }
+
+constexpr auto kinds = std::to_array<Kind>({
+    {"v1", "Pod", true, read_pod},
+    {"apps/v1", "Deployment", true, read_replicated},
+    {"apps/v1", "StatefulSet", true, read_replicated},
+    {"apps/v1", "DaemonSet", true, read_daemon_set},
+    {"batch/v1", "Job", true, read_job},
+});
+
+}  // namespace
+
+std::span<const Kind> workload_kinds() { return kinds; }
 
 }  // namespace poolwright

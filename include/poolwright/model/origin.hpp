@@ -30,4 +30,13 @@ struct NotModelled {
   std::string message{};
 };
 
+/// An object whose API version current releases no longer serve.
+struct RemovedApi {
+  Origin origin{};
+  std::string object{};  ///< Such as `CronJob "nightly"`.
+  std::string api_version{};
+  std::string removed_in{};   ///< Such as `Kubernetes 1.25`.
+  std::string replacement{};  ///< Such as `batch/v1`.
+};
+
 }  // namespace poolwright

@@ -34,6 +34,17 @@ struct NodeClass {
   Origin origin{};
 };
 
+enum class Consolidation { when_empty_or_underutilized, when_empty };
+
+/// When Karpenter takes a pool's nodes away. An unset time is never.
+struct Disruption {
+  Consolidation consolidation = Consolidation::when_empty_or_underutilized;
+  std::optional<std::int64_t> consolidate_after_seconds = 0;
+  bool budget_allows_consolidation = true;  ///< False if a standing budget of 0 bars it for nodes with pods.
+  std::optional<std::int64_t> expire_after_seconds = 720 * 3600;
+  std::optional<std::int64_t> termination_grace_seconds{};  ///< After this, a drain spares no pod.
+};
+
 /// The nodes that an autoscaler may buy, as a Karpenter NodePool describes them.
 struct NodePool {
   std::string name{};
@@ -44,6 +55,7 @@ struct NodePool {
   int weight = 0;      ///< Karpenter tries heavier pools first. The planner goes by price alone.
   NodeClass node_class{};
   Origin origin{};
+  Disruption disruption{};
 };
 
 }  // namespace poolwright

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <poolwright/model/catalog.hpp>
+#include <poolwright/model/node.hpp>
 #include <poolwright/model/origin.hpp>
+#include <poolwright/model/policies.hpp>
 #include <poolwright/model/pool.hpp>
 #include <poolwright/model/workload.hpp>
 
@@ -17,6 +19,11 @@ struct Scenario {
   std::vector<Workload> workloads{};
   std::vector<DaemonSet> daemon_sets{};
   std::vector<NotModelled> not_modelled{};  ///< What the reader left out; passed on to results.
+  std::vector<Gang> gangs{};
+  std::vector<ClusterNode> nodes{};  ///< Those that the cluster has already.
+  Policies policies{};
+  std::vector<DisruptionBudget> disruption_budgets{};
+  std::vector<RemovedApi> removed_apis{};
 };
 
 /// What a result rests on.

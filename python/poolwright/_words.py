@@ -1,0 +1,58 @@
+"""Amounts, money and lists, as tables show them."""
+
+from collections.abc import Mapping, Sequence
+from decimal import ROUND_FLOOR, Decimal
+
+from ._layout import Row, Section
+
+MOST_ROWS = 20
+
+
+def prose(head: str, body: str) -> Row:
+    return [head], body.split(" ")
+
+
+def bullets(title: str, lines: Sequence[str], most: int = MOST_ROWS) -> Section:
+    more = [f"and {len(lines) - most:,} more: see -o json"] if len(lines) > most else []
+    return Section(title, [prose("-", line) for line in [*lines[:most], *more]])
+
+
+def listed(items: Sequence[str], most: int | None = None) -> list[str]:
+    shown = items[:most]
+    more = [f"and {len(items) - len(shown)} more"] if len(items) > len(shown) else []
+    return [*(f"{item}," for item in shown[:-1]), *shown[-1:], *more]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_amount(resource: str, amount: int) -> str:
+    if resource == "cpu":
+        return f"{Decimal(amount) / 1000:f}"
+    if resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-"):
+        for power, suffix in ((30, "Gi"), (20, "Mi")):
+            if amount >= 2**power:
+                return f"{amount / 2**power:.2f}".rstrip("0").rstrip(".") + suffix
+    return str(amount)
+
+
+def show_amounts(amounts: Mapping[str, int]) -> list[str]:
+    return [f"{name} {show_amount(name, amount)}" for name, amount in amounts.items()]
+
+
+def short_name(resource: str) -> str:
+    return {"nvidia.com/gpu": "GPUs", "ephemeral-storage": "disk"}.get(resource, resource)
+
+
+def hourly(dollars: Decimal) -> str:
+    return f"${dollars:,.4f}"
+
+
+def show_bound(bound: Decimal, cost: Decimal) -> str:
+    """Rounded down, to stay true, unless it is the cost that is shown beside it."""
+    return hourly(bound if bound == cost else bound.quantize(Decimal("0.0001"), ROUND_FLOOR))
+
+
+def bill(dollars: Decimal) -> str:
+    return f"{hourly(dollars)} an hour, ${dollars * 730:,.0f} a month"
