@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/quantity.hpp"
+#include "model/api_quantity.hpp"
 
 namespace poolwright {
 
@@ -19,6 +19,12 @@ struct QuotaRow {
   Quantity hard = 0;
   Quantity used = 0;                        ///< By pods that exist. It may be above `hard`.
   std::map<std::string, Quantity> charges;  ///< Of one new pod, by workload. Each is above 0.
+  Notation hard_notation{};
+  Notation used_notation{};
+  std::map<std::string, Notation> charge_notations{};
+  /// Set if the row is no ResourceQuota's, but caps the pods of one workload at those that Kueue admits. Then
+  /// `quota` is the ClusterQueue's name, and this says why it takes no more.
+  std::string kueue_message{};
 };
 
 struct Admission {
@@ -27,14 +33,38 @@ struct Admission {
   /// By workload: why none of its pods that are yet to be created will be, whatever room the quotas have.
   std::map<std::string, std::string> refused;
   std::vector<QuotaRow> quota_rows;  ///< By quota, then key.
+  /// The API server's HTTP status for each of `refused`. Those that Kueue holds back have none.
+  std::map<std::string, int> refusal_codes{};
+  /// By DaemonSet: why the API server refuses its pods. It stays in the scenario, and keeps its room.
+  std::map<std::string, std::string> refused_daemon_sets{};
 };
 
-/// The scenario must be valid.
+/// The scenario must be valid. Throws InputError if its policies are not.
 Admission admit(const Scenario& scenario);
 
 /// The API server's message for one more pod of `workload`, once this many new pods of each workload have
 /// been created. Empty if every quota has room for it.
 std::string why_over_quota(const Admission& admission, const std::string& workload,
                            const std::map<std::string, std::int64_t>& created);
+
+/// The pods of a workload that are yet to be created.
+std::int64_t new_pods(const Workload& workload);
+
+/// How many of a workload's pods are let in.
+struct Intake {
+  std::int64_t admitted = 0;  ///< Those that exist included.
+  std::string refusal;        ///< The message for the next one. Empty if all are in.
+  int code = 0;               ///< Its HTTP status; 0 if there is none, as from Kueue.
+};
+
+struct Creation {
+  std::map<std::string, Intake> workloads;
+  std::vector<ApiQuantity> used;  ///< Of each quota row, afterwards.
+};
+
+/// Creates as many pods as the quotas admit, workload by workload in order of priority, then name. To see
+/// what the quotas leave one gang when nothing else is new, give its workloads alone.
+Creation create_pods(const Admission& admission, std::vector<const Workload*> workloads);
+Creation create_pods(const Admission& admission);
 
 }  // namespace poolwright

@@ -37,7 +37,7 @@ struct PodSpec {
   bool do_not_disrupt = false;  ///< Whether an annotation bars autoscalers from evicting it.
   std::vector<std::string> images{};
   std::int64_t scratch_bytes = 0;  ///< The summed `sizeLimit` of its `emptyDir` volumes on disk.
-  /// Opaque: its containers' resources as a manifest wrote them. If set, admission derives `requests` anew.
+  /// Opaque: its containers' resources as a manifest wrote them. Ignored once `requests` is changed.
   std::shared_ptr<const detail::DeclaredPod> declared{};
 };
 
