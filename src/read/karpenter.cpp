@@ -1,16 +1,20 @@
-// Karpenter's NodePool and EC2NodeClass.
+// Karpenter's pools, in each of their three versions, and how they find their node classes.
 #include <algorithm>
 #include <array>
 
 #include "model/labels.hpp"
 #include "model/names.hpp"
-#include "model/validate.hpp"
+#include "model/requirements.hpp"
 #include "read/constraints.hpp"
+#include "read/disruption.hpp"
+#include "read/node_class.hpp"
 #include "read/objects.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
+
+constexpr std::string_view provisioner_label = "karpenter.sh/provisioner-name";
 
 /// Karpenter refuses these keys in a pool. Taking one for a custom label would let every type through.
 void check_pool_key(const std::string& written, const Field& field) {
@@ -26,95 +30,38 @@ void check_pool_key(const std::string& written, const Field& field) {
   }
 }
 
-void read_class_reference(const Field& reference, const std::string& pool_name, PoolDraft& draft) {
+/// `node` holds the requirements and taints.
+void read_constraints(const Field& node, const Field& labels, NodePool& pool) {
+  for (const Field& item : node["requirements"].items()) {
+    Requirement requirement = read_requirement(item);
+    if (requirement.key == "karpenter.k8s.aws/instance-pods") {
+      item.not_modelled("this label of older releases is not modelled, so it rules out no instance type");
+      continue;
+    }
+    check_pool_key(requirement.key, item["key"]);
+    pool.requirements.push_back(std::move(requirement));
+  }
+  pool.labels = labels.labels();
+  for (const auto& [key, value] : labels.entries()) check_pool_key(key, value);
+  for (const Field& item : node["taints"].items()) pool.taints.push_back(read_taint(item));
+}
+
+/// `kind` is the one that this version of the pool uses on AWS.
+void read_class_reference(const Object& object, const Field& reference, std::string_view path,
+                          std::string_view kind, PoolDraft& draft) {
   if (!reference) return;
-  const std::string kind = reference["kind"].text();
-  if (!kind.empty() && kind != "EC2NodeClass") {
-    reference.not_modelled(cat(kind, " is not read: a default EC2NodeClass is used, with no management fee"));
+  const std::string written = reference["kind"].text();
+  draft.pool.node_class.kind = written.empty() ? kind : written;
+  if (draft.pool.node_class.kind != kind) {
+    reference.not_modelled(
+        cat(written, " is not read: a default EC2NodeClass is used, with no management fee"));
     return;
   }
   draft.node_class = reference["name"].text();
   draft.if_class_absent = {
-      reference.place(), cat("NodePool ", quote(pool_name)), "spec.template.spec.nodeClassRef",
-      cat("EC2NodeClass ", quote(draft.node_class), " is not in the input, so default kubelet ",
-          "settings and a 20Gi disk are used")};
-}
-
-AmiFamily read_ami_family(const Field& spec) {
-  Field source = spec["amiFamily"];
-  for (const Field& term : spec["amiSelectorTerms"].items()) {
-    if (term["alias"] && !source) source = term["alias"];
-  }
-  const std::string written = lowercase(source.text());
-  const std::string family = written.substr(0, written.find('@'));
-  if (family == "al2") return AmiFamily::al2;
-  if (family == "bottlerocket") return AmiFamily::bottlerocket;
-  if (family == "custom") return AmiFamily::custom;
-  if (source && family != "al2023") {
-    source.not_modelled(
-        "this AMI family is not modelled: nodes are sized, labelled and priced as AL2023 Linux");
-  }
-  return AmiFamily::al2023;
-}
-
-std::optional<EvictionThreshold> read_threshold(const Field& field) {
-  if (!field) return std::nullopt;
-  const std::string text = field.word();
-  if (!text.ends_with('%')) return EvictionThreshold{.bytes = saturate(divide_up(field.quantity(), 1000))};
-  const auto thousandths = parse_quantity(text.substr(0, text.size() - 1));
-  if (!thousandths || *thousandths < 0 || *thousandths > 100'000) {
-    field.fail("bad-value", cat(quote(text), " is not a percentage"), R"(write one from "0%" to "100%")");
-  }
-  // The kubelet reads 100% as "no threshold".
-  return EvictionThreshold{.millionths = *thousandths == 100'000 ? 0 : saturate(*thousandths * 10)};
-}
-
-void read_kubelet(const Field& kubelet, NodeClass& node_class) {
-  kubelet.note_unknown_keys(
-      "maxPods podsPerCore kubeReserved systemReserved evictionHard evictionSoft evictionSoftGracePeriod "
-      "evictionMaxPodGracePeriod clusterDNS cpuCFSQuota imageGCHighThresholdPercent "
-      "imageGCLowThresholdPercent");
-  if (kubelet["maxPods"]) node_class.max_pods = kubelet["maxPods"].integer(0);
-  if (kubelet["podsPerCore"].integer(0) > 0) node_class.pods_per_core = kubelet["podsPerCore"].integer(0);
-  for (const char* block : {"kubeReserved", "systemReserved"}) {
-    kubelet[block].note_unknown_keys("cpu memory ephemeral-storage pid");
-  }
-  node_class.kube_reserved = to_resources(kubelet["kubeReserved"].quantities());
-  node_class.system_reserved = to_resources(kubelet["systemReserved"].quantities());
-  kubelet["evictionHard"].note_unknown_keys(
-      "memory.available nodefs.available nodefs.inodesFree imagefs.available imagefs.inodesFree "
-      "pid.available");
-  node_class.memory_eviction = read_threshold(kubelet["evictionHard"]["memory.available"]);
-  node_class.storage_eviction = read_threshold(kubelet["evictionHard"]["nodefs.available"]);
-}
-
-std::optional<std::int64_t> read_volume_size(const Field& mapping) {
-  mapping.note_unknown_keys("deviceName ebs rootVolume");
-  mapping["ebs"].note_unknown_keys(
-      "deleteOnTermination encrypted iops kmsKeyID snapshotID throughput volumeInitializationRate volumeSize "
-      "volumeType");
-  const Field size = mapping["ebs"]["volumeSize"];
-  if (!size) return std::nullopt;
-  const std::int64_t bytes = saturate(divide_up(size.quantity(), 1000));
-  if (bytes > most_capacity) size.fail("bad-value", "no volume is this large", "check its suffix");
-  if (bytes < 1'000'000'000) {
-    size.fail("bad-value", cat(quote(size.text()), " is less than a gigabyte"),
-              R"(write it with a suffix, such as "100Gi")");
-  }
-  return bytes;
-}
-
-/// The volume marked as root, else the AMI family's data device, which for a custom AMI is the last.
-std::optional<std::int64_t> read_disk(const Field& mappings, AmiFamily family) {
-  const std::string_view data_device = family == AmiFamily::bottlerocket ? "/dev/xvdb" : "/dev/xvda";
-  std::optional<std::int64_t> root;
-  std::optional<std::int64_t> data;
-  for (const Field& mapping : mappings.items()) {
-    const auto bytes = read_volume_size(mapping);
-    if (!root && mapping["rootVolume"].boolean()) root = bytes;
-    if (family == AmiFamily::custom || mapping["deviceName"].text() == data_device) data = bytes;
-  }
-  return root ? root : data;
+      reference.place(), cat(object.kind, ' ', quote(object.name)), cat(path),
+      cat(kind, ' ', quote(draft.node_class), " is not in the input, so ",
+          draft.kubelet ? "a 20Gi disk is" : "default kubelet settings and a 20Gi disk are", " used")};
 }
 
 Resources read_limits(const Field& field) {
@@ -138,7 +85,15 @@ Resources read_limits(const Field& field) {
   return to_resources(limits);
 }
 
+PoolDraft start_pool(const Object& object, const Field& limits) {
+  PoolDraft draft{.pool = {.name = object.name, .limits = read_limits(limits)}};
+  draft.pool.weight = static_cast<int>(object.root["spec"]["weight"].integer(0, 0, 100));
+  draft.pool.origin = object.root.origin();
+  return draft;
+}
+
 void read_node_pool(const Object& object, Objects& into) {
+  const bool beta = object.root["apiVersion"].text().ends_with("/v1beta1");
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys("template disruption limits weight replicas");
   if (spec["replicas"]) {
@@ -146,73 +101,105 @@ void read_node_pool(const Object& object, Objects& into) {
     return;
   }
   spec["template"].required().note_unknown_keys("metadata spec");
+  const Field metadata = spec["template"]["metadata"];
   const Field node = spec["template"]["spec"];
-  node.note_unknown_keys("requirements taints startupTaints nodeClassRef expireAfter terminationGracePeriod");
+  metadata.note_unknown_keys(metadata_keys);
+  node.note_unknown_keys(cat("requirements taints startupTaints nodeClassRef ",
+                             beta ? "kubelet resources" : "expireAfter terminationGracePeriod"));
 
-  PoolDraft draft;
-  NodePool& pool = draft.pool;
-  pool.name = object.name;
-  pool.origin = object.root.origin();
-  for (const Field& item : node["requirements"].items()) {
-    pool.requirements.push_back(read_requirement(item));
-    check_pool_key(pool.requirements.back().key, item["key"]);
-  }
-  spec["template"]["metadata"].note_unknown_keys(metadata_keys);
-  const Field labels = spec["template"]["metadata"]["labels"];
-  pool.labels = labels.labels();
-  for (const auto& [key, value] : labels.entries()) check_pool_key(key, value);
-  for (const Field& item : node["taints"].items()) pool.taints.push_back(read_taint(item));
-
-  pool.limits = read_limits(spec["limits"]);
-  pool.weight = static_cast<int>(spec["weight"].integer(0, 0, 100));
-  read_class_reference(node["nodeClassRef"], object.name, draft);
+  PoolDraft draft = start_pool(object, spec["limits"]);
+  if (beta && node["kubelet"]) read_kubelet(node["kubelet"], draft.kubelet.emplace());
+  read_constraints(node, metadata["labels"], draft.pool);
+  draft.pool.disruption = beta ? read_v1beta1_disruption(spec) : read_v1_disruption(spec);
+  read_class_reference(object, node["nodeClassRef"], "spec.template.spec.nodeClassRef", "EC2NodeClass",
+                       draft);
   into.pools.drafts.push_back(std::move(draft));
 }
 
-void read_node_class(const Object& object, Objects& into) {
-  constexpr std::array<std::pair<std::string_view, bool>, 1> store_policies = {{{"RAID0", true}}};
+/// Only this version filled in requirements. Left to them, it launches no GPU node.
+void add_provisioner_defaults(NodePool& pool) {
+  const ValueSets written = value_sets(pool);
+  const auto add = [&](std::string_view key, std::vector<std::string> values) {
+    if (!written.contains(key)) pool.requirements.push_back({.key = cat(key), .values = std::move(values)});
+  };
+  add(label::os, {"linux"});
+  add(label::arch, {"amd64"});
+  add(label::capacity_type, {"on-demand"});
+  constexpr std::string_view generation = "karpenter.k8s.aws/instance-generation";
+  constexpr std::array<std::string_view, 4> naming_types = {
+      label::instance_type, "karpenter.k8s.aws/instance-family", label::category, generation};
+  if (std::ranges::none_of(naming_types, [&](std::string_view key) { return written.contains(key); })) {
+    add(label::category, {"c", "m", "r"});
+    pool.requirements.push_back({cat(generation), Operator::gt, {"2"}});
+  }
+}
+
+void read_provisioner(const Object& object, Objects& into) {
   const Field spec = object.root["spec"];
   spec.note_unknown_keys(
-      "amiFamily amiSelectorTerms associatePublicIPAddress blockDeviceMappings "
-      "capacityReservationSelectorTerms connectionTracking context cpuOptions detailedMonitoring "
-      "instanceProfile instanceStorePolicy ipPrefixCount kubelet metadataOptions networkInterfaces "
-      "placementGroupSelector role securityGroupSelectorTerms subnetSelectorTerms tags userData");
-  NodeClass node_class{.name = object.name, .ami_family = read_ami_family(spec)};
-  node_class.origin = object.root.origin();
-  read_kubelet(spec["kubelet"], node_class);
-  node_class.disk_bytes = read_disk(spec["blockDeviceMappings"], node_class.ami_family);
-  node_class.instance_store_raid0 =
-      spec["instanceStorePolicy"] && spec["instanceStorePolicy"].choice(store_policies);
+      "annotations consolidation kubeletConfiguration labels limits provider providerRef requirements "
+      "startupTaints taints ttlSecondsAfterEmpty ttlSecondsUntilExpired weight");
+  spec["limits"].note_unknown_keys("resources");
+  PoolDraft draft = start_pool(object, spec["limits"]["resources"]);
+  if (const Field kubelet = spec["kubeletConfiguration"]) read_kubelet(kubelet, draft.kubelet.emplace());
+  NodePool& pool = draft.pool;
+  read_constraints(spec, spec["labels"], pool);
+  add_provisioner_defaults(pool);
+  pool.labels.emplace(provisioner_label, object.name);
+  pool.disruption = read_v1alpha5_disruption(spec);
+  if (spec["provider"] && !spec["providerRef"]) {
+    pool.node_class = read_aws_node_template(spec["provider"]);
+    pool.node_class.origin = pool.origin;
+  }
+  read_class_reference(object, spec["providerRef"], "spec.providerRef", "AWSNodeTemplate", draft);
+  into.pools.drafts.push_back(std::move(draft));
+}
 
-  const auto note = [&](const char* key, const char* message) {
-    if (spec[key].has_content()) spec[key].not_modelled(message);
-  };
-  note("capacityReservationSelectorTerms", "capacity reservations are not modelled: list prices are used");
-  note("cpuOptions", "CPU options are not modelled: they rule out no instance type");
-  note("placementGroupSelector", "placement groups are not modelled");
-  note("networkInterfaces", "network interfaces are not modelled: the default pod and EFA counts are used");
-  note("userData",
-       "user data is not read: kubelet settings or GPU sharing set there do not change a node's size");
-  into.pools.node_classes[object.name] = std::move(node_class);
+template <NodeClass (*read)(const Field&)>
+void read_node_class(const Object& object, Objects& into) {
+  NodeClass node_class = read(object.root["spec"]);
+  node_class.name = object.name;
+  node_class.origin = object.root.origin();
+  into.pools.node_classes[{object.kind, object.name}] = std::move(node_class);
 }
 
 constexpr auto kinds = std::to_array<Kind>({
     {"karpenter.sh/v1", "NodePool", false, read_node_pool},
-    {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class},
+    {"karpenter.sh/v1beta1", "NodePool", false, read_node_pool},
+    {"karpenter.sh/v1alpha5", "Provisioner", false, read_provisioner},
+    {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class<read_ec2_node_class>},
+    {"karpenter.k8s.aws/v1beta1", "EC2NodeClass", false, read_node_class<read_ec2_node_class>},
+    {"karpenter.k8s.aws/v1alpha1", "AWSNodeTemplate", false, read_node_class<read_aws_node_template>},
 });
+
+void take_kubelet(const NodeClass& from, NodeClass& into) {
+  into.max_pods = from.max_pods;
+  into.pods_per_core = from.pods_per_core;
+  into.kube_reserved = from.kube_reserved;
+  into.system_reserved = from.system_reserved;
+  into.memory_eviction = from.memory_eviction;
+  into.storage_eviction = from.storage_eviction;
+}
 
 }  // namespace
 
 std::span<const Kind> karpenter_kinds() { return kinds; }
 
 void add_pools(PoolObjects objects, Scenario& scenario) {
+  std::map<std::string, int> uses;
+  for (const PoolDraft& draft : objects.drafts) ++uses[draft.pool.name];
   for (PoolDraft& draft : objects.drafts) {
-    if (const auto found = objects.node_classes.find(draft.node_class); found != objects.node_classes.end()) {
-      draft.pool.node_class = found->second;
+    NodePool& pool = draft.pool;
+    const auto found = objects.node_classes.find({pool.node_class.kind, draft.node_class});
+    if (found != objects.node_classes.end()) {
+      pool.node_class = found->second;
     } else if (!draft.node_class.empty()) {
       scenario.not_modelled.push_back(draft.if_class_absent);
     }
-    scenario.pools.push_back(std::move(draft.pool));
+    if (draft.kubelet) take_kubelet(*draft.kubelet, pool.node_class);
+    // During a migration, a Provisioner runs beside the NodePool that takes its name.
+    if (uses[pool.name] > 1 && pool.labels.contains(provisioner_label)) pool.name += "/provisioner";
+    scenario.pools.push_back(std::move(pool));
   }
 }
 

@@ -249,7 +249,7 @@ TEST_CASE("the disk is the root volume, else the AMI family's data device") {
 TEST_CASE("a kind that could change the answer is listed, and one that cannot is passed over") {
   CHECK(notes(object("batch/v1", "CronJob", "spec: {}")) == R"(CronJob "x")");
   CHECK(notes(object("batch.volcano.sh/v1alpha1", "Job", "spec: {}")) == R"(Job "x")");
-  CHECK(notes(object("karpenter.sh/v1beta1", "NodePool", "spec: {}")) == R"(NodePool "x")");
+  CHECK(notes(object("karpenter.sh/v2", "NodePool", "spec: {}")) == R"(NodePool "x")");
   CHECK(notes(object("serving.knative.dev/v1", "Service", "spec: {}")) == R"(Service "x")");
   CHECK(notes(object("v1", "ConfigMap",
                      "data: {any: 'sharing: {timeSlicing: {resources: [{replicas: 4}]}}'}")) ==

@@ -32,6 +32,7 @@ struct NodeClass {
   std::optional<std::int64_t> disk_bytes{};  ///< The volume that holds pods' ephemeral storage.
   bool instance_store_raid0 = false;         ///< Local disks, where a type has them, replace that volume.
   Origin origin{};
+  std::string kind = "EC2NodeClass";  ///< As its pool names it. One of another kind keeps every default.
 };
 
 enum class Consolidation { when_empty_or_underutilized, when_empty };

@@ -1,0 +1,17 @@
+// The settings that size a Karpenter pool's nodes on AWS.
+#pragma once
+
+#include <poolwright/model/pool.hpp>
+
+#include "read/field.hpp"
+
+namespace poolwright {
+
+// Each takes the object's `spec`, and leaves the name and origin to the caller.
+NodeClass read_ec2_node_class(const Field& spec);
+NodeClass read_aws_node_template(const Field& spec);
+
+/// Sets every kubelet setting of `node_class`. Before v1 this block was the pool's.
+void read_kubelet(const Field& kubelet, NodeClass& node_class);
+
+}  // namespace poolwright
