@@ -53,9 +53,42 @@ class Checker {
     amounts("requests", spec.requests);
     for (const Term& required : spec.node_affinity) term("node_affinity", required);
     for (const PreferredTerm& one : spec.preferred_node_affinity) term("preferred_node_affinity", one.term);
+    affinity("pod_affinity", spec.pod_affinity);
+    affinity("pod_anti_affinity", spec.pod_anti_affinity);
+    for (const TopologySpread& one : spec.spread) {
+      topology_key("spread", one.topology_key);
+      term("spread", one.selector);
+      positive("spread.max_skew", one.max_skew, INT32_MAX);
+      positive("spread.min_domains", one.min_domains, INT32_MAX);
+    }
+    for (const HostPort& port : spec.host_ports) {
+      positive("host_ports.port", port.port, UINT16_MAX);
+      if (port.protocol != "TCP" && port.protocol != "UDP" && port.protocol != "SCTP") {
+        fail("host_ports.protocol", cat(quote(port.protocol), " is not a protocol"), "use TCP, UDP or SCTP");
+      }
+    }
+    range("scratch_bytes", spec.scratch_bytes);
+  }
+
+  void positive(std::string_view field, std::int64_t value, std::int64_t most) const {
+    if (value < 1) fail(std::string(field), cat(value, " is below 1"), "use one or more");
+    range(field, value, most);
   }
 
  private:
+  void topology_key(std::string_view field, const std::string& key) const {
+    if (key.empty())
+      fail(cat(field, ".topology_key"), "it is empty", cat("name a node label, such as ", label::zone));
+  }
+
+  void affinity(std::string_view field, const std::vector<PodAffinityTerm>& terms) const {
+    for (const PodAffinityTerm& one : terms) {
+      topology_key(field, one.topology_key);
+      term(field, one.selector);
+      if (one.namespaces) term(cat(field, ".namespaces"), *one.namespaces);
+    }
+  }
+
   std::string_view kind_;
   std::string_view name_;
   Place place_;
@@ -98,6 +131,72 @@ void validate_pool(const NodePool& pool, const Checker& check) {
   }
 }
 
+/// Returns their names.
+std::set<std::string_view> validate_nodes(const std::vector<ClusterNode>& nodes) {
+  std::set<std::string_view> names;
+  for (const ClusterNode& node : nodes) {
+    const Checker check("Node", node.name, node.origin.place);
+    check.unique(names);
+    check.amounts("capacity", node.capacity, most_capacity);
+    check.amounts("allocatable", node.allocatable, most_capacity);
+    check.amounts("overhead", node.overhead, most_capacity);
+  }
+  return names;
+}
+
+void validate_existing_pods(const Workload& workload, const std::set<std::string_view>& nodes,
+                            const Checker& check) {
+  check.range("waiting", workload.waiting, most_pods);
+  check.range("finished", workload.finished, INT32_MAX);
+  std::int64_t existing = workload.waiting;
+  for (const auto& [node, pods] : workload.running) {
+    if (!nodes.contains(node)) {
+      check.fail("running", cat("there is no node called ", quote(node)),
+                 "add it, or count its pods as waiting");
+    }
+    check.range("running", pods, most_pods);
+    existing += pods;
+  }
+  if (existing > workload.replicas) {
+    check.fail("replicas",
+               cat(workload.replicas, " is less than the ", existing, " that are running or waiting"),
+               "count those in it too");
+  }
+}
+
+void validate_gangs(const std::vector<Gang>& gangs, const std::set<std::string_view>& workloads) {
+  std::set<std::string_view> names;
+  std::set<std::string_view> members;
+  for (const Gang& gang : gangs) {
+    const Checker check("gang", gang.name, gang.origin.place);
+    check.unique(names);
+    if (gang.workloads.empty())
+      check.fail("workloads", "it is empty", "name its workloads, or remove the gang");
+    for (const std::string& name : gang.workloads) {
+      if (!workloads.contains(name)) {
+        check.fail("workloads", cat("there is no workload called ", quote(name)),
+                   "add it, or correct the name");
+      }
+      if (!members.insert(name).second) {
+        check.fail("workloads", cat(quote(name), " is in a gang already"), "list it once, in one gang");
+      }
+    }
+    if (gang.least_pods) check.positive("least_pods", *gang.least_pods, most_pods);
+  }
+}
+
+void validate_budgets(const std::vector<DisruptionBudget>& budgets) {
+  for (const DisruptionBudget& budget : budgets) {
+    const Checker check("PodDisruptionBudget", budget.name, budget.origin.place);
+    check.term("selector", budget.selector);
+    const auto amount = [&](const char* field, const std::optional<DisruptionBudget::Amount>& one) {
+      if (one) check.range(field, one->value, one->percent ? 100 : INT32_MAX);
+    };
+    amount("min_available", budget.min_available);
+    amount("max_unavailable", budget.max_unavailable);
+  }
+}
+
 }  // namespace
 
 void validate(const Scenario& scenario) {
@@ -115,6 +214,7 @@ void validate(const Scenario& scenario) {
     check.pod(daemon.pod);
   }
   names.clear();
+  const std::set<std::string_view> nodes = validate_nodes(scenario.nodes);
   std::int64_t pods = 0;
   for (const Workload& workload : scenario.workloads) {
     const Checker check(workload.kind, workload.name, workload.origin.place);
@@ -126,7 +226,10 @@ void validate(const Scenario& scenario) {
                  "check the count, or plan the workloads in parts", "too-large");
     }
     pods += workload.replicas;
+    validate_existing_pods(workload, nodes, check);
   }
+  validate_gangs(scenario.gangs, names);
+  validate_budgets(scenario.disruption_budgets);
 }
 
 }  // namespace poolwright

@@ -22,6 +22,16 @@ Requirement read_requirement(const Field& field) {
   return requirement;
 }
 
+std::vector<Requirement> read_label_selector(const Field& field) {
+  field.note_unknown_keys("matchLabels matchExpressions");
+  std::vector<Requirement> selector;
+  for (const auto& [key, value] : field["matchLabels"].labels())
+    selector.push_back({key, Operator::in, {value}});
+  for (const Field& expression : field["matchExpressions"].items())
+    selector.push_back(read_requirement(expression));
+  return selector;
+}
+
 Taint read_taint(const Field& field) {
   field.note_unknown_keys("key value effect timeAdded");
   return {field["key"].required().word(), field["value"].word(),

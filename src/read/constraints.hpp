@@ -8,6 +8,8 @@
 namespace poolwright {
 
 Requirement read_requirement(const Field& field);
+/// A `labelSelector`. All of its requirements must hold.
+std::vector<Requirement> read_label_selector(const Field& field);
 Taint read_taint(const Field& field);
 Toleration read_toleration(const Field& field);
 

@@ -27,6 +27,7 @@ struct detail::Node {
   std::vector<Child> children;  ///< As written. If a key repeats, the last one counts.
   int line = 0;
   int column = 0;
+  bool borrowed = false;  ///< Copied in from another object, which answers for its spelling.
 };
 
 inline constexpr std::size_t deepest_nesting = 200;

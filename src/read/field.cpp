@@ -21,8 +21,12 @@ std::string describe(const Node& node) {
 }  // namespace
 
 Field Field::child(const NodePtr& node, std::string_view key) const {
-  return {node, node ? *node : *nearest_, cat(path_, path_.empty() ? "" : ".", key), *subject_};
+  return {node, node ? *node : *nearest_, cat(path_, path_.empty() ? "" : ".", key), *subject_, muted_};
 }
+
+Field Field::holding(const NodePtr& node) const { return {node, *node, path_, *subject_, muted_}; }
+
+Field Field::muted() const { return {node_, *nearest_, path_, *subject_, true}; }
 
 Field Field::operator[](std::string_view key) const {
   if (*this) {
@@ -39,7 +43,7 @@ std::vector<Field> Field::items() const {
   if (!*this) return found;
   expect(Kind::list);
   for (const Node::Child& item : node_->children) {
-    found.push_back({item.node, *item.node, cat(path_, '[', found.size(), ']'), *subject_});
+    found.push_back({item.node, *item.node, cat(path_, '[', found.size(), ']'), *subject_, muted_});
   }
   return found;
 }
@@ -119,7 +123,7 @@ void Field::fail(std::string code, std::string message, std::string remedy) cons
 }
 
 void Field::not_modelled(std::string message) const {
-  subject_->not_modelled.push_back({place(), subject_->object, path_, std::move(message)});
+  if (!muted_) subject_->not_modelled.push_back({place(), subject_->object, path_, std::move(message)});
 }
 
 /// Each with the known key that was probably meant, or else an empty string.
@@ -136,7 +140,12 @@ std::vector<std::pair<Field, std::string>> Field::unknown_keys(std::string_view 
 }
 
 void Field::note_unknown_keys(std::string_view known) const {
+  if (muted_) {
+    if (*this) expect(Kind::map);
+    return;
+  }
   for (const auto& [field, meant] : unknown_keys(known)) {
+    if (field.node_->borrowed) continue;
     field.not_modelled(
         cat("this is not a known field here, so it has no effect; ",
             meant.empty() ? "check its indentation" : cat("did you mean ", quote(meant), '?')));
@@ -155,11 +164,16 @@ void Field::expect(Kind kind) const {
   if (!is(kind)) fail_type(kind == Kind::map ? "a map of `key: value` lines" : "a list");
 }
 
-void Field::refuse_placeholder() const {
-  if (!is(Kind::string)) return;
+bool Field::is_placeholder() const {
+  if (!is(Kind::string)) return false;
   const std::string& text = node_->text;
-  if (text.find("{{") != std::string::npos || text.find("${") != std::string::npos || text.starts_with('$')) {
-    fail("unexpanded-template", cat(quote(text), " is an unexpanded placeholder"),
+  return text.find("{{") != std::string::npos || text.find("${") != std::string::npos ||
+         text.starts_with('$');
+}
+
+void Field::refuse_placeholder() const {
+  if (is_placeholder()) {
+    fail("unexpanded-template", cat(quote(node_->text), " is an unexpanded placeholder"),
          "render the file first, for example with `helm template` or `envsubst`");
   }
 }

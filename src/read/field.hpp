@@ -26,7 +26,7 @@ struct Subject {
 /// value; reading one of the wrong type throws InputError.
 class Field {
  public:
-  Field(const NodePtr& root, Subject& subject) : Field(root, *root, "", subject) {}
+  Field(const NodePtr& root, Subject& subject) : Field(root, *root, "", subject, false) {}
 
   [[nodiscard]] Field operator[](std::string_view key) const;
   [[nodiscard]] std::vector<Field> items() const;
@@ -38,6 +38,9 @@ class Field {
   [[nodiscard]] bool has_content() const {
     return *this && !(node_->children.empty() && node_->text.empty());
   }
+
+  /// Text with a `{{ }}`, `${ }` or `$NAME` that a template tool was meant to fill in.
+  [[nodiscard]] bool is_placeholder() const;
 
   /// Itself; throws if it is absent or empty.
   [[nodiscard]] Field required() const;
@@ -72,13 +75,22 @@ class Field {
   /// Refuses any key outside `known`.
   void refuse_unknown_keys(std::string_view known) const;
 
+  /// The same place, holding what a controller makes of it. `node` must not be null.
+  [[nodiscard]] Field holding(const NodePtr& node) const;
+  /// The same field, but nothing in it is listed as not modelled.
+  [[nodiscard]] Field muted() const;
+
   [[nodiscard]] const NodePtr& node() const { return node_; }
   [[nodiscard]] Place place() const { return {subject_->file, nearest_->line, nearest_->column}; }
   [[nodiscard]] Origin origin() const { return {place(), node_}; }
 
  private:
-  Field(NodePtr node, const Node& nearest, std::string path, Subject& subject)
-      : node_(std::move(node)), nearest_(&nearest), path_(std::move(path)), subject_(&subject) {}
+  Field(NodePtr node, const Node& nearest, std::string path, Subject& subject, bool muted)
+      : node_(std::move(node)),
+        nearest_(&nearest),
+        path_(std::move(path)),
+        subject_(&subject),
+        muted_(muted) {}
 
   [[nodiscard]] Field child(const NodePtr& node, std::string_view key) const;
   [[nodiscard]] std::vector<std::pair<Field, std::string>> unknown_keys(std::string_view known) const;
@@ -91,6 +103,7 @@ class Field {
   const Node* nearest_;  ///< The node, or its closest ancestor that is present.
   std::string path_;
   Subject* subject_;
+  bool muted_;
 };
 
 }  // namespace poolwright

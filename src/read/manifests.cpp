@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "read/gangs.hpp"
+#include "read/live_pods.hpp"
+#include "read/removed_apis.hpp"
 #include "read/text.hpp"
 #include "support/strings.hpp"
 
@@ -14,7 +17,8 @@ constexpr std::size_t most_faults = 20;
 const std::vector<Kind>& known_kinds() {
   static const std::vector<Kind> table = [] {
     std::vector<Kind> kinds;
-    for (const auto family : {workload_kinds(), karpenter_kinds(), policy_kinds()})
+    for (const auto family : {workload_kinds(), cluster_kinds(), kubeflow_kinds(), trainer_kinds(),
+                              jobset_kinds(), ray_kinds(), gang_kinds(), karpenter_kinds(), policy_kinds()})
       kinds.insert(kinds.end(), family.begin(), family.end());
     return kinds;
   }();
@@ -22,15 +26,29 @@ const std::vector<Kind>& known_kinds() {
 }
 
 /// Kinds that neither make pods nor bear on where they go.
-constexpr std::array<std::string_view, 17> irrelevant_kinds = {"ClusterRole",   "ClusterRoleBinding",
-                                                               "ConfigMap",     "CustomResourceDefinition",
-                                                               "EndpointSlice", "Endpoints",
-                                                               "Event",         "Ingress",
-                                                               "Namespace",     "NetworkPolicy",
-                                                               "PodMonitor",    "Role",
-                                                               "RoleBinding",   "Secret",
-                                                               "Service",       "ServiceAccount",
-                                                               "ServiceMonitor"};
+constexpr auto irrelevant_kinds = std::to_array<std::string_view>({"ClusterRole",
+                                                                   "ClusterRoleBinding",
+                                                                   "ComponentStatus",
+                                                                   "ConfigMap",
+                                                                   "ControllerRevision",
+                                                                   "CustomResourceDefinition",
+                                                                   "EndpointSlice",
+                                                                   "Endpoints",
+                                                                   "Event",
+                                                                   "Ingress",
+                                                                   "IngressClass",
+                                                                   "Lease",
+                                                                   "NetworkPolicy",
+                                                                   "PodMonitor",
+                                                                   "PodSecurityPolicy",
+                                                                   "PodTemplate",
+                                                                   "PrometheusRule",
+                                                                   "Role",
+                                                                   "RoleBinding",
+                                                                   "Secret",
+                                                                   "Service",
+                                                                   "ServiceAccount",
+                                                                   "ServiceMonitor"});
 
 bool is_irrelevant(const std::string& kind, const std::string& api_version) {
   if (kind == "Service" && api_version.find('/') != std::string::npos) return false;  // Knative's runs pods.
@@ -112,13 +130,12 @@ void refuse_non_object(const Field& root, ManifestReader::Found found) {
   }
 }
 
-/// A Job and a Deployment may share a name. Results key on names, so those gain their kind.
-void separate_namesakes(std::vector<Workload>& workloads) {
-  std::map<std::string, int> uses;
-  for (const Workload& workload : workloads) ++uses[workload.name];
-  for (Workload& workload : workloads) {
-    if (uses[workload.name] > 1) workload.name += cat('/', lowercase(workload.kind));
-  }
+/// The row for a kind. An object without a version takes the first.
+const Kind* find_kind(const std::string& kind, std::string_view version) {
+  const auto found = std::ranges::find_if(known_kinds(), [&](const Kind& candidate) {
+    return candidate.kind == kind && (version.empty() || candidate.api_version == version);
+  });
+  return found == known_kinds().end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -141,7 +158,13 @@ void ManifestReader::add(std::string_view bytes, const std::string& file, Found 
 
 void ManifestReader::add_fault(const InputError& error) {
   for (const Diagnostic& fault : error.diagnostics()) {
-    if (faults_.size() < most_faults) faults_.push_back(fault);
+    // An object that others refer to, such as a PodGroup, is read once for each of them.
+    const bool known = std::ranges::any_of(faults_, [&](const Diagnostic& other) {
+      return !fault.field.empty() && other.field == fault.field && other.place.file == fault.place.file &&
+             other.place.line == fault.place.line && other.place.column == fault.place.column &&
+             other.object == fault.object;
+    });
+    if (!known && faults_.size() < most_faults) faults_.push_back(fault);
   }
 }
 
@@ -189,17 +212,26 @@ void ManifestReader::add_object(const NodePtr& node, const std::string& file, co
   Subject subject{.file = file};
   const Field root(node, subject);
   const bool sharing = kind == "ConfigMap" && shares_gpus(root);
-  if (is_irrelevant(kind, version) && !sharing) return;
+  const bool irrelevant = is_irrelevant(kind, version) && !sharing;
+  const Removal* const removal = find_removal(version, kind);
+  if (irrelevant && removal == nullptr) return;
 
   subject.object = kind;
   const Field metadata = root["metadata"];
   const bool generated = !metadata["name"].has_content();
   const std::string name = metadata[generated ? "generateName" : "name"].text();
   if (!name.empty()) subject.object = cat(kind, ' ', quote(name));
-  const auto known = std::ranges::find_if(known_kinds(), [&](const Kind& candidate) {
-    return candidate.kind == kind && (version.empty() || candidate.api_version == version);
-  });
-  if (known == known_kinds().end()) {
+  const Kind* known = find_kind(kind, version);
+  if (removal != nullptr) {
+    removed_apis_.push_back({{root["apiVersion"].place(), node},
+                             subject.object,
+                             version,
+                             std::string(removal->removed_in),
+                             std::string(removal->replacement)});
+    if (irrelevant) return;
+    if (known == nullptr && removal->same_fields) known = find_kind(kind, removal->replacement);
+  }
+  if (known == nullptr) {
     refuse_malformed_kind(root["kind"]);
     refuse_malformed_version(root["apiVersion"], kind);
     not_modelled_.push_back(
@@ -209,7 +241,8 @@ void ManifestReader::add_object(const NodePtr& node, const std::string& file, co
   }
   if (name.empty()) metadata["name"].fail("missing-field", "the object has no name", "give it one");
   const std::string space = metadata["namespace"].has_content() ? metadata["namespace"].text() : "default";
-  add_entry({node, subject, kind, known->namespaced ? cat(space, '/', name) : name, known->read, generated});
+  add_entry({node, subject, kind, std::string(known->api_version),
+             known->namespaced ? cat(space, '/', name) : name, known->read, generated});
 }
 
 void ManifestReader::add_entry(Entry entry) {
@@ -217,12 +250,20 @@ void ManifestReader::add_entry(Entry entry) {
     entries_.push_back(std::move(entry));
     return;
   }
-  const auto [slot, fresh] = by_identity_.try_emplace({entry.kind, entry.name}, entries_.size());
+  const auto [slot, fresh] =
+      by_identity_.try_emplace(identity_of(entry.api_version, entry.kind, entry.name), entries_.size());
   if (fresh) {
     entries_.push_back(std::move(entry));
     return;
   }
   Entry& earlier = entries_[slot->second];
+  // Many files open by making sure of their namespace.
+  if (entry.kind == "Namespace" && !Field(entry.node, entry.subject)["metadata"]["labels"].has_content())
+    return;
+  if (entry.kind == "Namespace") {
+    earlier = std::move(entry);
+    return;
+  }
   not_modelled_.push_back({Field(earlier.node, earlier.subject).place(), earlier.subject.object, "",
                            cat("it is defined again at ", entry.subject.file, ':', entry.node->line,
                                ", and that definition replaces this one, as with `kubectl apply`")});
@@ -238,37 +279,56 @@ void ManifestReader::number_generated_names() {
     const std::string prefix = entry.name;
     do {
       entry.name = cat(prefix, ++last_number[prefix]);
-    } while (!by_identity_.try_emplace({entry.kind, entry.name}, i).second);
+    } while (!by_identity_.try_emplace(identity_of(entry.api_version, entry.kind, entry.name), i).second);
   }
 }
 
-Scenario ManifestReader::finish() {
-  number_generated_names();
+Scenario ManifestReader::read_entries() {
+  std::vector<Object> read;
+  read.reserve(entries_.size());  // The index points into it.
   Objects objects;
   for (Entry& entry : entries_) {
+    read.push_back({Field(entry.node, entry.subject), entry.kind, entry.name, entry.api_version});
+    objects.index.add(read.back());
+  }
+  for (std::size_t i = 0; i < read.size(); ++i) {
     try {
-      const Field root(entry.node, entry.subject);
-      root.note_unknown_keys("apiVersion kind metadata spec status");
-      root["metadata"].note_unknown_keys(metadata_keys);
-      entry.read({root, entry.kind, entry.name}, objects);
+      read[i].root.note_unknown_keys("apiVersion kind metadata spec status");
+      read[i].root["metadata"].note_unknown_keys(metadata_keys);
+      entries_[i].read(read[i], objects);
     } catch (const InputError& error) {
       add_fault(error);
     }
-    std::ranges::move(entry.subject.not_modelled, std::back_inserter(not_modelled_));
   }
   if (!faults_.empty()) throw InputError(faults_);
-  if (!read_something_ && !not_modelled_.empty()) {
+
+  join_live_pods(objects);
+  separate_namesakes(objects.drafts);
+  Scenario scenario;
+  scenario.gangs = form_gangs(objects.drafts);
+  for (Draft& draft : objects.drafts) scenario.workloads.push_back(std::move(draft.workload));
+  scenario.daemon_sets = std::move(objects.daemon_sets);
+  scenario.nodes = std::move(objects.nodes);
+  scenario.disruption_budgets = std::move(objects.disruption_budgets);
+  scenario.policies = std::move(objects.policies);
+  scenario.not_modelled = std::move(not_modelled_);
+  for (Entry& entry : entries_) {
+    std::ranges::move(entry.subject.not_modelled, std::back_inserter(scenario.not_modelled));
+  }
+  add_pools(std::move(objects.pools), scenario);
+  return scenario;
+}
+
+Scenario ManifestReader::finish() {
+  if (faults_.empty() && !read_something_ && !not_modelled_.empty()) {
     throw InputError({.code = "no-manifests",
                       .place = not_modelled_.front().place,
                       .message = "this is empty, and there is no other input",
                       .remedy = "check the command that wrote it"});
   }
-
-  Scenario scenario{.workloads = std::move(objects.workloads), .daemon_sets = std::move(objects.daemon_sets)};
-  separate_namesakes(scenario.workloads);
-  scenario.not_modelled = std::move(not_modelled_);
-  scenario.policies = std::move(objects.policies);
-  add_pools(std::move(objects.pools), scenario);
+  number_generated_names();
+  Scenario scenario = read_entries();
+  scenario.removed_apis = std::move(removed_apis_);
   return scenario;
 }
 

@@ -31,6 +31,7 @@ class ManifestReader {
     NodePtr node;
     Subject subject;
     std::string kind;
+    std::string api_version;
     std::string name;
     void (*read)(const Object&, Objects&);
     bool generated_name;  ///< Then `name` is only a prefix, until every file is in.
@@ -44,9 +45,11 @@ class ManifestReader {
                   const std::string& version);
   void add_entry(Entry entry);
   void number_generated_names();
+  Scenario read_entries();
 
   std::vector<Entry> entries_;
-  std::map<std::pair<std::string, std::string>, std::size_t> by_identity_;  ///< Kind and name, to an entry.
+  std::map<Identity, std::size_t> by_identity_;  ///< To an entry.
+  std::vector<RemovedApi> removed_apis_;
   std::vector<NotModelled> not_modelled_;
   std::vector<Diagnostic> faults_;
   bool read_something_ = false;

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "read/drafts.hpp"
 #include "read/field.hpp"
+#include "read/index.hpp"
 #include "read/karpenter.hpp"
 
 namespace poolwright {
@@ -18,17 +20,14 @@ inline constexpr std::string_view metadata_keys =
     "uid";
 
 struct Objects {
-  std::vector<Workload> workloads;
+  ObjectIndex index;  ///< Complete before any object is read, so the order of files does not matter.
+  std::vector<Draft> drafts;
+  std::vector<LivePod> live_pods;
+  std::vector<ClusterNode> nodes;
+  std::vector<DisruptionBudget> disruption_budgets;
   std::vector<DaemonSet> daemon_sets;
   PoolObjects pools;
   Policies policies;
-};
-
-/// An object's top-level map, and what identifies it.
-struct Object {
-  Field root;
-  std::string kind;
-  std::string name;  ///< Unique within its kind; `namespace/name` where the kind has namespaces.
 };
 
 /// One row of the table of kinds.
@@ -41,6 +40,12 @@ struct Kind {
 
 // The table, family by family.
 std::span<const Kind> workload_kinds();
+std::span<const Kind> cluster_kinds();
+std::span<const Kind> kubeflow_kinds();
+std::span<const Kind> trainer_kinds();
+std::span<const Kind> jobset_kinds();
+std::span<const Kind> ray_kinds();
+std::span<const Kind> gang_kinds();
 std::span<const Kind> karpenter_kinds();
 std::span<const Kind> policy_kinds();
 

@@ -1,8 +1,14 @@
 #include "read/pod.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "model/names.hpp"
+#include "model/validate.hpp"
 #include "read/constraints.hpp"
+#include "read/objects.hpp"
 #include "read/pod_resources.hpp"
+#include "read/pod_topology.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -15,17 +21,19 @@ constexpr std::string_view pod_keys =
     "priority priorityClassName readinessGates resourceClaims resources restartPolicy runtimeClassName "
     "schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN "
     "shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints "
-    "volumes";
+    "volumes workloadRef schedulingGroup";
 
 Term read_term(const Field& field) {
   field.note_unknown_keys("matchExpressions matchFields");
   Term term;
   for (const Field& expression : field["matchExpressions"].items())
     term.push_back(read_requirement(expression));
-  // The one field that can be matched is the node's name, which a new node shares with its host name.
   for (const Field& expression : field["matchFields"].items()) {
     term.push_back(read_requirement(expression));
-    term.back().key = label::hostname;
+    if (term.back().key != node_name_key) {
+      expression["key"].fail("bad-value", "the only field that can be matched is the node's name",
+                             "write \"metadata.name\", or move this to matchExpressions");
+    }
   }
   return term;
 }
@@ -47,31 +55,90 @@ void read_node_affinity(const Field& affinity, PodSpec& pod) {
   }
 }
 
-void note_host_ports(const Field& spec) {
-  for (const char* list : {"containers", "initContainers"}) {
+/// Labels are taken as written: a placeholder matters only in a selector, which refuses it.
+Labels read_labels(const Field& field) {
+  Labels labels;
+  for (const auto& [key, value] : field.entries()) labels[key] = value.text();
+  return labels;
+}
+
+void read_host_ports(const Field& container, const Field& host_network, PodSpec& pod) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> protocols = {
+      {{"TCP", "TCP"}, {"UDP", "UDP"}, {"SCTP", "SCTP"}}};
+  constexpr std::int64_t last_port = 65535;
+  for (const Field& item : container["ports"].items()) {
+    item.note_unknown_keys("name containerPort hostPort hostIP protocol");
+    std::int64_t port = item["hostPort"].integer(0, 0, last_port);
+    if (port == 0 && host_network.boolean()) port = item["containerPort"].integer(0, 0, last_port);
+    if (port == 0) continue;
+    HostPort taken{.port = static_cast<int>(port), .address = item["hostIP"].word()};
+    if (item["protocol"].has_content()) taken.protocol = item["protocol"].choice(protocols);
+    if (taken.address == "0.0.0.0") taken.address.clear();
+    pod.host_ports.push_back(std::move(taken));
+  }
+}
+
+void read_containers(const Field& spec, PodSpec& pod) {
+  for (const std::string_view list : {"containers", "initContainers"}) {
     for (const Field& container : spec[list].items()) {
-      for (const Field& port : container["ports"].items()) {
-        const bool on_host = port["hostPort"] && port["hostPort"].text() != "0";
-        if (on_host || spec["hostNetwork"].boolean()) {
-          port.not_modelled(
-              "host ports are not modelled: pods that need the same one may be planned together");
-          return;
-        }
+      const std::string image = container["image"].text();
+      if (!image.empty() && std::ranges::count(pod.images, image) == 0) pod.images.push_back(image);
+      // The scheduler holds no port for an init container that runs to its end.
+      if (list == "containers" || container["restartPolicy"].text() == "Always") {
+        read_host_ports(container, spec["hostNetwork"], pod);
       }
     }
   }
 }
 
+std::int64_t read_scratch_bytes(const Field& spec) {
+  Wide bytes = 0;
+  for (const Field& volume : spec["volumes"].items()) {
+    const Field folder = volume["emptyDir"];
+    if (folder["medium"].has_content() || folder["sizeLimit"].is_placeholder()) continue;
+    bytes += (folder["sizeLimit"].quantity() + 999) / 1000;
+  }
+  return static_cast<std::int64_t>(std::min<Wide>(bytes, most_capacity));
+}
+
+bool bars_eviction(const Field& annotations) {
+  const auto says = [&](const char* key, const char* value) {
+    return lowercase(annotations[key].text()) == value;
+  };
+  return says("karpenter.sh/do-not-disrupt", "true") || says("karpenter.sh/do-not-evict", "true") ||
+         says("cluster-autoscaler.kubernetes.io/safe-to-evict", "false");
+}
+
+void pin_to_node(const std::string& name, const ObjectIndex& index, PodSpec& pod) {
+  const Object* const node = index.find({"", "Node", name});
+  const std::string host = node == nullptr ? "" : node->root["metadata"]["labels"][label::hostname].text();
+  pod.node_selector[std::string(label::hostname)] = host.empty() ? name : host;
+}
+
 }  // namespace
 
-PodSpec read_pod_spec(const Field& spec) {
-  spec.required().note_unknown_keys(pod_keys);
-  PodSpec pod;
+PodSpec read_pod(const Object& object, const Role& role, const ObjectIndex& index) {
+  const bool is_template = object.kind != "Pod";
+  const Field metadata = role.pod["metadata"];
+  if (is_template) {
+    // A selector or toleration that is indented too little lands here, where it would go unnoticed.
+    role.pod.note_unknown_keys("metadata spec");
+    metadata.note_unknown_keys(metadata_keys);
+  }
+  const Field spec = role.pod["spec"].required();
+  spec.note_unknown_keys(pod_keys);
+  PodSpec pod{.namespace_name = namespace_in(object.name), .labels = role.labels};
+  pod.labels.merge(read_labels(metadata["labels"]));
+  pod.do_not_disrupt = bars_eviction(metadata["annotations"]);
   read_pod_resources(spec, pod);
+  read_containers(spec, pod);
+  pod.scratch_bytes = read_scratch_bytes(spec);
   pod.node_selector = spec["nodeSelector"].labels();
+  if (is_template && spec["nodeName"].has_content()) pin_to_node(spec["nodeName"].word(), index, pod);
   spec["affinity"].note_unknown_keys("nodeAffinity podAffinity podAntiAffinity");
   read_node_affinity(spec["affinity"]["nodeAffinity"], pod);
   for (const Field& item : spec["tolerations"].items()) pod.tolerations.push_back(read_toleration(item));
+  read_pod_topology(object, role, index, pod);
   return pod;
 }
 
@@ -79,23 +146,17 @@ void note_placement_rules(const Field& spec) {
   const auto note = [](const Field& field, const char* message) {
     if (field.has_content()) field.not_modelled(message);
   };
-  note(spec["affinity"]["podAffinity"], "pod affinity is not modelled: these pods may be planned apart");
-  note(spec["affinity"]["podAntiAffinity"],
-       "pod anti-affinity is not modelled: these pods may be planned together");
-  note(spec["topologySpreadConstraints"],
-       "topology spread is not modelled: these pods may be planned together");
   note(spec["resourceClaims"], "devices asked for through resource claims are not counted");
-  note(spec["nodeName"], "existing nodes are not modelled: this pod is planned onto a new one");
-  note(spec["schedulingGates"], "scheduling gates are taken to be lifted");
-  if (!spec["priority"])
-    note(spec["priorityClassName"], "priority classes are not read: the priority is taken as 0");
-  if (spec["schedulerName"].text() != "default-scheduler") {
-    note(spec["schedulerName"], "other schedulers are not modelled: the default one's rules are used");
+  for (const char* key : {"workloadRef", "schedulingGroup"}) {
+    note(spec[key], "Kubernetes' own gang scheduling is not read: these pods are no gang");
+  }
+  for (const Field& gate : spec["schedulingGates"].items()) {
+    if (!gate["name"].text().starts_with("kueue.x-k8s.io/"))
+      note(gate, "scheduling gates are taken to be lifted");
   }
   for (const Field& volume : spec["volumes"].items()) {
     for (const char* kind : {"persistentVolumeClaim", "ephemeral"}) note(volume[kind], volumes_not_modelled);
   }
-  note_host_ports(spec);
 }
 
 }  // namespace poolwright

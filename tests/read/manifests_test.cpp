@@ -113,7 +113,7 @@ spec:
   CHECK(spec.priority == -5);
   CHECK(spec.node_selector == Labels{{"generation", "5"}, {"spot", "yes"}});
   CHECK(to_string(spec.node_affinity.at(0).at(0)) == "size Gt [4]");
-  CHECK(to_string(spec.node_affinity.at(1).at(0)) == "kubernetes.io/hostname In [n1]");
+  CHECK(to_string(spec.node_affinity.at(1).at(0)) == "metadata.name In [n1]");
   CHECK(spec.preferred_node_affinity.at(0).weight == 30);
   CHECK_FALSE(spec.tolerations.at(0).value.has_value());
   CHECK(spec.tolerations.at(1).value == "a");
@@ -247,8 +247,8 @@ TEST_CASE("the disk is the root volume, else the AMI family's data device") {
 }
 
 TEST_CASE("a kind that could change the answer is listed, and one that cannot is passed over") {
-  CHECK(notes(object("batch/v1", "CronJob", "spec: {}")) == R"(CronJob "x")");
-  CHECK(notes(object("batch.volcano.sh/v1alpha1", "Job", "spec: {}")) == R"(Job "x")");
+  CHECK(notes(object("argoproj.io/v1alpha1", "Workflow", "spec: {}")) == R"(Workflow "x")");
+  CHECK(notes(object("example.com/v1", "Job", "spec: {}")) == R"(Job "x")");
   CHECK(notes(object("karpenter.sh/v2", "NodePool", "spec: {}")) == R"(NodePool "x")");
   CHECK(notes(object("serving.knative.dev/v1", "Service", "spec: {}")) == R"(Service "x")");
   CHECK(notes(object("v1", "ConfigMap",
@@ -259,14 +259,11 @@ TEST_CASE("a kind that could change the answer is listed, and one that cannot is
 
 TEST_CASE("a field that could change the answer is listed") {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {pod("affinity: {podAntiAffinity: {a: b}}"), "spec.affinity.podAntiAffinity"},
-      {pod("topologySpreadConstraints: [{maxSkew: 1}]"), "spec.topologySpreadConstraints"},
+      {pod("schedulingGates: [{name: kueue.x-k8s.io/admission}, {name: g}]"), "spec.schedulingGates[1]"},
       {pod("resourceClaims: [{name: g}]"), "spec.resourceClaims"},
-      {pod("priorityClassName: high"), "spec.priorityClassName"},
       {pod("runtimeClassName: kata"), "spec.runtimeClassName"},
       {pod("schedulerName: volcano"), "spec.schedulerName"},
       {pod("volumes: [{persistentVolumeClaim: {claimName: c}}]"), "spec.volumes[0].persistentVolumeClaim"},
-      {pod("containers: [{ports: [{hostPort: 80}]}]"), "spec.containers[0].ports[0]"},
       {pool("nodeClassRef: {name: absent}"), "spec.template.spec.nodeClassRef"},
       {pool("", "replicas: 2"), "spec.replicas"},
       {pool_with_class("amiFamily: Windows2022"), "spec.amiFamily"},

@@ -1,0 +1,183 @@
+// Pod groups, Volcano's Job, and the gangs that workloads form.
+#include "read/gangs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "read/objects.hpp"
+#include "read/patch.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+/// One way for a pod to name its group.
+struct Mark {
+  std::string_view block;
+  std::string_view key;
+  std::string_view api_group;  ///< Of the PodGroup that it refers to.
+  std::string_view least_key;  ///< In the same or the other block, where there is no PodGroup.
+};
+
+constexpr auto marks = std::to_array<Mark>({
+    {"labels", "kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io", "kueue.x-k8s.io/pod-group-total-count"},
+    {"labels", "scheduling.x-k8s.io/pod-group", "scheduling.x-k8s.io", ""},
+    {"labels", "pod-group.scheduling.sigs.k8s.io", "scheduling.sigs.k8s.io", ""},
+    {"labels", "pod-group.scheduling.sigs.k8s.io/name", "scheduling.sigs.k8s.io",
+     "pod-group.scheduling.sigs.k8s.io/min-available"},
+    {"annotations", "scheduling.k8s.io/group-name", "scheduling.volcano.sh", ""},
+    {"annotations", "scheduling.volcano.sh/group-name", "scheduling.volcano.sh", ""},
+});
+
+/// Its members look it up. This reports its faults even if it has none.
+void read_pod_group(const Object& object, Objects& /*into*/) {
+  const Field spec = object.root["spec"];
+  spec.note_unknown_keys(
+      "minMember minTaskMember minResources queue priorityClassName networkTopology subGroupPolicy "
+      "scheduleTimeoutSeconds");
+  static_cast<void>(read_count(spec["minMember"]));
+  for (const char* key : {"networkTopology", "subGroupPolicy"}) {
+    if (spec[key].has_content())
+      spec[key].not_modelled("a gang is kept in one zone, but no smaller domain is modelled");
+  }
+}
+
+void read_volcano_job(const Object& object, Objects& into) {
+  const Field spec = object.root["spec"].required();
+  spec.note_unknown_keys(
+      "tasks minAvailable minSuccess schedulerName queue priorityClassName maxRetry networkTopology plugins "
+      "policies runningEstimate ttlSecondsAfterFinished volumes");
+  std::vector<Role> roles;
+  std::int64_t least = 0;
+  std::int64_t pods = 0;
+  bool task_minimums = false;
+  for (const Field& task : spec["tasks"].required().items()) {
+    task.note_unknown_keys(
+        "name replicas minAvailable template dependsOn maxRetry partitionPolicy policies topologyPolicy");
+    const std::string name = task["name"].has_content() ? task["name"].text() : cat("default", roles.size());
+    Field pod = task["template"].required();
+    if (!pod["spec"]["priorityClassName"].has_content()) {
+      pod = patched(pod, {"spec", "priorityClassName"}, spec["priorityClassName"].node());
+    }
+    const std::int64_t replicas = read_count(task["replicas"]);
+    roles.push_back(
+        {name,
+         pod,
+         task,
+         replicas,
+         {{"volcano.sh/job-name", short_name_in(object.name)},
+          {"volcano.sh/job-namespace", namespace_in(object.name)},
+          {"volcano.sh/queue-name", spec["queue"].has_content() ? spec["queue"].text() : "default"},
+          {"volcano.sh/task-spec", name}}});
+    least += read_count(task["minAvailable"], replicas);
+    pods += replicas;
+    task_minimums = task_minimums || task["minAvailable"];
+    if (task["partitionPolicy"].has_content())
+      task["partitionPolicy"].not_modelled("partitions are not modelled");
+  }
+  if (spec["minAvailable"].integer(0) > 0) least = spec["minAvailable"].integer(0);
+  if (task_minimums && least < pods && roles.size() > 1) {
+    spec["tasks"].not_modelled(
+        cat("a minimum for each task is not modelled: any ", least, " pods make the gang"));
+  }
+  if (spec["networkTopology"].has_content()) {
+    spec["networkTopology"].not_modelled("a gang is kept in one zone, but no smaller domain is modelled");
+  }
+  const std::string phase = object.root["status"]["state"]["phase"].text();
+  add_roles(
+      object, std::move(roles),
+      {.bond = least > 1 ? Bond::declared : Bond::none,
+       .least_pods = least,
+       .finished = phase == "Completed" || phase == "Failed" || phase == "Aborted" || phase == "Terminated"},
+      into);
+}
+
+constexpr auto kinds = std::to_array<Kind>({
+    {"batch.volcano.sh/v1alpha1", "Job", true, read_volcano_job},
+    {"scheduling.volcano.sh/v1beta1", "PodGroup", true, read_pod_group},
+    {"scheduling.x-k8s.io/v1alpha1", "PodGroup", true, read_pod_group},
+    {"scheduling.sigs.k8s.io/v1alpha1", "PodGroup", true, read_pod_group},
+});
+
+bool is_gang_scheduler(const std::string& name) {
+  return std::ranges::any_of(std::array{"volcano", "coscheduling", "scheduler-plugins"},
+                             [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
+/// Unset if the members have too few pods to depend on each other.
+std::optional<Gang> gang_of(const std::vector<const Draft*>& members) {
+  const Membership& first = *members.front()->membership;
+  Gang gang{.name = first.gang.name, .declared = false, .origin = first.origin};
+  std::int64_t pods = 0;
+  std::int64_t finished = 0;
+  for (const Draft* const member : members) {
+    if (member->workload.replicas > 0) gang.workloads.push_back(member->workload.name);
+    gang.declared = gang.declared || member->membership->declared;
+    gang.least_pods = std::max(gang.least_pods, member->membership->least_pods);
+    pods += member->workload.replicas;
+    finished += member->workload.finished;
+  }
+  if (gang.declared && pods > 0 && gang.least_pods > pods + finished) {
+    first.source.not_modelled(cat("the gang needs ", *gang.least_pods, " pods and the input has ", pods,
+                                  ", which are planned; without the rest, none of them will start"));
+  }
+  if (gang.least_pods >= pods) gang.least_pods.reset();
+  return pods > 1 ? std::optional(gang) : std::nullopt;
+}
+
+}  // namespace
+
+std::span<const Kind> gang_kinds() { return kinds; }
+
+std::optional<Membership> pod_group_of(const Object& object, const Field& metadata,
+                                       const ObjectIndex& index) {
+  for (const Mark& mark : marks) {
+    const Field name = metadata[mark.block][mark.key];
+    if (!name.has_content()) continue;
+    const Identity group{std::string(mark.api_group), "PodGroup",
+                         cat(namespace_in(object.name), '/', name.text())};
+    Membership membership{group, true, std::nullopt, name, object.root.origin()};
+    Field least = metadata[metadata["labels"][mark.least_key] ? "labels" : "annotations"][mark.least_key];
+    if (const Object* const found = index.find(group)) {
+      least = found->root["spec"]["minMember"];
+      membership.origin = found->root.origin();
+    } else if (group.group == "scheduling.volcano.sh" && name.text().starts_with("podgroup-")) {
+      return std::nullopt;  // Volcano makes one of these, for a single pod, wherever no group is asked for.
+    }
+    if (least) {
+      membership.least_pods = read_count(least);
+      membership.source = least;
+      if (membership.least_pods <= 1) return std::nullopt;
+    }
+    return membership;
+  }
+  const Field least = metadata["annotations"]["scheduling.volcano.sh/group-min-member"];
+  if (read_count(least) <= 1) return std::nullopt;
+  return Membership{ancestry_of(object, index).named.value_or(identity_of(object)), true, read_count(least),
+                    least, object.root.origin()};
+}
+
+std::vector<Gang> form_gangs(const std::vector<Draft>& drafts) {
+  std::map<Identity, std::vector<const Draft*>> groups;
+  for (const Draft& draft : drafts) {
+    if (draft.membership) groups[draft.membership->gang].push_back(&draft);
+    if (!draft.scheduler || draft.workload.replicas == 0) continue;
+    if (!draft.membership || !is_gang_scheduler(draft.scheduler->text())) {
+      draft.scheduler->not_modelled("other schedulers are not modelled: the default one's rules are used");
+    }
+  }
+  std::vector<Gang> gangs;
+  std::map<std::string, int> uses;
+  for (auto& [identity, members] : groups) {
+    std::ranges::sort(members, {},
+                      [](const Draft* member) -> const std::string& { return member->workload.name; });
+    auto gang = gang_of(members);
+    if (!gang) continue;
+    if (const int use = ++uses[gang->name]; use > 1) gang->name += cat('/', use);
+    gangs.push_back(std::move(*gang));
+  }
+  return gangs;
+}
+
+}  // namespace poolwright

@@ -1,0 +1,304 @@
+#include "read/live_pods.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "read/pod_topology.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+using Pods = std::vector<const LivePod*>;
+using Keys = std::set<std::string, std::less<>>;
+
+/// Owners whose pods are one distributed job.
+constexpr auto distributed_kinds = std::to_array<std::string_view>(
+    {"PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MXJob", "MPIJob", "JobSet"});
+
+std::string role_of(const Labels& labels) {
+  const auto value = [&](const char* key) {
+    const auto found = labels.find(key);
+    return found == labels.end() ? "" : lowercase(found->second);
+  };
+  if (value("ray.io/node-type") == "head") return "head";
+  if (const std::string index = value("leaderworkerset.sigs.k8s.io/worker-index"); !index.empty()) {
+    return index == "0" ? "leader" : "worker";
+  }
+  for (const char* key : {"jobset.sigs.k8s.io/replicatedjob-name", "training.kubeflow.org/replica-type",
+                          "training.kubeflow.org/job-role", "replica-type", "mpi-job-role",
+                          "volcano.sh/task-spec", "ray.io/group"}) {
+    if (labels.contains(key)) return value(key);
+  }
+  return "";
+}
+
+void add_selected_keys(const PodSpec& pod, Keys& keys) {
+  const auto add = [&](const auto& rules) {
+    for (const auto& rule : rules) {
+      for (const Requirement& one : rule.selector) keys.insert(one.key);
+    }
+  };
+  add(pod.pod_affinity);
+  add(pod.pod_anti_affinity);
+  add(pod.spread);
+}
+
+/// Equal for pods that the planner cannot tell apart. Only the labels that some rule selects on count.
+std::string shape_of(const PodSpec& pod, const Keys& selected) {
+  std::string shape;
+  const auto add = [&](const auto&... parts) { ((shape += cat(parts, '\n')), ...); };
+  const auto add_term = [&](const Term& term) {
+    add('(');
+    for (const Requirement& one : term) add(one.key, static_cast<int>(one.op), join(one.values));
+  };
+  for (const auto& [name, amount] : pod.requests) add(name, amount);
+  add(pod.priority, pod.priority_class, static_cast<int>(pod.do_not_disrupt), "selector");
+  for (const auto& [key, value] : pod.node_selector) add(key, value);
+  std::ranges::for_each(pod.node_affinity, add_term);
+  for (const Toleration& one : pod.tolerations) {
+    add(one.key, one.value.value_or("*"), one.effect ? static_cast<int>(*one.effect) : -1);
+  }
+  for (const auto* terms : {&pod.pod_affinity, &pod.pod_anti_affinity}) {
+    add("terms");
+    for (const PodAffinityTerm& term : *terms) {
+      add(term.topology_key);
+      add_term(term.selector);
+      if (term.namespaces) add_term(*term.namespaces);
+    }
+  }
+  for (const TopologySpread& one : pod.spread) {
+    add(one.topology_key, one.max_skew, one.min_domains, static_cast<int>(one.honor_node_affinity),
+        static_cast<int>(one.honor_taints));
+    add_term(one.selector);
+  }
+  for (const HostPort& port : pod.host_ports) add(port.port, port.protocol, port.address);
+  for (const auto& [key, value] : pod.labels) {
+    if (selected.contains(key) || key.find("pod-group") != std::string::npos) add(key, value);
+  }
+  return shape;
+}
+
+Labels common_labels(const Pods& pods) {
+  Labels common = pods.front()->pod.labels;
+  for (const LivePod* const live : pods) {
+    std::erase_if(common, [&](const auto& label) {
+      const auto found = live->pod.labels.find(label.first);
+      return found == live->pod.labels.end() || found->second != label.second;
+    });
+  }
+  return common;
+}
+
+/// What admission gave the pods that exist, it will give the template's other pods.
+void learn_from(const Pods& pods, PodSpec& pod) {
+  const PodSpec& live = pods.front()->pod;
+  if (live.priority_class == pod.priority_class) pod.priority = live.priority;
+  for (const Toleration& one : live.tolerations) {
+    // The ExtendedResourceToleration plugin tolerates the taint named after each device that is asked for.
+    if (pod.requests.contains(one.key) &&
+        std::ranges::count(pod.tolerations, one.key, &Toleration::key) == 0) {
+      pod.tolerations.push_back(one);
+    }
+  }
+  pod.do_not_disrupt = pod.do_not_disrupt || live.do_not_disrupt;
+  pod.labels.merge(common_labels(pods));
+}
+
+class Joiner {
+ public:
+  explicit Joiner(Objects& objects) : objects_(objects), drafts_(objects.drafts) {
+    for (const ClusterNode& node : objects.nodes) nodes_.insert(node.name);
+    for (std::size_t i = 0; i < drafts_.size(); ++i) {
+      if (drafts_[i].object->kind != "Pod") templates_[drafts_[i].object].push_back(i);
+      add_selected_keys(drafts_[i].workload.pod, selected_);
+    }
+    for (const LivePod& live : objects.live_pods) add_selected_keys(live.pod, selected_);
+  }
+
+  void join() {
+    std::map<std::size_t, Pods> by_template;
+    std::map<Identity, std::map<std::string, Pods>> by_owner;
+    for (const LivePod& live : objects_.live_pods) {
+      if (const auto draft = template_of(live)) {
+        by_template[*draft].push_back(&live);
+      } else if (live.ancestry.named) {
+        by_owner[*live.ancestry.named][role_of(live.pod.labels)].push_back(&live);
+      } else {
+        drafts_.push_back(draft_from({&live}));
+      }
+    }
+    for (const auto& [draft, pods] : by_template) join_template(draft, pods);
+    for (const auto& [owner, roles] : by_owner) {
+      for (const auto& [role, pods] : roles) {
+        // A pod's own pods, such as Spark's executors, cannot have its name.
+        const std::string suffix = owner.kind == "Pod" ? "owned" : role;
+        add_unowned(owner,
+                    (roles.size() > 1 || owner.kind == "Pod") && !suffix.empty()
+                        ? cat(owner.name, '/', suffix)
+                        : owner.name,
+                    pods);
+      }
+    }
+    note_absent_nodes();
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::size_t> template_of(const LivePod& live) const {
+    const auto found = templates_.find(live.ancestry.present);
+    if (found == templates_.end()) return std::nullopt;
+    const std::vector<std::size_t>& candidates = found->second;
+    if (candidates.size() == 1) return candidates.front();
+    const std::string role = role_of(live.pod.labels);
+    // A RayJob's submitter has no label for its role. Any other pod without one goes by its size.
+    const bool submitter = role.empty() && live.ancestry.present->kind == "RayJob";
+    for (const std::size_t i : candidates) {
+      if (drafts_[i].role == (submitter ? "submitter" : role)) return i;
+    }
+    if (!role.empty()) return std::nullopt;
+    const auto alike = std::ranges::find_if(
+        candidates, [&](std::size_t i) { return drafts_[i].workload.pod.requests == live.pod.requests; });
+    return alike == candidates.end() ? candidates.back() : *alike;
+  }
+
+  /// Returns how many of them have not finished.
+  std::int64_t count(const Pods& pods, Workload& workload) const {
+    for (const LivePod* const live : pods) {
+      if (live->finished) {
+        ++workload.finished;
+      } else if (nodes_.contains(live->node)) {
+        ++workload.running[live->node];
+      } else {
+        ++workload.waiting;
+      }
+    }
+    return std::ranges::count(pods, false, &LivePod::finished);
+  }
+
+  /// The first pod speaks for the rest, in its notes too.
+  [[nodiscard]] Draft draft_from(const Pods& pods, bool muted = false) const {
+    const Object& object = *pods.front()->object;
+    const Field root = muted || pods.front()->finished ? object.root.muted() : object.root;
+    Draft draft = draft_of(object, {"", root, root}, objects_.index);
+    draft.workload.pod.labels = common_labels(pods);
+    draft.workload.replicas = count(pods, draft.workload);
+    return draft;
+  }
+
+  /// Groups of pods that are alike, the largest first. Within each they are in order of name.
+  [[nodiscard]] std::vector<Pods> by_shape(const Pods& pods) const {
+    std::map<std::string, Pods> shapes;
+    for (const LivePod* const live : pods) shapes[shape_of(live->pod, selected_)].push_back(live);
+    std::vector<Pods> groups;
+    for (auto& [shape, group] : shapes) groups.push_back(sorted(std::move(group)));
+    std::ranges::stable_sort(groups, std::greater{}, &Pods::size);
+    return groups;
+  }
+
+  static Pods sorted(Pods pods) {
+    std::ranges::sort(pods, {}, [](const LivePod* live) -> const std::string& { return live->object->name; });
+    return pods;
+  }
+
+  void join_template(std::size_t index, const Pods& pods) {
+    Pods alike;
+    Pods unlike;
+    Pods finished;
+    for (const LivePod* const live : pods) {
+      Pods& unfinished = live->pod.requests == drafts_[index].workload.pod.requests ? alike : unlike;
+      (live->finished ? finished : unfinished).push_back(live);
+    }
+    Workload& owner = drafts_[index].workload;
+    count(finished, owner);
+    owner.replicas = std::max(owner.replicas - std::ssize(unlike), count(alike, owner));
+    if (!alike.empty()) learn_from(sorted(alike), owner.pod);
+
+    // A pod's own requests are what it takes on its node, so those that differ are a workload of their own.
+    const Draft original = drafts_[index];
+    int number = 0;
+    for (const Pods& group : by_shape(unlike)) {
+      Draft draft = variant_of(original, group);
+      if (drafts_[index].workload.replicas == 0) {
+        draft.workload.finished = original.workload.finished;
+        drafts_[index] = std::move(draft);
+        continue;
+      }
+      draft.workload.name += ++number == 1 ? "/live" : cat("/live-", number);
+      draft.scheduler.reset();
+      drafts_.push_back(std::move(draft));
+    }
+  }
+
+  [[nodiscard]] Draft variant_of(const Draft& original, const Pods& pods) const {
+    Draft draft = original;
+    Workload live = draft_from(pods, true).workload;
+    const PodSpec& pod = original.workload.pod;
+    live.pod.labels.insert(pod.labels.begin(), pod.labels.end());
+    // Rules on the template's own revision must go on seeing all of its pods.
+    for (const std::string_view key : revision_labels) {
+      const auto own = pod.labels.find(key);
+      if (own == pod.labels.end() || !selected_.contains(key)) continue;
+      live.pod.labels[own->first] = own->second;
+      live.pod.pod_affinity = pod.pod_affinity;
+      live.pod.pod_anti_affinity = pod.pod_anti_affinity;
+      live.pod.spread = pod.spread;
+    }
+    draft.workload.pod = std::move(live.pod);
+    draft.workload.replicas = live.replicas;
+    draft.workload.running = std::move(live.running);
+    draft.workload.waiting = live.waiting;
+    draft.workload.finished = 0;
+    return draft;
+  }
+
+  void add_unowned(const Identity& owner, const std::string& name, const Pods& pods) {
+    Pods finished;
+    Pods unfinished;
+    for (const LivePod* const live : pods) (live->finished ? finished : unfinished).push_back(live);
+    std::vector<Pods> groups = by_shape(unfinished);
+    if (groups.empty()) groups.push_back(sorted(std::exchange(finished, {})));
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      Draft draft = draft_from(groups[i], i > 0);
+      draft.workload.name = i == 0 ? name : cat(name, "/live-", i + 1);
+      draft.workload.kind = owner.kind;
+      if (i == 0) count(finished, draft.workload);
+      if (!draft.membership && std::ranges::count(distributed_kinds, owner.kind) > 0) {
+        draft.membership = Membership{owner, false, std::nullopt, draft.object->root, draft.workload.origin};
+      }
+      drafts_.push_back(std::move(draft));
+    }
+  }
+
+  void note_absent_nodes() const {
+    Pods strays;
+    std::set<std::string> names;
+    for (const LivePod& live : objects_.live_pods) {
+      if (live.finished || live.node.empty() || nodes_.contains(live.node)) continue;
+      strays.push_back(&live);
+      names.insert(live.node);
+    }
+    if (strays.empty()) return;
+    sorted(strays).front()->object->root["spec"]["nodeName"].not_modelled(
+        cat("the input lacks ", counted(std::ssize(names), "node"), " (",
+            poolwright::join(std::vector(names.begin(), names.end()), 3), ") with ",
+            counted(std::ssize(strays), "bound pod"),
+            ", for which room is planned anew; add `kubectl get nodes -o json`"));
+  }
+
+  Objects& objects_;
+  std::vector<Draft>& drafts_;
+  Keys nodes_;
+  Keys selected_;  ///< The label keys that some pod's rules look at.
+  std::map<const Object*, std::vector<std::size_t>> templates_;
+};
+
+}  // namespace
+
+void join_live_pods(Objects& objects) {
+  join_node_pods(objects);
+  Joiner(objects).join();
+}
+
+}  // namespace poolwright
