@@ -40,7 +40,10 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
         item = _decoder(get_args(kind)[0])
         return lambda values: tuple(map(item, values))
     if origin is Mapping:
-        return FrozenMap
+        if not dataclasses.is_dataclass(get_args(kind)[1]):
+            return FrozenMap
+        entry = _decoder(get_args(kind)[1])
+        return lambda values: FrozenMap({key: entry(value) for key, value in values.items()})
     if kind is float:
         return float
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):

@@ -8,28 +8,119 @@ from ._results import _Result
 
 
 @dataclass(frozen=True, slots=True)
+class HostPort:
+    """A port that a pod takes on its node."""
+
+    port: int
+    protocol: str
+    address: str | None  #: None for every address.
+
+
+@dataclass(frozen=True, slots=True)
+class PodAffinityTerm:
+    """Some pods, and the node label whose values make the domains in which they are sought."""
+
+    topology_key: str
+    selector: tuple[Requirement, ...]  #: On pods' labels.
+    namespaces: tuple[Requirement, ...]  #: On the labels of their namespaces.
+
+
+@dataclass(frozen=True, slots=True)
+class TopologySpread:
+    """A spread constraint that keeps a pod Pending."""
+
+    topology_key: str
+    selector: tuple[Requirement, ...]
+    max_skew: int
+    min_domains: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoredResources:
+    """A ``resources`` block as the API server stores it, with quantities as it prints them."""
+
+    requests: Mapping[str, str]
+    limits: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
 class _PodsSummary:
     name: str
     requests: Mapping[str, int]  #: Effective, for each pod.
     node_selector: Mapping[str, str]
     node_affinity: tuple[tuple[Requirement, ...], ...]  #: One of these terms must match.
     tolerations: tuple[Toleration, ...]
+    host_ports: tuple[HostPort, ...]
     file: str | None
     line: int | None
 
 
 @dataclass(frozen=True, slots=True)
 class DaemonSetSummary(_PodsSummary):
-    """A DaemonSet as it was read."""
+    """A DaemonSet, after admission."""
 
 
 @dataclass(frozen=True, slots=True)
 class WorkloadSummary(_PodsSummary):
-    """A workload as it was read."""
+    """A workload, after admission."""
 
     kind: str
     replicas: int  #: Pods that run at once.
+    running: int  #: Of those, the ones that have a node.
+    waiting: int  #: The ones that exist and have none.
+    admitted: int  #: The ones that admission lets in, those that exist included.
+    refusal: str | None  #: Why the next is not let in.
+    refusal_code: int | None  #: The API server's HTTP status for it. None if Kueue holds it back.
+    gang: str | None
+    queue: str | None
     priority: int
+    qos_class: str
+    limits: Mapping[str, int]  #: For each pod.
+    containers: Mapping[str, StoredResources]
+    pod_resources: StoredResources  #: Those set for the pod as a whole.
+    pod_affinity: tuple[PodAffinityTerm, ...]
+    pod_anti_affinity: tuple[PodAffinityTerm, ...]
+    spread: tuple[TopologySpread, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class GangSummary:
+    """Workloads that are placed together or not at all."""
+
+    name: str
+    workloads: tuple[str, ...]
+    least_pods: int | None  #: None if it needs them all.
+    declared: bool  #: False if nothing in the cluster enforces it.
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class QuotaSummary:
+    """A ResourceQuota, with quantities as Kubernetes prints them."""
+
+    name: str
+    hard: Mapping[str, str]
+    used: Mapping[str, str]  #: By pods that exist. It has only the keys that pods are charged for.
+    used_after: Mapping[str, str]  #: Once every admitted pod exists.
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class NodeSummary:
+    """A node that the cluster already has."""
+
+    name: str
+    instance_type: str | None
+    pool: str | None
+    zone: str | None
+    taints: tuple[Taint, ...]
+    allocatable: Mapping[str, int]
+    overhead: Mapping[str, int]  #: The requests of its DaemonSets' pods and static pods.
+    pods: Mapping[str, int]  #: By workload.
+    file: str | None
+    line: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +146,6 @@ class Inspection(_Result):
     workloads: tuple[WorkloadSummary, ...]
     daemon_sets: tuple[DaemonSetSummary, ...]
     pools: tuple[PoolSummary, ...]
+    gangs: tuple[GangSummary, ...]
+    quotas: tuple[QuotaSummary, ...]
+    nodes: tuple[NodeSummary, ...]

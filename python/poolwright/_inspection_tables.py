@@ -2,13 +2,45 @@
 
 from collections.abc import Iterator
 
-from ._inspection import Inspection, PoolSummary
+from ._inspection import GangSummary, Inspection, NodeSummary, PoolSummary, QuotaSummary, WorkloadSummary
 from ._layout import Row, Section
-from ._words import (
-    bullets,
-    listed,
-    show_amounts,
-)
+from ._words import bullets, listed, show_amounts
+
+
+def _count(pods: int) -> str:
+    """Empty for none, so that a column of zeros is left out."""
+    return f"{pods:,}" if pods else ""
+
+
+def _workload_row(one: WorkloadSummary) -> Row:
+    counts = [f"{one.replicas:,}", *map(_count, (one.running, one.waiting, one.replicas - one.admitted))]
+    return [one.name, one.kind, *counts], listed(show_amounts(one.requests) or ["none"])
+
+
+def _rules(one: WorkloadSummary) -> list[str]:
+    return [
+        *(f"affinity by {term.topology_key}" for term in one.pod_affinity),
+        *(f"anti-affinity by {term.topology_key}" for term in one.pod_anti_affinity),
+        *(f"spread by {rule.topology_key} (skew {rule.max_skew})" for rule in one.spread),
+        *(f"host port {port.port}/{port.protocol}" for port in one.host_ports),
+    ]
+
+
+def _gang_row(gang: GangSummary, replicas: dict[str, int]) -> Row:
+    pods = sum(replicas[name] for name in gang.workloads)
+    cells = [gang.name, f"{pods:,}", _count(gang.least_pods or 0), "yes" if gang.declared else "no"]
+    return cells, listed(gang.workloads, 6)
+
+
+def _quota_rows(quota: QuotaSummary) -> Iterator[Row]:
+    for key, hard in quota.hard.items():
+        remark = [] if key in quota.used else ["pods are not charged for it"]
+        yield [quota.name, key, hard, quota.used.get(key, ""), quota.used_after.get(key, "")], remark
+
+
+def _node_row(node: NodeSummary) -> Row:
+    cells = [node.name, node.instance_type or "", node.pool or "", node.zone or "", sum(node.pods.values())]
+    return cells, listed(show_amounts({name: amount for name, amount in node.allocatable.items() if amount}))
 
 
 def _pool_row(pool: PoolSummary) -> Row:
@@ -18,14 +50,21 @@ def _pool_row(pool: PoolSummary) -> Row:
 
 
 def inspection_sections(found: Inspection) -> Iterator[Section]:
-    workloads: list[Row] = [
-        ([one.name, one.kind, f"{one.replicas:,}"], listed(show_amounts(one.requests) or ["none"]))
-        for one in found.workloads
-    ]
-    yield Section("Workloads", workloads, ["Name", "Kind", ">Pods", "Requests of each"])
-    if not workloads:
+    headers = ["Name", "Kind", ">Pods", ">Running", ">Waiting", ">Refused", "Requests of each"]
+    yield Section("Workloads", [*map(_workload_row, found.workloads)], headers)
+    if not found.workloads:
         yield bullets("Workloads", ["none"])
+    yield bullets("Refused", [f"{one.name}: {one.refusal}" for one in found.workloads if one.refusal])
+    placed = [([one.name], listed(rules)) for one in found.workloads if (rules := _rules(one))]
+    yield Section("Placement rules", placed, ["Workload", "Rules"])
+    replicas = {one.name: one.replicas for one in found.workloads}
+    headers = ["Name", ">Pods", ">At least", "Enforced", "Workloads"]
+    yield Section("Gangs", [_gang_row(gang, replicas) for gang in found.gangs], headers)
+    headers = ["Name", "Key", ">Hard", ">Used", ">With new pods", ""]
+    yield Section("Quotas", [row for quota in found.quotas for row in _quota_rows(quota)], headers)
     daemons = [([one.name], listed(show_amounts(one.requests) or ["none"])) for one in found.daemon_sets]
     yield Section("DaemonSets", daemons, ["Name", "Requests on each node"])
+    headers = ["Name", "Instance type", "Pool", "Zone", ">Pods", "Allocatable"]
+    yield Section("Nodes", [*map(_node_row, found.nodes)], headers)
     headers = ["Name", ">Instance types", ">Weight", "Node class", "Taints and limits"]
     yield Section("Pools", [*map(_pool_row, found.pools)], headers)

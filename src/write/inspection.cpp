@@ -1,5 +1,9 @@
 #include <poolwright/inspect.hpp>
 
+#include <algorithm>
+
+#include "model/labels.hpp"
+#include "model/names.hpp"
 #include "model/requirements.hpp"
 #include "model/taints.hpp"
 #include "support/strings.hpp"
@@ -26,6 +30,32 @@ Json write_toleration(const Toleration& one) {
                        {"effect", one.effect ? Json(name_in(effect_names, *one.effect)) : Json()}});
 }
 
+Json write_terms(const std::vector<PodAffinityTerm>& terms, const PodSpec& owner) {
+  return Json::array_of(terms, [&](const PodAffinityTerm& term) {
+    const Term own = {{"kubernetes.io/metadata.name", Operator::in, {owner.namespace_name}}};
+    return Json::object({{"topology_key", term.topology_key},
+                         {"selector", Json::array_of(term.selector, write_requirement)},
+                         {"namespaces", Json::array_of(term.namespaces.value_or(own), write_requirement)}});
+  });
+}
+
+Json write_spread(const TopologySpread& spread) {
+  return Json::object({{"topology_key", spread.topology_key},
+                       {"selector", Json::array_of(spread.selector, write_requirement)},
+                       {"max_skew", spread.max_skew},
+                       {"min_domains", spread.min_domains}});
+}
+
+Json write_host_port(const HostPort& one) {
+  return Json::object(
+      {{"port", one.port}, {"protocol", one.protocol}, {"address", Json::or_null(one.address)}});
+}
+
+Json write_stored(const StoredResources& stored) {
+  return Json::object(
+      {{"requests", Json::object_of(stored.requests)}, {"limits", Json::object_of(stored.limits)}});
+}
+
 Json write_pods(Json::Members members, const PodSpec& pod, const Origin& origin) {
   members.emplace_back("requests", Json::object_of(pod.requests));
   members.emplace_back("node_selector", Json::object_of(pod.node_selector));
@@ -33,13 +63,85 @@ Json write_pods(Json::Members members, const PodSpec& pod, const Origin& origin)
                          return Json::array_of(term, write_requirement);
                        }));
   members.emplace_back("tolerations", Json::array_of(pod.tolerations, write_toleration));
+  members.emplace_back("host_ports", Json::array_of(pod.host_ports, write_host_port));
   return Json::object(with_place(std::move(members), origin.place));
 }
 
-Json write_workload(const Workload& one) {
-  return write_pods(
-      {{"name", one.name}, {"kind", one.kind}, {"replicas", one.replicas}, {"priority", one.pod.priority}},
-      one.pod, one.origin);
+Json write_workload(const Workload& one, const AdmissionSummary& summary, std::string_view gang) {
+  std::int64_t running = 0;
+  for (const auto& [node, count] : one.running) running += count;
+  Json::Members containers;
+  for (const auto& [name, stored] : summary.containers) containers.emplace_back(name, write_stored(stored));
+  return write_pods({{"name", one.name},
+                     {"kind", one.kind},
+                     {"replicas", one.replicas},
+                     {"running", running},
+                     {"waiting", one.waiting},
+                     {"admitted", summary.admitted},
+                     {"refusal", Json::or_null(summary.refusal)},
+                     {"refusal_code", summary.refusal_code > 0 ? Json(summary.refusal_code) : Json()},
+                     {"gang", Json::or_null(gang)},
+                     {"queue", Json::or_null(one.queue)},
+                     {"priority", one.pod.priority},
+                     {"qos_class", summary.qos_class},
+                     {"limits", Json::object_of(summary.limits)},
+                     {"containers", Json::object(containers)},
+                     {"pod_resources", write_stored(summary.pod_resources)},
+                     {"pod_affinity", write_terms(one.pod.pod_affinity, one.pod)},
+                     {"pod_anti_affinity", write_terms(one.pod.pod_anti_affinity, one.pod)},
+                     {"spread", Json::array_of(one.pod.spread, write_spread)}},
+                    one.pod, one.origin);
+}
+
+Json write_workloads(const Inspection& inspection) {
+  std::map<std::string_view, std::string_view> gangs;
+  for (const Gang& gang : inspection.gangs) {
+    for (const std::string& member : gang.workloads) gangs[member] = gang.name;
+  }
+  const AdmissionSummary none;
+  return Json::array_of(inspection.workloads, [&](const Workload& one) {
+    const auto found = inspection.admission.find(one.name);
+    return write_workload(one, found == inspection.admission.end() ? none : found->second, gangs[one.name]);
+  });
+}
+
+Json write_gang(const Gang& gang) {
+  return Json::object(with_place({{"name", gang.name},
+                                  {"workloads", Json::array_of(gang.workloads)},
+                                  {"least_pods", gang.least_pods ? Json(*gang.least_pods) : Json()},
+                                  {"declared", gang.declared}},
+                                 gang.origin.place));
+}
+
+Json write_quota(const QuotaSummary& quota) {
+  return Json::object(with_place({{"name", quota.name},
+                                  {"hard", Json::object_of(quota.hard)},
+                                  {"used", Json::object_of(quota.used)},
+                                  {"used_after", Json::object_of(quota.used_after)}},
+                                 quota.place));
+}
+
+Json write_nodes(const Inspection& inspection) {
+  std::map<std::string_view, std::map<std::string, std::int64_t>> pods;
+  for (const Workload& workload : inspection.workloads) {
+    for (const auto& [node, count] : workload.running) pods[node][workload.name] = count;
+  }
+  return Json::array_of(inspection.nodes, [&](const ClusterNode& node) {
+    const auto value_of = [&](std::string_view key) {
+      const auto found =
+          std::ranges::find(node.labels, key, [](const auto& one) { return canonical_key(one.first); });
+      return found == node.labels.end() ? Json() : Json(found->second);
+    };
+    return Json::object(with_place({{"name", node.name},
+                                    {"instance_type", value_of(label::instance_type)},
+                                    {"pool", value_of(label::pool)},
+                                    {"zone", value_of(label::zone)},
+                                    {"taints", Json::array_of(node.taints, write_taint)},
+                                    {"allocatable", Json::object_of(node.allocatable)},
+                                    {"overhead", Json::object_of(node.overhead)},
+                                    {"pods", Json::object_of(pods[node.name])}},
+                                   node.origin.place));
+  });
 }
 
 Json write_daemon_set(const DaemonSet& one) { return write_pods({{"name", one.name}}, one.pod, one.origin); }
@@ -61,9 +163,12 @@ Json write_pool(const PoolSummary& summary) {
 
 std::string to_json(const Inspection& inspection) {
   return Json::object(with_basis({{"schema", "poolwright.inspect/v1"},
-                                  {"workloads", Json::array_of(inspection.workloads, write_workload)},
+                                  {"workloads", write_workloads(inspection)},
                                   {"daemon_sets", Json::array_of(inspection.daemon_sets, write_daemon_set)},
-                                  {"pools", Json::array_of(inspection.pools, write_pool)}},
+                                  {"pools", Json::array_of(inspection.pools, write_pool)},
+                                  {"gangs", Json::array_of(inspection.gangs, write_gang)},
+                                  {"quotas", Json::array_of(inspection.quotas, write_quota)},
+                                  {"nodes", write_nodes(inspection)}},
                                  inspection.basis))
       .document();
 }

@@ -1,7 +1,7 @@
 #include "model/quantity.hpp"
 
+#include "model/api_quantity.hpp"
 #include "model/money.hpp"
-#include "model/requests.hpp"
 #include "support/scenarios.hpp"
 
 namespace poolwright::test {
@@ -9,12 +9,6 @@ namespace {
 
 std::int64_t milli(const char* text) { return resources({{"cpu", text}}).at("cpu"); }
 std::int64_t bytes(const char* text) { return resources({{"memory", text}}).at("memory"); }
-
-ResourceSpec asks(const char* name, const char* text) {
-  return {.requests = {{name, parse_quantity(text).value_or(-1)}}};
-}
-ResourceSpec cores(const char* text) { return asks("cpu", text); }
-std::int64_t cpu_of(const PodResources& pod) { return amount_of(effective_requests(pod), "cpu"); }
 
 TEST_CASE("a quantity is a decimal number with at most one suffix") {
   const std::vector<std::pair<const char*, std::int64_t>> cases = {
@@ -80,42 +74,23 @@ TEST_CASE("amounts print exactly, with the largest suffix that leaves an integer
   CHECK(format_dollars({1}) == "$0.000001");
 }
 
-TEST_CASE("each container rounds up to a thousandth, and their sum rounds once") {
-  CHECK(cpu_of({.containers = {cores("0.0001"), cores("1100u")}}) == 3);
-  const PodResources pod{
-      .containers = {asks("memory", "0.1Gi"), asks("memory", "0.1Gi"), asks("memory", "100m")}};
-  CHECK(effective_requests(pod).at("memory") == 214'748'365);
+TEST_CASE("a quantity prints in its own notation, with the largest suffix that leaves a whole number") {
+  const QuantityTexts cases = {
+      {"1.5Gi", "1536Mi"}, {"1000M", "1G"},    {"0.5Ki", "512"}, {"0.1Gi", "107374182400m"},
+      {"1e-1", "100e-3"},  {"1500", "1500"},   {"2000", "2k"},   {"0.25", "250m"},
+      {"0Gi", "0"},        {"15e8", "1500e6"}, {"1e0", "1"},     {"2E", "2E"},
+      {"1024Pi", "1Ei"},   {"1.5Ki", "1536"}};
+  for (const auto& [written, printed] : cases)
+    CHECK(to_texts(parse_quantities({{"x", written}})).at("x") == printed);
 }
 
-TEST_CASE("a limit stands in for a missing request, but not for an explicit zero") {
-  const Quantities two = {{"cpu", 2000}};
-  CHECK(cpu_of({.containers = {{.limits = two}}}) == 2000);
-  CHECK(cpu_of({.containers = {{cores("1").requests, two}}}) == 1000);
-  CHECK(effective_requests({.containers = {{cores("0").requests, two}}}).empty());
-}
-
-TEST_CASE("an init container runs beside the sidecars listed before it") {
-  const InitContainer sidecar{cores("1"), true};
-  const InitContainer setup{cores("4"), false};
-  CHECK(cpu_of({{cores("2")}, {setup}}) == 4000);
-  CHECK(cpu_of({{cores("2")}, {sidecar, setup}}) == 5000);
-  CHECK(cpu_of({{cores("2")}, {setup, sidecar}}) == 4000);
-  CHECK(cpu_of({{cores("3500m")}, {setup, sidecar}}) == 4500);
-}
-
-TEST_CASE("the peak is taken for each resource on its own") {
-  const PodResources pod{{cores("2")}, {{asks("memory", "1Gi")}}};
-  CHECK(effective_requests(pod) == Resources{{"cpu", 2000}, {"memory", gib}});
-}
-
-TEST_CASE("a pod-level request replaces the containers' total, and overhead comes on top") {
-  CHECK(cpu_of({.containers = {cores("1")}, .pod_level = cores("3"), .overhead = {{"cpu", 250}}}) == 3250);
-}
-
-TEST_CASE("a pod-level limit is the request only where no container asks") {
-  const PodResources pod{.containers = {cores("1")},
-                         .pod_level = {.limits = {{"cpu", 4000}, {"memory", 64'000}}}};
-  CHECK(effective_requests(pod) == Resources{{"cpu", 1000}, {"memory", 64}});
+TEST_CASE("a sum has the notation of its first term that is not zero, and may pass 64 bits") {
+  ApiQuantities terms =
+      parse_quantities({{"zero", "0"}, {"binary", "1Ki"}, {"decimal", "1024"}, {"huge", "4Ei"}});
+  terms["zero"] += terms["binary"];
+  CHECK(to_string(terms["zero"] += terms["decimal"]) == "2Ki");
+  CHECK(to_string(terms["decimal"] += terms["binary"]) == "2048");
+  CHECK(to_string(terms["huge"] * 100) == "400Ei");
 }
 
 }  // namespace

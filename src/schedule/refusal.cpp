@@ -1,0 +1,40 @@
+#include "schedule/refusal.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+std::string pod_name(std::string_view owner) {
+  std::string name(without_namespace(owner));
+  std::ranges::replace(name, '/', '-');
+  return name;
+}
+
+}  // namespace
+
+Refusal forbidden(std::string_view owner, std::string_view cause) {
+  return {403, cat("pods \"", pod_name(owner), "\" is forbidden: ", cause)};
+}
+
+Refusal invalid(std::string_view owner, std::string_view cause) {
+  return {422, cat("Pod \"", pod_name(owner), "\" is invalid: ", cause)};
+}
+
+std::string aggregate(std::span<const std::string> causes) {
+  std::vector<std::string> distinct;
+  for (const std::string& cause : causes) {
+    if (std::ranges::count(distinct, cause) == 0) distinct.push_back(cause);
+  }
+  return distinct.size() > 1 ? cat('[', join(distinct), ']') : join(distinct);
+}
+
+std::string_view without_namespace(std::string_view name) {
+  const std::size_t slash = name.find('/');
+  return slash == std::string_view::npos ? name : name.substr(slash + 1);
+}
+
+}  // namespace poolwright
