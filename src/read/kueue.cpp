@@ -66,13 +66,7 @@ std::vector<std::vector<FlavorQuota>> read_resource_groups(const Field& list) {
 }
 
 std::optional<std::vector<Requirement>> read_namespace_selector(const Field& field) {
-  if (!field) return std::nullopt;
-  field.note_unknown_keys("matchLabels matchExpressions");
-  std::vector<Requirement> selector;
-  for (const auto& [key, value] : field["matchLabels"].labels())
-    selector.push_back({key, Operator::in, {value}});
-  for (const Field& item : field["matchExpressions"].items()) selector.push_back(read_requirement(item));
-  return selector;
+  return field ? std::optional(read_label_selector(field)) : std::nullopt;
 }
 
 void note_queue_settings(const Field& spec) {

@@ -293,7 +293,9 @@ Scenario ManifestReader::read_entries() {
   }
   for (std::size_t i = 0; i < read.size(); ++i) {
     try {
-      read[i].root.note_unknown_keys("apiVersion kind metadata spec status");
+      // PriorityClass and RuntimeClass have their fields at the top level, which their readers check.
+      const bool flat = read[i].kind.ends_with("PriorityClass") || read[i].kind == "RuntimeClass";
+      if (!flat) read[i].root.note_unknown_keys("apiVersion kind metadata spec status");
       read[i].root["metadata"].note_unknown_keys(metadata_keys);
       entries_[i].read(read[i], objects);
     } catch (const InputError& error) {

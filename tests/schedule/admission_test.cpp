@@ -7,8 +7,8 @@ namespace {
 
 /// A Job, `default/NAME`. `spec` is the inside of its pod's spec.
 std::string job(std::string_view name, int pods, std::string_view spec) {
-  return cat("---\n{apiVersion: batch/v1, kind: Job, metadata: {name: ", name, "}, spec: {parallelism: ", pods,
-             ", template: {spec: {", spec, "}}}}\n");
+  return cat("---\n{apiVersion: batch/v1, kind: Job, metadata: {name: ", name,
+             "}, spec: {parallelism: ", pods, ", template: {spec: {", spec, "}}}}\n");
 }
 std::string one_container(std::string_view resources) {
   return cat("containers: [{name: a, resources: {", resources, "}}]");
@@ -20,11 +20,14 @@ std::string quota(std::string_view spec) {
   return cat("---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {", spec, "}}\n");
 }
 
-Intake intake_of(const std::string& text) { return create_pods(admit(read_text(text))).workloads.at("default/p"); }
+Intake intake_of(const std::string& text) {
+  return create_pods(admit(read_text(text))).workloads.at("default/p");
+}
 
 std::string notes_of(const Admission& admission) {
   std::string all;
-  for (const NotModelled& one : admission.scenario.not_modelled) all += cat(one.object, ": ", one.message, '\n');
+  for (const NotModelled& one : admission.scenario.not_modelled)
+    all += cat(one.object, ": ", one.message, '\n');
   return all;
 }
 
@@ -42,16 +45,19 @@ TEST_CASE("a pod's priority is its own number, else its class's, else the lowest
           job("e", 1, cat(plain, ", priorityClassName: absent")))));
   std::map<std::string, int> priorities;
   for (const Workload& one : admission.scenario.workloads) priorities[one.name.substr(8)] = one.pod.priority;
-  CHECK(priorities == std::map<std::string, int>{{"a", 900}, {"b", -5}, {"c", 3}, {"d", 2'000'001'000}, {"e", 0}});
+  CHECK(priorities ==
+        std::map<std::string, int>{{"a", 900}, {"b", -5}, {"c", 3}, {"d", 2'000'001'000}, {"e", 0}});
   CHECK(admission.refused.empty());
   CHECK(notes_of(admission) ==
-        "Job \"e\": PriorityClass \"absent\" is not in the input, so the pods that name it are given priority 0\n");
+        "Job \"e\": PriorityClass \"absent\" is not in the input, so the pods that name it are given "
+        "priority 0\n");
 }
 
 TEST_CASE("a RuntimeClass adds its overhead, selector and tolerations, once") {
   const std::string runtime =
       "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: kata}, handler: kata, overhead: "
-      "{podFixed: {cpu: 250m}}, scheduling: {nodeSelector: {vm: 'on'}, tolerations: [{key: vm, operator: Exists}]}}\n";
+      "{podFixed: {cpu: 250m}}, scheduling: {nodeSelector: {vm: 'on'}, tolerations: [{key: vm, operator: "
+      "Exists}]}}\n";
   const std::string spec = cat(one_container("requests: {cpu: 1}"), ", runtimeClassName: kata");
   const Admission twice = admit(admit(read_text(runtime + job("p", 1, spec))).scenario);
   const PodSpec& pod = twice.scenario.workloads[0].pod;
@@ -62,9 +68,10 @@ TEST_CASE("a RuntimeClass adds its overhead, selector and tolerations, once") {
   CHECK(intake_of(runtime + job("p", 1, spec + ", nodeSelector: {vm: 'off'}")).refusal ==
         "pods \"p\" is forbidden: conflict: runtimeClass.scheduling.nodeSelector[vm] = on; "
         "pod.spec.nodeSelector[vm] = off");
-  CHECK(intake_of(runtime + job("p", 1, spec + ", overhead: {cpu: 1}")).refusal.ends_with(
-      "Pod's Overhead doesn't match RuntimeClass's defined Overhead"));
-  CHECK(notes_of(admit(read_text(job("p", 1, spec)))).starts_with("Job \"p\": RuntimeClass \"kata\" is not in"));
+  CHECK(intake_of(runtime + job("p", 1, spec + ", overhead: {cpu: 1}"))
+            .refusal.ends_with("Pod's Overhead doesn't match RuntimeClass's defined Overhead"));
+  CHECK(notes_of(admit(read_text(job("p", 1, spec))))
+            .starts_with("Job \"p\": RuntimeClass \"kata\" is not in"));
 }
 
 TEST_CASE("a LimitRange fills in what each container leaves out, in its own namespace only") {
@@ -158,7 +165,8 @@ TEST_CASE("a quota from a dump counts the larger of its status and the pods in t
 
 TEST_CASE("every container must set the cpu and memory that a quota names") {
   const std::string hard = quota("hard: {requests.cpu: 9, limits.memory: 9Gi, requests.nvidia.com/gpu: 0}");
-  const std::string spec = "containers: [{name: z, resources: {limits: {cpu: 1}}}], initContainers: [{name: i}]";
+  const std::string spec =
+      "containers: [{name: z, resources: {limits: {cpu: 1}}}], initContainers: [{name: i}]";
   CHECK(intake_of(hard + job("p", 1, spec)).refusal ==
         "pods \"p\" is forbidden: failed quota: q: must specify limits.memory for: i,z; requests.cpu for: i");
   CHECK(intake_of(hard + job("p", 1, spec + ", resources: {requests: {cpu: 1}}")).admitted == 1);
@@ -174,8 +182,9 @@ TEST_CASE("a quota covers only the pods in all of its scopes") {
   const std::string plain = one_container("limits: {nvidia.com/gpu: 1}");
   const std::string timed = plain + ", activeDeadlineSeconds: 60";
   const std::string high = plain + ", priorityClassName: high";
-  const std::string nosy = plain + ", affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "
-                                   "[{weight: 1, podAffinityTerm: {topologyKey: k, namespaceSelector: {}}}]}}";
+  const std::string nosy = plain +
+                           ", affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "
+                           "[{weight: 1, podAffinityTerm: {topologyKey: k, namespaceSelector: {}}}]}}";
   CHECK(covers("scopes: [BestEffort, NotTerminating]", plain));
   CHECK_FALSE(covers("scopes: [BestEffort, NotTerminating]", timed));
   CHECK(covers("scopes: [Terminating]", timed));
@@ -192,7 +201,8 @@ TEST_CASE("a quota covers only the pods in all of its scopes") {
 }
 
 TEST_CASE("requests that are changed after reading are what a quota charges") {
-  Scenario scenario = read_text(quota("hard: {limits.cpu: 6}") + job("p", 9, one_container("limits: {cpu: 1}")));
+  Scenario scenario =
+      read_text(quota("hard: {limits.cpu: 6}") + job("p", 9, one_container("limits: {cpu: 1}")));
   scenario.workloads[0].pod.requests["cpu"] = 3000;
   CHECK(create_pods(admit(scenario)).workloads.at("default/p").admitted == 2);
 }
@@ -205,7 +215,8 @@ TEST_CASE("a count of Jobs, and rival defaults, are noted") {
   const Admission admission = admit(scenario);
   CHECK(admission.scenario.workloads[0].pod.requests == Resources{{"cpu", 1000}});
   CHECK(notes_of(admission) ==
-        "LimitRange \"b\": its defaults differ from those of \"a\", which are the ones used here; Kubernetes may "
+        "LimitRange \"b\": its defaults differ from those of \"a\", which are the ones used here; Kubernetes "
+        "may "
         "use either\nResourceQuota \"q\": only pods are counted, so this refuses no workload here\n");
 }
 
@@ -220,7 +231,9 @@ TEST_CASE("policies that the API server would refuse are refused, from a manifes
   CHECK(reading(limit_range("{type: Pod, default: {cpu: 1}}")) == "bad-value 2 spec.limits[0].default");
   CHECK(reading(limit_range("{type: PersistentVolumeClaim, max: {storage: 1Gi}}")) == "accepted");
 
-  const auto admitting = [](const Policies& policies) { return refusal_of([&] { admit({.policies = policies}); }); };
+  const auto admitting = [](const Policies& policies) {
+    return refusal_of([&] { admit({.policies = policies}); });
+  };
   CHECK(admitting({.quotas = {{.name = "q", .hard = {{"cpu", "-1"}}}}}) == "bad-quantity 0 hard.cpu");
   CHECK(admitting({.quotas = {{"q"}, {"q"}}}) == "duplicate-name 0 name");
   CHECK(admitting({.quotas = {{"q", "a"}, {"q", "b"}}}) == "accepted");

@@ -10,7 +10,8 @@ FlavorQuota cores(std::string flavor, const char* count) { return {std::move(fla
 struct Queues {
   Scenario scenario{.policies = {.resource_flavors = {{"a", {{"type", "a"}}}, {"b", {{"type", "b"}}}}}};
 
-  ClusterQueue& queue(const std::string& name, const std::vector<FlavorQuota>& flavors, std::string cohort = "") {
+  ClusterQueue& queue(const std::string& name, const std::vector<FlavorQuota>& flavors,
+                      std::string cohort = "") {
     scenario.policies.local_queues.push_back({.name = name, .cluster_queue = name});
     return scenario.policies.cluster_queues.emplace_back(ClusterQueue{name, {flavors}, std::move(cohort)});
   }
@@ -49,10 +50,11 @@ TEST_CASE("Kueue gives each gang the first flavor with room for all of it") {
   world.gang("y", 3);
   world.gang("z", 1);
   CHECK(world.outcome() == "w:3@a, x:3@b, y:0, z:1@a");
-  CHECK(world.refusal("y") ==
-        "Kueue holds it in ClusterQueue \"q\": insufficient quota for cpu in flavor a: 3 needed for 3 pods, 1 "
-        "available (nominal quota 4); insufficient quota for cpu in flavor b: 3 needed for 3 pods, 2 available "
-        "(nominal quota 5)");
+  CHECK(
+      world.refusal("y") ==
+      "Kueue holds it in ClusterQueue \"q\": insufficient quota for cpu in flavor a: 3 needed for 3 pods, 1 "
+      "available (nominal quota 4); insufficient quota for cpu in flavor b: 3 needed for 3 pods, 2 available "
+      "(nominal quota 5)");
 
   SUBCASE("StrictFIFO lets none pass") {
     world.scenario.policies.cluster_queues[0].strict_fifo = true;
@@ -80,8 +82,9 @@ TEST_CASE("a gang that does not fit gives back what its first roles took") {
   world.scenario.gangs = {{"job", {"head", "workers"}}};
   world.gang("later", 4);
   CHECK(world.outcome() == "head:0, workers:0, later:4@a");
-  CHECK(world.refusal("head").ends_with("workers: insufficient quota for cpu in flavor a: 4 needed for 4 pods, 3 "
-                                        "available (nominal quota 4)"));
+  CHECK(world.refusal("head").ends_with(
+      "workers: insufficient quota for cpu in flavor a: 4 needed for 4 pods, 3 "
+      "available (nominal quota 4)"));
 }
 
 TEST_CASE("a flavor must suit the pod's rules on the flavors' labels, and its tolerations") {
@@ -191,13 +194,15 @@ TEST_CASE("both versions of Kueue's objects are read, and a Cohort lends its own
       "resourceGroups: [{coveredResources: [cpu, pods], flavors: [{name: a, resources: "
       "[{name: cpu, nominalQuota: 2}, {name: pods, nominalQuota: 9}]}]}]";
   for (const auto& [version, key] : {std::pair("v1beta1", "cohort"), std::pair("v1beta2", "cohortName")}) {
-    const auto object = [&version = version](std::string_view kind, std::string_view name, std::string_view rest) {
-      return cat("---\n{apiVersion: kueue.x-k8s.io/", version, ", kind: ", kind, ", metadata: {name: ", name, "}, ",
-                 rest, "}\n");
+    const auto object = [&version = version](std::string_view kind, std::string_view name,
+                                             std::string_view rest) {
+      return cat("---\n{apiVersion: kueue.x-k8s.io/", version, ", kind: ", kind, ", metadata: {name: ", name,
+                 "}, ", rest, "}\n");
     };
     Queues world{read_text(
         cat(object("ClusterQueue", "cq", cat("spec: {namespaceSelector: {}, ", key, ": all, ", group, '}')),
-            object("Cohort", "all", cat("spec: {", group, '}')), object("LocalQueue", "q", "spec: {clusterQueue: cq}"),
+            object("Cohort", "all", cat("spec: {", group, '}')),
+            object("LocalQueue", "q", "spec: {clusterQueue: cq}"),
             object("ResourceFlavor", "a", "spec: {nodeLabels: {type: a}}"),
             object("WorkloadPriorityClass", "urgent", "value: 3")))};
     CHECK(world.scenario.not_modelled.empty());
