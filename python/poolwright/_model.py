@@ -10,6 +10,8 @@ Operator: TypeAlias = Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt
 Effect: TypeAlias = Literal["NoSchedule", "PreferNoSchedule", "NoExecute"]
 Manifest: TypeAlias = dict[str, Any]
 
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
@@ -66,22 +68,28 @@ class _Pods:
     node_selector: Mapping[str, str] = field(default_factory=dict)
     requirements: Sequence[Requirement] = ()  #: Required node affinity.
     tolerations: Sequence[Toleration] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)  #: Of each pod.
+    host_ports: Sequence[int] = ()  #: TCP ports that each pod takes on its node.
 
-    def _object(self, api_version: str, kind: str, spec: Manifest, **pod: object) -> Manifest:
+    def _template(self) -> Manifest:
         # A limit stands for a request of the same size, and devices must be given as limits.
         limits = {"cpu": self.cpu, "memory": self.memory, "nvidia.com/gpu": self.gpus, **self.resources}
-        pod["containers"] = [{"resources": {"limits": limits}}]
-        pod["nodeSelector"] = self.node_selector
-        pod["tolerations"] = self.tolerations
+        ports = [{"hostPort": port} for port in self.host_ports]
+        affinity: Manifest = {}
         if self.requirements:
-            required = {"nodeSelectorTerms": [{"matchExpressions": self.requirements}]}
-            pod["affinity"] = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}}
-        return {
-            "apiVersion": api_version,
-            "kind": kind,
-            "metadata": {"name": self.name, "namespace": self.namespace},
-            "spec": {**spec, "template": {"spec": pod}},
+            terms = [{"matchExpressions": self.requirements}]
+            affinity["nodeAffinity"] = {_REQUIRED: {"nodeSelectorTerms": terms}}
+        spec = {
+            "containers": [{"resources": {"limits": limits}, "ports": ports}],
+            "nodeSelector": self.node_selector,
+            "tolerations": self.tolerations,
+            "affinity": affinity,
         }
+        return {"metadata": {"labels": dict(self.labels)}, "spec": spec}
+
+    def _object(self, api_version: str, kind: str, **spec: object) -> Manifest:
+        metadata = {"name": self.name, "namespace": self.namespace}
+        return {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,9 +98,27 @@ class Workload(_Pods):
 
     replicas: int = 1
     priority: int = 0
+    #: Whether its pods are placed all together or not at all. Workloads that give one name are one gang.
+    gang: bool | str = False
+    #: A node label, such as ``kubernetes.io/hostname``: no two of its pods are on nodes with one value of it.
+    one_per: str | None = None
+    #: By node label, the most that its pods on nodes with one value may outnumber those with another.
+    spread: Mapping[str, int] = field(default_factory=dict)
 
     def _manifest(self) -> Manifest:
-        return self._object("batch/v1", "Job", {"parallelism": self.replicas}, priority=self.priority)
+        template = self._template()
+        pod = template["spec"]
+        own = {"labelSelector": {"matchLabels": {"job-name": self.name}}}
+        pod["priority"] = self.priority
+        pod["topologySpreadConstraints"] = [
+            {**own, "topologyKey": key, "maxSkew": skew} for key, skew in self.spread.items()
+        ]
+        if self.one_per is not None:
+            pod["affinity"]["podAntiAffinity"] = {_REQUIRED: [{**own, "topologyKey": self.one_per}]}
+        if self.gang:
+            group = self.gang if isinstance(self.gang, str) else self.name
+            template["metadata"]["labels"]["scheduling.x-k8s.io/pod-group"] = group
+        return self._object("batch/v1", "Job", parallelism=self.replicas, template=template)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +126,7 @@ class DaemonSet(_Pods):
     """A pod on every node whose labels and taints admit it."""
 
     def _manifest(self) -> Manifest:
-        return self._object("apps/v1", "DaemonSet", {})
+        return self._object("apps/v1", "DaemonSet", template=self._template())
 
 
 @dataclass(frozen=True, slots=True)

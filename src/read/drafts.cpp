@@ -19,9 +19,9 @@ constexpr std::string_view queue_priority_label = "kueue.x-k8s.io/priority-class
 
 void read_queue(const Field& metadata, Workload& workload) {
   const Field labels = metadata["labels"];
-  if (labels[queue_label].has_content()) workload.queue = labels[queue_label].text();
+  if (labels[queue_label].has_content()) workload.queue = labels[queue_label].word();
   if (labels[queue_priority_label].has_content()) {
-    workload.queue_priority_class = labels[queue_priority_label].text();
+    workload.queue_priority_class = labels[queue_priority_label].word();
   }
 }
 
@@ -37,6 +37,16 @@ std::optional<Membership> membership_of(const Object& object, const JobRules& ru
     if (least) membership.source = least;
   }
   return membership;
+}
+
+/// A group that an object names for itself. Volcano passes a bare minimum on to its pods, but a name reaches
+/// none.
+Membership inherit(Membership group) {
+  if (group.gang.kind != "PodGroup") return group;
+  group.source.not_modelled(
+      "a pod group counts only if the pod template names it; a gang is planned all the same");
+  group.declared = false;
+  return group;
 }
 
 bool is_running(const JobRules& rules, const Field& metadata, const std::vector<Role>& roles) {
@@ -92,7 +102,7 @@ void add_roles(const Object& object, std::vector<Role> roles, const JobRules& ru
   const bool running = is_running(rules, metadata, roles);
   std::optional<Membership> membership = membership_of(object, rules, metadata);
   if (running) note_topology(metadata);
-  const auto misplaced = pod_group_of(object, metadata, into.index);
+  const auto own_group = pod_group_of(object, metadata, into.index);
   for (Role& role : roles) {
     if (!running) role.replicas = 0;
     Draft draft = draft_of(object, role, into.index);
@@ -101,12 +111,7 @@ void add_roles(const Object& object, std::vector<Role> roles, const JobRules& ru
       draft.workload.origin.place = role.place.place();
     }
     read_queue(metadata, draft.workload);
-    if (misplaced && !membership && !draft.membership) {
-      metadata.not_modelled(
-          "a pod group counts only on the pod template, so move it there; a gang is planned all the same");
-      membership = misplaced;
-      membership->declared = false;
-    }
+    if (own_group && !membership && !draft.membership) membership = inherit(*own_group);
     // Kueue's hold on the whole job comes first, then a pod group, then what the kind implies.
     const bool held = membership && membership->declared && !draft.workload.queue.empty();
     if (held || !draft.membership) draft.membership = membership;

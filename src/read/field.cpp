@@ -18,6 +18,16 @@ std::string describe(const Node& node) {
   return node.kind == Kind::map ? "a map" : quote(node.text);
 }
 
+bool has_placeholder(const std::string& text) {
+  return text.find("{{") != std::string::npos || text.find("${") != std::string::npos ||
+         text.starts_with('$');
+}
+
+[[noreturn]] void fail_placeholder(const Field& field, const std::string& text) {
+  field.fail("unexpanded-template", cat(quote(text), " is an unexpanded placeholder"),
+             "render the file first, for example with `helm template` or `envsubst`");
+}
+
 }  // namespace
 
 Field Field::child(const NodePtr& node, std::string_view key) const {
@@ -113,7 +123,10 @@ Quantities Field::quantities() const {
 
 Labels Field::labels() const {
   Labels found;
-  for (const auto& [key, value] : entries()) found[key] = value.word();
+  for (const auto& [key, value] : entries()) {
+    if (has_placeholder(key)) fail_placeholder(value, key);
+    found[key] = value.word();
+  }
   return found;
 }
 
@@ -164,18 +177,10 @@ void Field::expect(Kind kind) const {
   if (!is(kind)) fail_type(kind == Kind::map ? "a map of `key: value` lines" : "a list");
 }
 
-bool Field::is_placeholder() const {
-  if (!is(Kind::string)) return false;
-  const std::string& text = node_->text;
-  return text.find("{{") != std::string::npos || text.find("${") != std::string::npos ||
-         text.starts_with('$');
-}
+bool Field::is_placeholder() const { return is(Kind::string) && has_placeholder(node_->text); }
 
 void Field::refuse_placeholder() const {
-  if (is_placeholder()) {
-    fail("unexpanded-template", cat(quote(node_->text), " is an unexpanded placeholder"),
-         "render the file first, for example with `helm template` or `envsubst`");
-  }
+  if (is_placeholder()) fail_placeholder(*this, node_->text);
 }
 
 void Field::fail_type(std::string_view wanted) const {

@@ -8,6 +8,7 @@
 
 #include "model/names.hpp"
 #include "read/objects.hpp"
+#include "read/patch.hpp"
 #include "read/pod.hpp"
 #include "read/pod_resources.hpp"
 #include "support/strings.hpp"
@@ -20,7 +21,7 @@ using Size = std::array<Wide, 4>;
 
 Size size_of(const Role& role) {
   PodSpec pod;
-  read_pod_resources(role.pod["spec"].required().muted(), pod);
+  read_pod_resources(with_device_limits(role.pod["spec"].required().muted()), pod);
   Size size{0, amount_of(pod.requests, resource::cpu), amount_of(pod.requests, resource::memory), 1};
   for (const auto& [name, amount] : pod.requests) size[0] += is_extended(name) ? amount : 0;
   for (Wide& part : size) part *= role.replicas;

@@ -4,6 +4,8 @@
 #include <map>
 #include <ranges>
 
+#include "support/strings.hpp"
+
 namespace poolwright {
 namespace {
 
@@ -63,6 +65,27 @@ Field with_container(const Field& pod, std::string_view name, std::string_view k
   container->children.push_back(
       {"name", std::make_shared<Node>(Node{.kind = Shape::string, .text = std::string(name)})});
   return patched(pod, {"spec", "containers"}, around(container, Shape::list));
+}
+
+Field with_device_limits(const Field& spec) {
+  Field result = spec;
+  for (const char* key : {"containers", "initContainers"}) {
+    auto list = std::make_shared<Node>(Node{.kind = Shape::list});
+    bool changed = false;
+    for (Field container : spec[key].items()) {
+      const Field resources = container["resources"];
+      for (const auto& [name, request] : resources["requests"].entries()) {
+        if (!is_extended(name) || resources["limits"][name] || !request) continue;
+        request.not_modelled(cat("Kubernetes will refuse these pods until `", name, ": ", request.text(),
+                                 "` is under limits too; they are planned as if it were"));
+        container = patched(container, {"resources", "limits", name}, request.node());
+        changed = true;
+      }
+      list->children.push_back({"", container.node()});
+    }
+    if (changed) result = patched(result, {key}, list);
+  }
+  return result;
 }
 
 NodePtr borrow(const NodePtr& node, const Field& reference) {

@@ -15,6 +15,9 @@ Field patched(const Field& field, std::initializer_list<std::string_view> path, 
 /// A pod template with `patch` merged in at `key` of the container with this name, which is added if absent.
 Field with_container(const Field& pod, std::string_view name, std::string_view key, const NodePtr& patch);
 
+/// A pod's `spec` with a limit added, and noted, for each device that a container only requests.
+Field with_device_limits(const Field& spec);
+
 /// A copy of part of another object, which may be in another file. Messages about it point to `reference`.
 NodePtr borrow(const NodePtr& node, const Field& reference);
 

@@ -7,6 +7,7 @@
 #include "model/validate.hpp"
 #include "read/constraints.hpp"
 #include "read/objects.hpp"
+#include "read/patch.hpp"
 #include "read/pod_resources.hpp"
 #include "read/pod_topology.hpp"
 #include "support/strings.hpp"
@@ -130,7 +131,10 @@ PodSpec read_pod(const Object& object, const Role& role, const ObjectIndex& inde
   PodSpec pod{.namespace_name = namespace_in(object.name), .labels = role.labels};
   pod.labels.merge(read_labels(metadata["labels"]));
   pod.do_not_disrupt = bars_eviction(metadata["annotations"]);
-  read_pod_resources(spec, pod);
+  // The API server checks the templates of its own kinds. It takes a custom resource, and refuses only its
+  // pods.
+  const bool custom = identity_of(object).group.find('.') != std::string::npos;
+  read_pod_resources(custom ? with_device_limits(spec) : spec, pod);
   read_containers(spec, pod);
   pod.scratch_bytes = read_scratch_bytes(spec);
   pod.node_selector = spec["nodeSelector"].labels();

@@ -28,8 +28,7 @@ void read_runtime(const Object& object, Objects& into) {
 }
 
 /// The `spec` of the job's runtime.
-Field runtime_of(const Object& job, const ObjectIndex& index) {
-  const Field reference = job.root["spec"]["runtimeRef"].required();
+Field runtime_of(const Object& job, const Field& reference, const ObjectIndex& index) {
   reference.note_unknown_keys("name kind apiGroup");
   const std::string name = reference["name"].required().word();
   constexpr std::array<std::pair<std::string_view, bool>, 2> namespaced = {
@@ -116,14 +115,15 @@ void read_train_job(const Object& object, Objects& into) {
   // A dump seldom has the runtime, but may have the JobSet that was made from it.
   const Object* const made = into.index.find({"jobset.x-k8s.io", "JobSet", object.name});
   const bool has_job_set = made != nullptr && ancestry_of(*made, into.index).present == &object;
-  const Field runtime = runtime_of(
-      has_job_set ? Object{object.root.muted(), object.kind, object.name, ""} : object, into.index);
-  std::vector<Role> roles =
-      has_job_set
-          ? replicated_jobs(
-                spec["runtimeRef"].holding(borrow(made->root["spec"].required().node(), spec["runtimeRef"])),
-                short_name_in(object.name))
-          : roles_from_runtime(object, runtime);
+  const Field reference = spec["runtimeRef"].required();
+  const Field runtime = runtime_of(object, has_job_set ? reference.muted() : reference, into.index);
+  std::vector<Role> roles;
+  if (has_job_set) {
+    const NodePtr job_set = borrow(made->root["spec"].required().node(), reference);
+    roles = replicated_jobs(reference.holding(job_set), short_name_in(object.name));
+  } else {
+    roles = roles_from_runtime(object, runtime);
+  }
   drop_succeeded_jobs(object.root["status"]["jobsStatus"], roles);
   const bool finished = has_finished(object.root["status"]);
   if (!finished) keep_largest_stage(roles);

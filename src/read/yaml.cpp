@@ -75,9 +75,49 @@ std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
+// Characters for private use, which stand in for a placeholder's braces and keep the columns as they were.
+constexpr std::string_view masked_open = "\uE000";
+constexpr std::string_view masked_close = "\uE001";
+
+void replace_all(std::string& text, std::string_view old_part, std::string_view new_part) {
+  std::string result;
+  std::size_t start = 0;
+  for (std::size_t at = text.find(old_part); at != std::string::npos; at = text.find(old_part, start)) {
+    result.append(text, start, at - start).append(new_part);
+    start = at + old_part.size();
+  }
+  if (start > 0) text = result.append(text, start);
+}
+
+/// Makes plain text of values such as `{{ a }}:{{ b }}` and `[${c}]`, which are not YAML. A line that opens
+/// with `{{` is left to fail, as it may add or remove any field.
+std::string mask_placeholders(std::string_view text) {
+  std::string masked;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    const bool action = trim(line).starts_with("{{");
+    while (!action && !line.empty()) {
+      const bool helm = line.starts_with("{{");
+      const std::size_t close = helm || line.starts_with("${") ? line.find(helm ? "}}" : "}") : 0;
+      if (close == std::string_view::npos) break;
+      std::string part(line.substr(0, close + (helm ? 2 : 1)));
+      line.remove_prefix(part.size());
+      if (close > 0) {
+        replace_all(part, "{", masked_open);
+        replace_all(part, "}", masked_close);
+      }
+      masked += part;
+    }
+    masked += line;
+  }
+  return masked;
+}
+
 class Parser {
  public:
-  Parser(std::string_view text, const std::string& file) : text_(text), file_(file) {
+  Parser(std::string_view text, const std::string& file, bool masked)
+      : text_(text), file_(file), masked_(masked) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     const char* const start = text.empty() ? "" : text.data();
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(start), text.size());
@@ -127,6 +167,10 @@ class Parser {
       anchor = view(scalar.anchor);
       node->kind = Kind::string;
       node->text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
+      if (masked_) {
+        replace_all(node->text, masked_open, "{");
+        replace_all(node->text, masked_close, "}");
+      }
       tree.size = weight_of(node->text);
       if (scalar.style == YAML_PLAIN_SCALAR_STYLE && view(scalar.tag) != YAML_STR_TAG) resolve_plain(*node);
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
@@ -231,6 +275,20 @@ class Parser {
     return std::nullopt;
   }
 
+  /// The same, if `text` opens that line.
+  [[nodiscard]] std::optional<Place> find_opening(std::string_view text) const {
+    auto place = find_nearby(text);
+    if (place && !trim(line_at(static_cast<std::size_t>(place->line) - 1)).starts_with(text)) place.reset();
+    return place;
+  }
+
+  static void blame_template(const Place& place, Diagnostic& fault) {
+    fault.place = place;
+    fault.code = "unexpanded-template";
+    fault.message = "this is a template, with an unexpanded `{{ }}`";
+    fault.remedy = "render it first, for example with `helm template`";
+  }
+
   [[noreturn]] void fail_syntax() const {
     if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
     Diagnostic fault{.code = "bad-yaml",
@@ -246,10 +304,12 @@ class Parser {
       fault.place = {file_, static_cast<int>(std::ranges::count(before, '\n')) + 1};
       fault.remedy = "remove the character, or write it as an escape in double quotes";
     } else if (const auto action = find_nearby("{{")) {
-      fault.place = *action;
+      blame_template(*action, fault);
+    } else if (const auto variable = find_opening(cat('$', masked_open))) {
+      fault.place = *variable;
       fault.code = "unexpanded-template";
-      fault.message = "this is a template, with an unexpanded `{{ }}`";
-      fault.remedy = "render it first, for example with `helm template`";
+      fault.message = "this is a template, with an unexpanded `${ }` in place of whole lines";
+      fault.remedy = "render it first, for example with `envsubst`";
     } else if (trim(line_at(line)).starts_with("```")) {
       fault.remedy = "remove the Markdown fence";
     } else if (const auto space = find_nearby("\u00A0")) {
@@ -259,12 +319,15 @@ class Parser {
       fault.remedy = "remove the `//` comment, which neither JSON nor YAML allows";
     } else if (line_at(line).find('\t') != std::string_view::npos) {
       fault.remedy = "indent with spaces, not tabs";
+    } else if (const auto value = masked_ ? find_nearby(cat(masked_open, masked_open)) : std::nullopt) {
+      blame_template(*value, fault);
     }
     throw InputError(fault);
   }
 
   std::string_view text_;
   const std::string& file_;
+  bool masked_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::map<std::string, Tree> anchors_;
@@ -274,7 +337,14 @@ class Parser {
 }  // namespace
 
 std::vector<NodePtr> parse_yaml(std::string_view text, const std::string& file) {
-  return Parser(text, file).documents();
+  try {
+    return Parser(text, file, false).documents();
+  } catch (const InputError&) {
+    // What still fails is reported from the masked text, where no harmless placeholder can take the blame.
+    const std::string masked = mask_placeholders(text);
+    if (masked == text) throw;
+    return Parser(masked, file, true).documents();
+  }
 }
 
 }  // namespace poolwright
