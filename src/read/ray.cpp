@@ -68,7 +68,8 @@ void add_workers(const Object& object, const Field& group, bool autoscaled, RayC
 RayCluster read_cluster(const Object& object, const Field& spec) {
   spec.required().note_unknown_keys(
       "headGroupSpec workerGroupSpecs rayVersion enableInTreeAutoscaling autoscalerOptions suspend managedBy "
-      "headServiceAnnotations gcsFaultToleranceOptions authOptions upgradeStrategy");
+      "headServiceAnnotations gcsFaultToleranceOptions authOptions upgradeStrategy historyServerOptions "
+      "networkPolicy tlsOptions");
   RayCluster cluster{{read_head(object, spec)}};
   for (const Field& group : spec["workerGroupSpecs"].items()) {
     add_workers(object, group, spec["enableInTreeAutoscaling"].boolean(), cluster);
