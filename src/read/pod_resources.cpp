@@ -82,6 +82,18 @@ void check_pod_level(const Field& resources, const ApiQuantities& containers) {
   }
 }
 
+void check_within_pod_limits(const Field& spec) {
+  for (const Field& container : spec["containers"].items()) {
+    for (const auto& [name, most] : spec["resources"]["limits"].entries()) {
+      const Field limit = container["resources"]["limits"][name];
+      if (limit.quantity() <= most.quantity()) continue;
+      limit.fail("bad-resource",
+                 cat(limit.text(), " must be less than or equal to pod limits of ", most.text()),
+                 "lower it, or raise the pod's");
+    }
+  }
+}
+
 bool crosses_namespaces(const Field& affinity) {
   const auto names_any = [](const Field& term) {
     return term["namespaces"].has_content() || static_cast<bool>(term["namespaceSelector"]);
@@ -97,6 +109,7 @@ DeclaredPod read_declared(const Field& spec) {
   default_requests(pod);
   if (const Field resources = spec["resources"]) {
     check_pod_level(resources, container_requests(pod));
+    check_within_pod_limits(spec);
     pod.pod_level = read_resources(resources);
     default_requests(pod);
   }

@@ -106,7 +106,9 @@ def replay_pod(given: Json, answer: Json) -> Iterator[str]:
 
 def replay_quota(given: Json, answer: Json) -> Iterator[str]:
     """Each step inspects what a dump of the namespace would hold by then, and the pod to be created."""
-    quotas = {one["name"]: manifest("ResourceQuota", one["name"], spec=one["spec"]) for one in given["quotas"]}
+    quotas = {
+        one["name"]: manifest("ResourceQuota", one["name"], spec=one["spec"]) for one in given["quotas"]
+    }
     pods: dict[str, Json] = {}
 
     def inspect(*more: Json) -> pw.Inspection:
@@ -139,7 +141,9 @@ def replay_quota(given: Json, answer: Json) -> Iterator[str]:
         elif pods.pop(step.get("delete"), None) is None:
             yield f"cannot take the step {step}"
     used = {one.name.removeprefix("default/"): by_value(one.used) for one in inspect().quotas}
-    yield from differences("final use", used, {name: by_value(one) for name, one in answer["finalUsed"].items()})
+    yield from differences(
+        "final use", used, {name: by_value(one) for name, one in answer["finalUsed"].items()}
+    )
 
 
 REPLAYS = {"pod-requests.json": replay_pod, "quota.json": replay_quota}

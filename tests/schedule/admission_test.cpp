@@ -107,6 +107,16 @@ TEST_CASE("each bound of a LimitRange refuses with Kubernetes' message") {
         "limit of 2");
 }
 
+TEST_CASE("a container's limit may not pass the pod's, whether it is written or a default") {
+  const std::string whole = ", resources: {limits: {cpu: 2}}";
+  CHECK(refusal_of([&] {
+          read_text(job("p", 1, one_container("requests: {cpu: 1}, limits: {cpu: 3}") + whole));
+        }) == "bad-resource 2 spec.template.spec.containers[0].resources.limits.cpu");
+  CHECK(intake_of(limit_range("{type: Container, default: {cpu: 3}}") +
+                  job("p", 1, one_container("requests: {cpu: 1}") + whole))
+            .refusal.ends_with("\"3\": must be less than or equal to pod limits of 2"));
+}
+
 TEST_CASE("pods that exist are never refused, and one from a dump gains no defaults") {
   Scenario scenario = read_text(limit_range("{type: Container, max: {cpu: 1, memory: 1Gi}}") +
                                 job("p", 3, one_container("limits: {cpu: 2}") + ", priority: 0"));
