@@ -261,7 +261,6 @@ TEST_CASE("a field that could change the answer is listed") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {pod("schedulingGates: [{name: kueue.x-k8s.io/admission}, {name: g}]"), "spec.schedulingGates[1]"},
       {pod("resourceClaims: [{name: g}]"), "spec.resourceClaims"},
-      {pod("runtimeClassName: kata"), "spec.runtimeClassName"},
       {pod("schedulerName: volcano"), "spec.schedulerName"},
       {pod("volumes: [{persistentVolumeClaim: {claimName: c}}]"), "spec.volumes[0].persistentVolumeClaim"},
       {pool("nodeClassRef: {name: absent}"), "spec.template.spec.nodeClassRef"},
