@@ -95,6 +95,7 @@ Labels common_labels(const Pods& pods) {
 /// What admission gave the pods that exist, it will give the template's other pods.
 void learn_from(const Pods& pods, PodSpec& pod) {
   const PodSpec& live = pods.front()->pod;
+  if (pod.priority_class.empty()) pod.priority_class = live.priority_class;  // The cluster's default.
   if (live.priority_class == pod.priority_class) pod.priority = live.priority;
   for (const Toleration& one : live.tolerations) {
     // The ExtendedResourceToleration plugin tolerates the taint named after each device that is asked for.
@@ -192,6 +193,7 @@ class Joiner {
     std::map<std::string, Pods> shapes;
     for (const LivePod* const live : pods) shapes[shape_of(live->pod, selected_)].push_back(live);
     std::vector<Pods> groups;
+    groups.reserve(shapes.size());
     for (auto& [shape, group] : shapes) groups.push_back(sorted(std::move(group)));
     std::ranges::stable_sort(groups, std::greater{}, &Pods::size);
     return groups;

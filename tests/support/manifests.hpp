@@ -24,6 +24,7 @@ inline std::string pod_template(std::string_view limits = "cpu: 1", std::string_
 /// `name replicas` of each workload, without the namespace `default`.
 inline std::string counts(const Scenario& scenario) {
   std::vector<std::string> found;
+  found.reserve(scenario.workloads.size());
   for (const Workload& workload : scenario.workloads) {
     const bool usual = workload.name.starts_with("default/");
     found.push_back(cat(workload.name.substr(usual ? 8 : 0), ' ', workload.replicas));
@@ -45,9 +46,10 @@ inline std::string gangs(const std::string& text) {
 
 /// The field of each note.
 inline std::string notes(const std::string& text) {
-  std::vector<std::string> found;
-  for (const NotModelled& note : read_text(text).not_modelled) found.push_back(note.field);
-  return found.empty() ? "none" : join(found);
+  std::string found;
+  for (const NotModelled& note : read_text(text).not_modelled)
+    found += cat(found.empty() ? "" : ", ", note.field);
+  return found.empty() ? "none" : found;
 }
 
 inline std::string refusal(const std::string& text) {
