@@ -73,16 +73,18 @@ struct PolicyChecker {
   }
 };
 
+std::string identity_of(const auto& policy) {
+  if constexpr (requires { policy.namespace_name; }) return cat(policy.namespace_name, '/', policy.name);
+  return policy.name;
+}
+
 template <class Policy>
 void validate_each(std::string_view kind, const std::vector<Policy>& policies) {
   std::set<std::string> taken;
   for (const Policy& policy : policies) {
     const PolicyChecker check{cat(kind, ' ', quote(policy.name)), policy.origin.place};
     if (policy.name.empty()) check.fail("bad-value", "name", "it is empty", "give each a name of its own");
-    std::string identity = policy.name;
-    if constexpr (requires { policy.namespace_name; })
-      identity = cat(policy.namespace_name, '/', policy.name);
-    if (!taken.insert(identity).second)
+    if (!taken.insert(identity_of(policy)).second)
       check.fail("duplicate-name", "name", "another has this name", "rename one");
     if constexpr (requires { check(policy); }) check(policy);
   }

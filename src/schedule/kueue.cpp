@@ -98,7 +98,9 @@ bool admit_singly(QueueQuota& quota, Unit& unit, bool may_borrow) {
 
 bool admit_head(Queue& queue, bool may_borrow) {
   Unit& unit = *queue.waiting.front();
-  if (!(unit.gang == nullptr ? admit_singly : admit_gang)(queue.quota, unit, may_borrow)) return false;
+  const bool decided = unit.gang == nullptr ? admit_singly(queue.quota, unit, may_borrow)
+                                            : admit_gang(queue.quota, unit, may_borrow);
+  if (!decided) return false;
   queue.waiting.pop_front();
   // A Job that was shrunk is admitted, and so holds up nobody.
   if (queue.spec->strict_fifo && !unit.why_not.empty() && (unit.gang == nullptr || unit.grants.empty())) {
@@ -231,7 +233,7 @@ class Kueue {
     return unit.why_not;
   }
 
-  const Labels* labels_of(std::string_view node) const {
+  [[nodiscard]] const Labels* labels_of(std::string_view node) const {
     const auto found = nodes_.find(node);
     return found == nodes_.end() ? nullptr : found->second;
   }
@@ -263,6 +265,7 @@ class Kueue {
     if (unit.gang == nullptr) {
       const Workload& workload = *unit.members.front();
       std::vector<Grant> held;
+      held.reserve(workload.running.size() + 1);
       for (const auto& [node, count] : workload.running)
         held.push_back(hold(queue, workload, count, labels_of(node)));
       if (workload.waiting > 0) held.push_back(hold(queue, workload, workload.waiting, nullptr));
