@@ -1,10 +1,11 @@
 find_package(doctest CONFIG REQUIRED)
 
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(unit_tests main.cpp ${unit_sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
 # Tests are compiled without optimisation, and with doctest's lighter assertions, to keep the build short.
 target_compile_options(unit_tests PRIVATE -O0)
+set_source_files_properties(support/ruled_world.cpp support/ruled_search.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(unit_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS POOLWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE poolwright::core doctest::doctest)

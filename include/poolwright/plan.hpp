@@ -41,6 +41,14 @@ struct Purchase {
   std::string limited_by{};                    ///< The resource of which the largest share is requested.
 };
 
+/// Pods that go on a node that the cluster has already.
+struct NodeUse {
+  std::string name{};
+  Money price_per_hour{};  ///< What it adds to the plan's cost: 0, but in a repacking.
+  std::map<std::string, std::int64_t>
+      pods{};  ///< By workload. Those that stay where they run are not listed.
+};
+
 struct Unplaced {
   std::string workload{};
   std::int64_t count = 0;
@@ -68,6 +76,20 @@ struct Baseline {
   std::vector<NodeCount> nodes{};
 };
 
+struct Plan;
+
+/// A cluster that has nodes already.
+struct RunningCluster {
+  std::int64_t nodes = 0;
+  Money cost_per_hour{};  ///< Of those that have a price.
+  /// Nodes that the catalog has no price for. They are in no cost, and a repacking leaves their pods in
+  /// place.
+  std::vector<std::string> unpriced_nodes{};
+  /// The whole fleet, if pods may move and nodes be given up. It has no baselines, cluster or basis.
+  std::shared_ptr<const Plan> repacked{};
+};
+
+/// What to add, so that the pods that have no node get one.
 struct Plan {
   Money cost_per_hour{};
   Money lower_bound{};       ///< Proven: no fleet holds the placed pods for less.
@@ -75,10 +97,12 @@ struct Plan {
   bool optimal = false;      ///< Proven: that, and no plan that places as many costs less.
   bool time_limit_hit = false;
   std::vector<Purchase> nodes{};
+  std::vector<NodeUse> existing_nodes{};
   std::vector<Unplaced> unplaced{};
   std::vector<Share> shares{};  ///< They sum to the cost exactly.
   Baseline karpenter{};         ///< Its provisioning passes, with every pod pending at once.
   Baseline node_per_pod{};      ///< Each pod alone on its cheapest node, whatever the pools' limits.
+  std::optional<RunningCluster> cluster{};
   Basis basis{};
   std::shared_ptr<const detail::Certificate> certificate{};  ///< Opaque: what `verify` checks the proofs by.
 

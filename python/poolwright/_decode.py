@@ -5,6 +5,7 @@ import functools
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 T = TypeVar("T")
@@ -39,6 +40,9 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if origin in (tuple, Sequence):
         item = _decoder(get_args(kind)[0])
         return lambda values: tuple(map(item, values))
+    if origin is UnionType:  # Always `X | None`.
+        given = _decoder(get_args(kind)[0])
+        return lambda value: None if value is None else given(value)
     if origin is Mapping:
         if not dataclasses.is_dataclass(get_args(kind)[1]):
             return FrozenMap

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from ._layout import Row, Section
-from ._results import Baseline, Plan, Purchase, Verification
+from ._results import Baseline, Fleet, Plan, Purchase, RunningCluster, Verification
 from ._words import (
     MOST_ROWS,
     bill,
@@ -62,25 +62,54 @@ def _baseline(baseline: Baseline, plan: Plan) -> str:
     return f"{line} ({abs(change):.1%} {'more' if change > 0 else 'less'})"
 
 
-def _costs(plan: Plan) -> Iterator[Row]:
-    yield prose("This plan:", bill(plan.cost_per_hour))
-    nodes = sum(node.count for node in plan.nodes)
-    pods = sum(share.pods for share in plan.shares)
-    unplaced = sum(entry.count for entry in plan.unplaced)
+def _extent(fleet: Fleet, existing: str) -> str:
+    bought = sum(node.count for node in fleet.nodes)
+    nodes = counted(bought, "node")
+    if fleet.existing_nodes:
+        nodes = f"{counted(bought, 'new node')} and {len(fleet.existing_nodes):,} {existing}"
+    pods = sum(share.pods for share in fleet.shares)
+    unplaced = sum(entry.count for entry in fleet.unplaced)
     left = f", with {counted(unplaced, 'pod')} unplaced" if unplaced else ""
-    if not plan.most_placed:
+    if not fleet.most_placed:
         left += " (a plan that places more is not ruled out)"
-    yield prose("", f"for {counted(pods, 'pod')} on {counted(nodes, 'node')}{left}")
-    if plan.optimal:
+    return f"for {counted(pods, 'pod')} on {nodes}{left}"
+
+
+def _proof(fleet: Fleet) -> str:
+    if fleet.optimal:
         verdict = "gap 0%: the plan is optimal"
-    elif plan.gap == 0:
+    elif fleet.gap == 0:
         verdict = "gap 0% for these pods"
     else:
-        verdict = f"gap {math.ceil(plan.gap * 1e5) / 1e5:.3%} at most"
-    if plan.time_limit_hit:
-        verdict += " (the time limit was hit)"
+        verdict = f"gap {math.ceil(fleet.gap * 1e5) / 1e5:.3%} at most"
+    return f"{show_bound(fleet.lower_bound, fleet.cost_per_hour)} an hour, {verdict}"
+
+
+def _cluster(cluster: RunningCluster, plan: Plan) -> Iterator[Row]:
+    yield prose("Now:", f"{bill(cluster.cost_per_hour)}, for {counted(cluster.nodes, 'node')}")
+    if cluster.unpriced_nodes:
+        yield [""], ["no price is known for", *listed(cluster.unpriced_nodes, 3)]
+    total = cluster.cost_per_hour + plan.cost_per_hour
+    if plan.nodes:
+        yield prose("With this plan:", bill(total))
+    if len(cluster.unpriced_nodes) == cluster.nodes:
+        return
+    repacked = cluster.repacked
+    saving = total - repacked.cost_per_hour
+    alike = {one.workload: one.count for one in plan.unplaced} == {
+        one.workload: one.count for one in repacked.unplaced
+    }
+    change = f" ({abs(saving) / total:.1%} {'less' if saving > 0 else 'more'})" if saving and total else ""
+    yield prose("If repacked:", bill(repacked.cost_per_hour) + (change if alike else ", for other pods"))
+    yield prose("", _extent(repacked, "kept"))
+    yield prose("Its lower bound:", _proof(repacked))
+
+
+def _costs(plan: Plan) -> Iterator[Row]:
+    yield prose("This plan adds:" if plan.cluster else "This plan:", bill(plan.cost_per_hour))
+    yield prose("", _extent(plan, "existing"))
     yield prose(
-        "Proven lower bound:", f"{show_bound(plan.lower_bound, plan.cost_per_hour)} an hour, {verdict}"
+        "Proven lower bound:", _proof(plan) + (" (the time limit was hit)" if plan.time_limit_hit else "")
     )
     karpenter = plan.baselines.karpenter
     yield prose("Karpenter would pay:", _baseline(karpenter, plan))
@@ -105,15 +134,26 @@ def _shares(plan: Plan) -> Section:
 def plan_sections(plan: Plan) -> Iterator[Section]:
     headers = [">Count", "Type", "Pool", ">Each/hour"]
     if not plan.nodes:
-        why = "no pod was placed" if plan.unplaced else "the input has no pods; `inspect` shows what was read"
+        why = "the input has no pods; `inspect` shows what was read"
+        if plan.existing_nodes:
+            why = "the pods that are placed fit on existing nodes"
+        elif plan.unplaced or plan.cluster:
+            why = "no pod was placed" if plan.unplaced else "no pod is waiting for a node"
         yield bullets("Nodes to buy", [f"none: {why}"])
     elif len(plan.nodes) <= MOST_ROWS:
         yield Section("Nodes to buy", [*_node_rows(plan.nodes)], [*headers, "Limited by", "Pods on each"])
     else:
         title = "Nodes to buy (-o json gives the pods on each)"
         yield Section(title, [*_type_rows(plan.nodes)], [*headers, ">Pods", "Limited by"])
-    if plan.nodes:
+    used = [
+        f"{node.name}: " + " ".join(listed([f"{count} x {name}" for name, count in node.pods.items()], 4))
+        for node in plan.existing_nodes
+    ]
+    yield bullets("Spare room used on existing nodes", used)
+    if plan.shares:
         yield Section("Cost", [*_costs(plan)])
+    if plan.cluster:
+        yield Section("The whole cluster", [*_cluster(plan.cluster, plan)])
     if len(plan.shares) > 1 and plan.cost_per_hour:
         yield _shares(plan)
     unplaced = [f"{one.workload}, {counted(one.count, 'pod')}: {one.reason}" for one in plan.unplaced]

@@ -62,8 +62,17 @@ class Purchase:
 
 
 @dataclass(frozen=True, slots=True)
+class NodeUse:
+    """Pods that go on a node that the cluster has already."""
+
+    name: str
+    price_per_hour: Decimal  #: What it adds to the plan's cost: 0, but in a repacking.
+    pods: Mapping[str, int]  #: By workload. Those that stay where they run are not listed.
+
+
+@dataclass(frozen=True, slots=True)
 class Unplaced:
-    """Pods that the plan leaves out, and what stops each pool from taking them."""
+    """Pods that the plan leaves out, and what stops them."""
 
     workload: str
     count: int
@@ -106,9 +115,9 @@ class Baselines:
     node_per_pod: Baseline  #: Each pod alone on its cheapest node, whatever the pools' limits.
 
 
-@dataclass(frozen=True, slots=True)
-class Plan(_Result):
-    """Nodes to buy. `verify` rechecks it by the certificate that its JSON carries."""
+@dataclass(frozen=True)
+class Fleet:
+    """Nodes, the pods on each, and what is proven of their cost."""
 
     cost_per_hour: Decimal
     cost_per_month: Decimal  #: At 730 hours.
@@ -116,11 +125,29 @@ class Plan(_Result):
     gap: float  #: The most by which the cost can be above the cheapest possible, as a share of the cost.
     most_placed: bool  #: Proven: no plan places more pods, highest priority first.
     optimal: bool  #: Proven: that, and no plan that places as many costs less.
-    time_limit_hit: bool
-    nodes: tuple[Purchase, ...]
+    nodes: tuple[Purchase, ...]  #: To buy.
+    existing_nodes: tuple[NodeUse, ...]
     unplaced: tuple[Unplaced, ...]
     shares: tuple[Share, ...]  #: They sum to the cost exactly.
+
+
+@dataclass(frozen=True, slots=True)
+class RunningCluster:
+    """A cluster that has nodes already."""
+
+    nodes: int
+    cost_per_hour: Decimal  #: Of those that have a price.
+    unpriced_nodes: tuple[str, ...]  #: They are in no cost, and a repacking leaves their pods in place.
+    repacked: Fleet  #: The whole fleet, if pods may move and nodes be given up.
+
+
+@dataclass(frozen=True, slots=True)
+class Plan(_Result, Fleet):
+    """What to add for the pods that have no node. `verify` rechecks it by the certificate in its JSON."""
+
+    time_limit_hit: bool
     baselines: Baselines
+    cluster: RunningCluster | None  #: None if the input has no nodes.
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@
 // pods that accepts it; a new claim from the heaviest pool that accepts it. A claim accepts a pod while any
 // of its instance types can hold everything on it, so it grows until the largest type is full. Price matters
 // only at launch. Karpenter breaks ties by creation time and map order; here they go by name and age.
+//
+// A pod with rules across zones goes to the emptiest zone that they allow.
 #include "autoscale/karpenter.hpp"
 
 #include <algorithm>
@@ -11,23 +13,26 @@
 #include <queue>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "autoscale/launch.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "schedule/placement.hpp"
 
 namespace poolwright {
 namespace {
 
 struct Pending {
-  const Workload* workload = nullptr;
+  std::size_t cohort = 0;
   std::int64_t count = 0;
 };
 
 struct Node {
   std::size_t option = 0;
   Amounts free;
+  Crew crew;
 };
 
 struct Claim {
@@ -35,6 +40,7 @@ struct Claim {
   std::size_t pool = 0;
   Amounts load;
   std::int64_t pods = 0;
+  Crew crew;
 };
 
 /// The nodes that Karpenter will consider for a pod, attempt by attempt. It starts from the first required
@@ -82,31 +88,41 @@ ResourceMatrix planning_room(const NodeOptions& options) {
   return room;
 }
 
+/// What lasts from one pass to the next.
+struct Cluster {
+  std::vector<Node> nodes;  ///< Those that existed, then those launched.
+  Tally tally;
+  std::vector<bool> started;  ///< By host affinity: whether a carrier is placed.
+};
+
 class Pass {
  public:
-  Pass(const NodeOptions& options, const ResourceMatrix& room, std::vector<Node>& nodes, Monitor& monitor)
-      : options_(options), room_(room), nodes_(nodes), monitor_(monitor) {
-    for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
+  Pass(const Rules& rules, const ResourceMatrix& room, Cluster& cluster, Monitor& monitor)
+      : rules_(rules), options_(rules.options), room_(room), cluster_(cluster), monitor_(monitor) {
+    for (std::size_t pool = 0; pool < options_.pools().size(); ++pool) {
       pool_order_.push_back(pool);
-      remaining_.push_back(options.pools()[pool]->limits);
+      Resources& limits = remaining_.emplace_back(options_.pools()[pool]->limits);
+      for (auto& [name, left] : limits) left = options_.headroom(pool, name);
     }
     std::ranges::sort(pool_order_, std::greater<>{}, [&](std::size_t pool) {
-      return std::tie(options.pools()[pool]->weight, options.pools()[pool]->name);
+      return std::tie(options_.pools()[pool]->weight, options_.pools()[pool]->name);
     });
-    for (const Node& node : nodes) {
-      for (auto& [name, left] : remaining_[options[node.option].pool])
-        left -= options.limit_use(node.option, name);
+    for (const Node& node : cluster.nodes) {
+      if (options_[node.option].node != nullptr) continue;
+      for (auto& [name, left] : remaining_[options_[node.option].pool])
+        left -= options_.limit_use(node.option, name);
     }
   }
 
-  /// Places what it can of one workload's pods, and returns how many are left.
+  /// Places what it can of one cohort's pods, and returns how many are left.
   std::int64_t place(const Pending& pending) {
-    const Amounts request = options_.request_of(pending.workload->pod);
+    cohort_ = pending.cohort;
+    const Cohort& cohort = rules_.cohorts[cohort_];
     std::int64_t left = pending.count;
     // Nodes and claims only fill up, so an attempt that fails for one pod fails for the rest.
-    for (const BitSet& allowed : attempts_for(options_, pending.workload->pod)) {
-      place_on_nodes(allowed, request, left);
-      place_on_claims(allowed & room_.covering(request), request, left);
+    for (BitSet allowed : attempts_for(options_, cohort.workload->pod)) {
+      allowed &= cohort.alone;
+      if (!allowed.empty()) left -= place_by_domain(allowed, left);
     }
     return left;
   }
@@ -114,46 +130,107 @@ class Pass {
   void launch_claims() {
     for (const Claim& claim : claims_) {
       const std::size_t option = choose_launch(options_, claim.options);
-      Node& node = nodes_.emplace_back(Node{option, options_.room().row(option)});
+      Node& node = cluster_.nodes.emplace_back(Node{option, options_.room().row(option), claim.crew});
       std::ranges::transform(node.free, claim.load, node.free.begin(), std::minus<>{});
     }
   }
 
  private:
-  void place_on_nodes(const BitSet& allowed, const Amounts& request, std::int64_t& left) {
-    for (Node& node : nodes_) {
-      while (left > 0 && allowed.contains(node.option) &&
-             std::ranges::equal(request, node.free, std::less_equal<>{})) {
-        std::ranges::transform(node.free, request, node.free.begin(), std::minus<>{});
-        --left;
-      }
-    }
-  }
-
-  void place_on_claims(const BitSet& allowed, const Amounts& request, std::int64_t& left) {
-    if (left == 0) return;
-    std::vector<std::pair<std::int64_t, std::size_t>> entries;  // Pods and claim.
-    for (std::size_t k = 0; k < claims_.size(); ++k) {
-      if (claims_[k].options.intersects(allowed)) entries.emplace_back(claims_[k].pods, k);
-    }
-    std::priority_queue emptiest(std::greater<>{}, std::move(entries));
-    while (left > 0) {
+  /// Returns how many it placed. Queues of nodes and claims last for the cohort, as those only fill up.
+  std::int64_t place_by_domain(const BitSet& allowed, std::int64_t pods) {
+    const Crew pod{{cohort_, 1}};
+    std::vector<Cell> cells;
+    for (BitSet& where : cells_of(rules_, pod, allowed, Gangs::ignore))
+      cells.push_back(cell_of(std::move(where)));
+    std::int64_t placed = 0;
+    for (bool progress = true; progress && placed < pods;) {
       monitor_.poll();
-      std::size_t k = claims_.size();
-      if (emptiest.empty()) {
-        if (!open_claim(allowed, request)) return;
-      } else {
-        k = emptiest.top().second;
-        emptiest.pop();
-        if (!accept(claims_[k], allowed, request)) continue;
-      }
-      emptiest.emplace(claims_[k].pods, k);
-      --left;
+      std::ranges::stable_sort(
+          cells, {}, [&](const Cell& cell) { return cluster_.tally.spread_count(cohort_, cell.option); });
+      progress = std::ranges::any_of(cells, [&](Cell& cell) {
+        if (cell.full || !cluster_.tally.try_add(pod, cell.option)) return false;
+        cell.full = !place_on_nodes(cell) && !place_on_claims(cell);
+        if (cell.full) cluster_.tally.add(pod, cell.option, -1);
+        return !cell.full;
+      });
+      placed += progress ? 1 : 0;
     }
+    return placed;
   }
 
-  bool accept(Claim& claim, const BitSet& allowed, const Amounts& request) const {
+  /// Options that the cohort's rules cannot tell apart, and where there may still be room among them.
+  struct Cell {
+    BitSet for_nodes;
+    BitSet for_claims;
+    std::size_t option = 0;  ///< Any one of them.
+    std::size_t next_node = 0;
+    using Entry = std::pair<std::int64_t, std::size_t>;  ///< Pods and claim.
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> emptiest{};
+    bool full = false;
+  };
+
+  [[nodiscard]] Cell cell_of(BitSet where) const {
+    Cell cell{.for_claims = where & room_.covering(request()), .option = where.first()};
+    cell.for_nodes = std::move(where);
+    for (std::size_t k = 0; k < claims_.size(); ++k) {
+      if (claims_[k].options.intersects(cell.for_claims)) cell.emptiest.emplace(claims_[k].pods, k);
+    }
+    return cell;
+  }
+
+  [[nodiscard]] const Amounts& request() const { return rules_.cohorts[cohort_].request; }
+
+  /// Whether the pod's rules by host let it join the crew.
+  [[nodiscard]] bool may_join(Crew crew, std::size_t option) const {
+    if (const auto index = rules_.cohorts[cohort_].host_affinity) {
+      const HostAffinity& rule = rules_.host_affinities[*index];
+      const bool met = rule.together ? has_any(crew, rule.carriers) || !cluster_.started[*index]
+                                     : has_any(crew, rule.supporters) || rule.served.contains(option);
+      if (!met) return false;
+    }
+    ++crew[cohort_];
+    return keeps_host_rules(rules_, crew, option);
+  }
+
+  [[nodiscard]] bool has_host_rules() const {
+    return !rules_.cohorts[cohort_].host_rules.empty() || rules_.cohorts[cohort_].host_affinity;
+  }
+
+  void join(Crew& crew) {
+    ++crew[cohort_];
+    if (const auto index = rules_.cohorts[cohort_].host_affinity) cluster_.started[*index] = true;
+  }
+
+  bool place_on_nodes(Cell& cell) {
+    for (; cell.next_node < cluster_.nodes.size(); ++cell.next_node) {
+      Node& node = cluster_.nodes[cell.next_node];
+      if (!cell.for_nodes.contains(node.option) ||
+          !std::ranges::equal(request(), node.free, std::less_equal<>{}) ||
+          (has_host_rules() && !may_join(node.crew, node.option))) {
+        continue;
+      }
+      std::ranges::transform(node.free, request(), node.free.begin(), std::minus<>{});
+      join(node.crew);
+      return true;
+    }
+    return false;
+  }
+
+  bool place_on_claims(Cell& cell) {
+    std::size_t k = claims_.size();
+    while (k == claims_.size() && !cell.emptiest.empty()) {
+      if (accept(claims_[cell.emptiest.top().second], cell.for_claims)) k = cell.emptiest.top().second;
+      cell.emptiest.pop();
+    }
+    if (k == claims_.size() && !open_claim(cell.for_claims)) return false;
+    cell.emptiest.emplace(claims_[k].pods, k);
+    return true;
+  }
+
+  bool accept(Claim& claim, const BitSet& allowed) {
+    const Amounts& request = this->request();
     BitSet options = claim.options & allowed;
+    if (options.empty() || (has_host_rules() && !may_join(claim.crew, options.first()))) return false;
     for (const std::size_t option : options.members()) {
       for (std::size_t r = 0; r < request.size(); ++r) {
         if (room_.at(option, r) - claim.load[r] < request[r]) options.erase(option);
@@ -163,20 +240,21 @@ class Pass {
     claim.options = std::move(options);
     std::ranges::transform(claim.load, request, claim.load.begin(), std::plus<>{});
     ++claim.pods;
+    join(claim.crew);
     return true;
   }
 
   // Limits are charged for the largest type that the claim might become, and not refunded within the pass.
   // The limit on nodes is only tested, so one pass can overshoot it.
-  bool open_claim(const BitSet& allowed, const Amounts& request) {
+  bool open_claim(const BitSet& allowed) {
     for (const std::size_t pool : pool_order_) {
-      Claim claim{options_.of_pool(pool) & allowed, pool, Amounts(request.size())};
+      Claim claim{options_.of_pool(pool) & allowed, pool, Amounts(request().size())};
       for (const auto& [name, left] : remaining_[pool]) {
         for (const std::size_t option : claim.options.members()) {
           if (options_.limit_use(option, name) > left) claim.options.erase(option);
         }
       }
-      if (!accept(claim, allowed, request)) continue;
+      if (!accept(claim, allowed)) continue;
       for (auto& [name, left] : remaining_[pool]) {
         std::int64_t largest = 0;
         for (const std::size_t option : claim.options.members()) {
@@ -211,42 +289,64 @@ class Pass {
     });
   }
 
+  const Rules& rules_;
   const NodeOptions& options_;
   const ResourceMatrix& room_;
-  std::vector<Node>& nodes_;
+  Cluster& cluster_;
   Monitor& monitor_;
+  std::size_t cohort_ = 0;  ///< The one being placed.
   std::vector<std::size_t> pool_order_;
   std::vector<Resources> remaining_;  ///< Under each pool's limits.
   std::vector<Claim> claims_;
 };
 
+/// The pods that quotas admit if they are created in order of priority, then name.
+std::vector<Pending> admitted_pods(const Rules& rules) {
+  std::vector<Pending> queue;
+  for (std::size_t c = 0; c < rules.cohorts.size(); ++c) queue.push_back({c, rules.cohorts[c].count});
+  std::ranges::stable_sort(queue, std::greater<>{}, [&](const Pending& one) {
+    return rules.cohorts[one.cohort].workload->pod.priority;
+  });
+  std::vector<QuotaRule> quotas = rules.quotas;
+  for (auto& [cohort, count] : queue) {
+    const std::vector<QuotaCharge>& charges = rules.cohorts[cohort].charges;
+    for (const auto& [quota, amount] : charges) count = std::min(count, quotas[quota].room / amount);
+    for (const auto& [quota, amount] : charges) quotas[quota].room -= amount * count;
+  }
+  return queue;
+}
+
 }  // namespace
 
-Provisioning provision_as_karpenter(const NodeOptions& options, Monitor& monitor) {
-  std::vector<Pending> queue;
-  for (const Workload* workload : by_name(options.scenario().workloads))
-    queue.push_back({workload, workload->replicas});
-  std::ranges::stable_sort(queue, std::greater<>{}, [](const Pending& pending) {
-    const Resources& requests = pending.workload->pod.requests;
-    return std::pair(amount_of(requests, resource::cpu), amount_of(requests, resource::memory));
+Provisioning provision_as_karpenter(const Rules& rules, Monitor& monitor) {
+  const NodeOptions& options = rules.options;
+  std::vector<Pending> queue = admitted_pods(rules);
+  std::ranges::sort(queue, {}, [&](const Pending& pending) {
+    const Resources& requests = rules.cohorts[pending.cohort].workload->pod.requests;
+    return std::tuple(-amount_of(requests, resource::cpu), -amount_of(requests, resource::memory),
+                      pending.cohort);
   });
 
   const ResourceMatrix room = planning_room(options);
-  std::vector<Node> nodes;
-  Provisioning result{.unplaced = INT64_MAX};
+  Cluster cluster{{}, Tally(rules, Gangs::ignore), std::vector<bool>(rules.host_affinities.size())};
+  for (const std::size_t option : options.existing().members())
+    cluster.nodes.push_back({option, options.room().row(option)});
+  Provisioning result;
+  for (const Cohort& cohort : rules.cohorts) result.unplaced += cohort.count;
   for (bool progress = true; progress;) {
     std::erase_if(queue, [](const Pending& pending) { return pending.count == 0; });
-    Pass pass(options, room, nodes, monitor);
-    std::int64_t left = 0;
+    Pass pass(rules, room, cluster, monitor);
+    const std::int64_t before = result.unplaced;
     for (Pending& pending : queue) {
-      pending.count = pass.place(pending);
-      left += pending.count;
+      const std::int64_t left = pass.place(pending);
+      result.unplaced -= std::exchange(pending.count, left) - left;
     }
     pass.launch_claims();
-    progress = left < result.unplaced;
-    result.unplaced = left;
+    progress = result.unplaced < before;
   }
-  for (const Node& node : nodes) result.launched.push_back(node.option);
+  for (const Node& node : cluster.nodes) {
+    if (options[node.option].node == nullptr) result.launched.push_back(node.option);
+  }
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "schedule/node_options.hpp"
+#include "schedule/rules.hpp"
 #include "support/monitor.hpp"
 
 namespace poolwright {
@@ -13,8 +13,8 @@ struct Provisioning {
   std::int64_t unplaced = 0;          ///< Pods.
 };
 
-/// What Karpenter launches into an empty cluster when all of the scenario's pods are pending at once: its
-/// provisioning pass, repeated until one places nothing. Every launch succeeds.
-Provisioning provision_as_karpenter(const NodeOptions& options, Monitor& monitor);
+/// What Karpenter launches when all of the pods that need a node are pending at once: its provisioning pass,
+/// repeated until one places nothing. Every launch succeeds. It knows nothing of gangs.
+Provisioning provision_as_karpenter(const Rules& rules, Monitor& monitor);
 
 }  // namespace poolwright

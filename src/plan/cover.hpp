@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "plan/packing.hpp"
+#include "problem/packing.hpp"
 #include "support/linear_program.hpp"
 
 namespace poolwright {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/wide.hpp"
+
 namespace poolwright {
 
 std::int64_t cost_of(const Packing& packing, const Fleet& fleet) {
@@ -20,6 +22,7 @@ std::int64_t cost_step(const Packing& packing) {
 }
 
 std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& room, std::int64_t most) {
+  most = std::min(most, item.per_bin);
   for (std::size_t r = 0; r < room.size(); ++r) {
     if (item.size[r] > room[r]) return 0;
   }
@@ -29,20 +32,53 @@ std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& r
   return most;
 }
 
-Remainder::Remainder(const Packing& packing) {
+std::int64_t put(const Packing& packing, std::size_t bin, std::size_t item, std::int64_t most,
+                 std::vector<std::int64_t>& room) {
+  const std::vector<std::int64_t>& size = packing.items[item].size;
+  if (copies_fitting(packing.items[item], room, most) == 0) return 0;
+  std::vector<std::int64_t> left = room;
+  for (const auto& [trigger, counted] : packing.gates) {
+    if (size[trigger] > 0 && room[trigger] == packing.bins[bin].room[trigger]) left[counted] -= gate_weight;
+  }
+  const std::int64_t count = copies_fitting(packing.items[item], left, most);
+  for (std::size_t r = 0; r < room.size() && count > 0; ++r) room[r] = left[r] - count * size[r];
+  return count;
+}
+
+std::vector<Use> uses_of(const Packing& packing, const Pattern& pattern) {
+  std::vector<Use> uses = packing.bins[pattern.bin].uses;
+  if (!packing.bins[pattern.bin].real) return uses;
+  for (const auto& [item, count] : pattern.entries) {
+    for (const auto& [limit, amount] : packing.items[item].uses) {
+      auto use = std::ranges::lower_bound(uses, limit, {}, &Use::limit);
+      if (use == uses.end() || use->limit != limit) use = uses.insert(use, {limit, 0});
+      use->amount = saturate(use->amount + Wide{amount} * count);
+    }
+  }
+  return uses;
+}
+
+double share_of(const Packing& packing, const Use& use) {
+  return static_cast<double>(use.amount) /
+         static_cast<double>(std::max<std::int64_t>(packing.limits[use.limit], 1));
+}
+
+Remainder::Remainder(const Packing& packing) : headroom(packing.limits) {
   for (const Item& item : packing.items) demand.push_back(item.demand);
-  for (const Limit& limit : packing.limits) headroom.push_back(limit.most);
 }
 
 bool Remainder::done() const {
   return std::ranges::all_of(demand, [](std::int64_t wanted) { return wanted == 0; });
 }
 
-bool Remainder::affords(const Packing& packing, std::size_t bin) const {
-  for (std::size_t l = 0; l < headroom.size(); ++l) {
-    if (packing.limits[l].use[bin] > headroom[l]) return false;
-  }
-  return true;
+std::int64_t Remainder::times_afforded(std::span<const Use> uses) const {
+  std::int64_t times = INT64_MAX;
+  for (const auto& [limit, amount] : uses) times = std::min(times, headroom[limit] / amount);
+  return times;
+}
+
+void Remainder::spend(std::span<const Use> uses, std::int64_t times) {
+  for (const auto& [limit, amount] : uses) headroom[limit] -= amount * times;
 }
 
 Pattern Remainder::trimmed(Pattern pattern) const {
@@ -54,13 +90,11 @@ Pattern Remainder::trimmed(Pattern pattern) const {
 std::int64_t Remainder::buy(const Packing& packing, const Pattern& pattern, std::int64_t count,
                             Fleet& fleet) {
   for (const auto& [item, each] : pattern.entries) count = std::min(count, demand[item] / each);
-  for (std::size_t l = 0; l < headroom.size(); ++l) {
-    if (const std::int64_t use = packing.limits[l].use[pattern.bin])
-      count = std::min(count, headroom[l] / use);
-  }
+  const std::vector<Use> uses = uses_of(packing, pattern);
+  count = std::min(count, times_afforded(uses));
   if (count == 0 || pattern.entries.empty()) return 0;
   for (const auto& [item, each] : pattern.entries) demand[item] -= each * count;
-  for (std::size_t l = 0; l < headroom.size(); ++l) headroom[l] -= packing.limits[l].use[pattern.bin] * count;
+  spend(uses, count);
   fleet[pattern] += count;
   return count;
 }

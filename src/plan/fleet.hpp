@@ -2,8 +2,9 @@
 #pragma once
 
 #include <map>
+#include <span>
 
-#include "plan/packing.hpp"
+#include "problem/packing.hpp"
 
 namespace poolwright {
 
@@ -24,6 +25,16 @@ constexpr bool within_gap(std::int64_t bound, std::int64_t cost, double gap) {
 /// How many of an item fit in `room`, up to `most`.
 std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& room, std::int64_t most);
 
+/// Puts as many of an item as fit, up to `most`, in the `room` that is left in a bin. Returns how many.
+std::int64_t put(const Packing& packing, std::size_t bin, std::size_t item, std::int64_t most,
+                 std::vector<std::int64_t>& room);
+
+/// What one filled bin counts against the limits, by rising limit.
+std::vector<Use> uses_of(const Packing& packing, const Pattern& pattern);
+
+/// The share of its limit that a use is. Duals price whole limits, so that all are equally well scaled.
+double share_of(const Packing& packing, const Use& use);
+
 /// The demand still to be met, and the room still free under each limit.
 struct Remainder {
   std::vector<std::int64_t> demand;
@@ -32,7 +43,10 @@ struct Remainder {
   explicit Remainder(const Packing& packing);
 
   [[nodiscard]] bool done() const;
-  [[nodiscard]] bool affords(const Packing& packing, std::size_t bin) const;
+  /// How many times there is room for these uses.
+  [[nodiscard]] std::int64_t times_afforded(std::span<const Use> uses) const;
+  [[nodiscard]] bool affords(std::span<const Use> uses) const { return times_afforded(uses) > 0; }
+  void spend(std::span<const Use> uses, std::int64_t times);
 
   /// The pattern without the pods that are no longer wanted.
   [[nodiscard]] Pattern trimmed(Pattern pattern) const;

@@ -52,8 +52,10 @@ class Greedy {
   /// Share of price and bin, for the bins where the item's share is least and for the cheapest of the rest.
   [[nodiscard]] std::vector<std::pair<double, std::size_t>> ranked_bins(std::size_t item) const {
     std::vector<std::pair<double, std::size_t>> ranked;
+    const bool allowed = remainder_.affords(packing_.items[item].uses);
     for (std::size_t bin = 0; bin < packing_.bins.size(); ++bin) {
-      if (!packing_.bins[bin].takes.contains(item) || !remainder_.affords(packing_, bin)) continue;
+      const Bin& one = packing_.bins[bin];
+      if (!one.takes.contains(item) || !remainder_.affords(one.uses) || (one.real && !allowed)) continue;
       const std::int64_t copies = copies_fitting(packing_.items[item], packing_.bins[bin].room, INT64_MAX);
       ranked.emplace_back(price_of(bin) / static_cast<double>(copies), bin);
     }
@@ -67,16 +69,21 @@ class Greedy {
     return ranked;
   }
 
-  [[nodiscard]] Pattern fill(std::size_t bin) const {
+  [[nodiscard]] Pattern fill(std::size_t bin) {
     Pattern pattern{.bin = bin};
     std::vector<std::int64_t> room = packing_.bins[bin].room;
+    const auto uses = [&](std::size_t item) {
+      return packing_.bins[bin].real ? packing_.items[item].uses : std::span<const Use>();
+    };
     for (const std::size_t item : wanted_) {
       if (!packing_.bins[bin].takes.contains(item)) continue;
-      const std::int64_t count = copies_fitting(packing_.items[item], room, remainder_.demand[item]);
+      const std::int64_t most = std::min(remainder_.demand[item], remainder_.times_afforded(uses(item)));
+      const std::int64_t count = put(packing_, bin, item, most, room);
       if (count == 0) continue;
       pattern.entries.push_back({item, count});
-      for (std::size_t r = 0; r < room.size(); ++r) room[r] -= count * packing_.items[item].size[r];
+      remainder_.spend(uses(item), count);
     }
+    for (const auto& [item, count] : pattern.entries) remainder_.spend(uses(item), -count);  // Only a trial.
     std::ranges::sort(pattern.entries);
     return pattern;
   }

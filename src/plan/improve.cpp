@@ -27,10 +27,9 @@ double uniform(Random& random) { return static_cast<double>((random() >> 11U) + 
 /// What a node costs beyond what its pods are worth, in pico-dollars. Over a fleet this sums to the gap.
 double waste_of(const Packing& packing, const Duals& duals, const Pattern& pattern) {
   auto waste = static_cast<double>(packing.bins[pattern.bin].price * picos_per_micro);
-  for (std::size_t l = 0; l < duals.limits.size(); ++l) {
-    const Limit& limit = packing.limits[l];
-    waste += static_cast<double>(duals.limits[l]) * static_cast<double>(limit.use[pattern.bin]) /
-             static_cast<double>(std::max<std::int64_t>(limit.most, 1));
+  for (const Use& use : uses_of(packing, pattern)) {
+    if (use.limit < duals.limits.size())
+      waste += static_cast<double>(duals.limits[use.limit]) * share_of(packing, use);
   }
   for (const auto& [item, count] : pattern.entries) {
     if (item < duals.items.size())
@@ -66,8 +65,8 @@ Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet,
 
 std::vector<std::int64_t> limit_use(const Packing& packing, const Fleet& fleet) {
   std::vector<std::int64_t> used(packing.limits.size());
-  for (std::size_t l = 0; l < used.size(); ++l) {
-    for (const auto& [pattern, count] : fleet) used[l] += packing.limits[l].use[pattern.bin] * count;
+  for (const auto& [pattern, count] : fleet) {
+    for (const auto& [limit, amount] : uses_of(packing, pattern)) used[limit] += amount * count;
   }
   return used;
 }
@@ -98,8 +97,7 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
   }
   for (const auto& [pattern, count] : in) changed[pattern] += count;
   std::erase_if(changed, [](const auto& entry) { return entry.second == 0; });
-  if (std::ranges::equal(limit_use(packing, changed), packing.limits, std::less_equal<>{}, {},
-                         &Limit::most)) {
+  if (std::ranges::equal(limit_use(packing, changed), packing.limits, std::less_equal<>{})) {
     fleet = std::move(changed);
   }
 }

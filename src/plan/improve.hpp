@@ -1,8 +1,8 @@
 #pragma once
 
 #include "plan/budget.hpp"
-#include "plan/certificate.hpp"
 #include "plan/fleet.hpp"
+#include "problem/certificate.hpp"
 
 namespace poolwright {
 

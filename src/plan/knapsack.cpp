@@ -38,6 +38,11 @@ Knapsack::Knapsack(const Packing& packing, std::size_t bin)
     for (std::size_t r = 0; r < room.size(); ++r) totals[r] += Wide{item.size[r]} * copies;
   }
   std::vector<std::size_t> scarce;
+  for (const auto& [trigger, counted] : packing.gates) {
+    if (totals[trigger] == 0 || totals[counted] + gate_weight <= room[counted]) continue;
+    gates_.push_back({scarce.size(), scarce.size() + 1});
+    scarce.insert(scarce.end(), {trigger, counted});
+  }
   for (std::size_t r = 0; r < room.size(); ++r) {
     if (totals[r] > room[r] || (scarce.empty() && r + 1 == room.size())) scarce.push_back(r);
   }
@@ -105,6 +110,16 @@ double Knapsack::copies_in(const Offer& offer, const std::vector<double>& room) 
     if (copies * offer.size[r] > room[r]) copies = whole(room[r] / offer.size[r]);
   }
   return copies;
+}
+
+/// Takes from `room` the weight of each gate that an item is the first to trigger. False if it has too
+/// little.
+bool Knapsack::pass_gates(const double* size, std::vector<double>& room) const {
+  return std::ranges::all_of(gates_, [&](const Gate& gate) {
+    if (size[gate.trigger] > 0 && room[gate.trigger] == levels_[0].room[gate.trigger])
+      room[gate.counted] -= gate_weight;
+    return room[gate.counted] >= 0;
+  });
 }
 
 /// The most items that could fit together.
@@ -213,11 +228,13 @@ void Knapsack::fill_greedily(const Level& level) {
   double value = 0;
   for (const auto& [yield, k] : order) {
     const Offer& offer = level.offers[k];
-    const double count = copies_in(offer, room);
+    if (!no_larger(offer.size, room.data())) continue;
+    std::vector<double> left = room;
+    const double count = pass_gates(offer.size, left) ? copies_in(offer, left) : 0;
     if (count == 0) continue;
     taken_.push_back({items_[index_of(offer)], static_cast<std::int64_t>(count)});
     value += count * offer.value;
-    for (std::size_t r = 0; r < dimensions_; ++r) room[r] -= count * offer.size[r];
+    for (std::size_t r = 0; r < dimensions_; ++r) room[r] = left[r] - count * offer.size[r];
   }
   record(value);
   taken_.clear();
@@ -272,13 +289,24 @@ void Knapsack::descend(std::size_t depth, const Offer& offer, double count, bool
   Level& below = levels_[depth + 1];
   below.value = level.value + count * offer.value;
   for (std::size_t r = 0; r < dimensions_; ++r) {
-    below.room[r] = level.room[r] - count * offer.size[r];
+    below.room[r] = level.room[r];
     below.prices[r] = level.prices[r];
   }
+  if (!pass_gates(offer.size, below.room)) return;
+  for (std::size_t r = 0; r < dimensions_; ++r) {
+    below.room[r] -= count * offer.size[r];
+    if (below.room[r] < 0) return;
+  }
+  const auto barred = [&](const Offer& other) {
+    return std::ranges::any_of(gates_, [&](const Gate& gate) {
+      return other.size[gate.trigger] > 0 && below.room[gate.trigger] == levels_[0].room[gate.trigger] &&
+             below.room[gate.counted] < gate_weight + other.size[gate.counted];
+    });
+  };
   below.offers.clear();
   const BitSet* const clashes = clashes_.empty() ? nullptr : &clashes_[index_of(offer)];
   for (const Offer& other : level.offers) {
-    if (!no_larger(other.size, below.room.data()) ||
+    if (!no_larger(other.size, below.room.data()) || barred(other) ||
         (clashes != nullptr && clashes->contains(index_of(other))))
       continue;
     below.offers.push_back({other.size, other.value, copies_in(other, below.room)});

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "plan/packing.hpp"
+#include "problem/packing.hpp"
 #include "support/monitor.hpp"
 #include "support/resource_prices.hpp"
 
@@ -50,6 +50,7 @@ class Knapsack {
   [[nodiscard]] bool no_larger(const double* a, const double* b) const;
   [[nodiscard]] double worth(const double* size, const Level& level) const;
   [[nodiscard]] double copies_in(const Offer& offer, const std::vector<double>& room) const;
+  bool pass_gates(const double* size, std::vector<double>& room) const;
   [[nodiscard]] double slots_in(const Level& level) const;
   [[nodiscard]] double ceiling_of(const Level& level) const;
   double reprice(Level& level);
@@ -66,6 +67,7 @@ class Knapsack {
   // Only the resources that can run out. Amounts are at most 2^53, so doubles hold them exactly.
   std::size_t dimensions_ = 0;
   std::vector<double> sizes_;  ///< Item by item.
+  std::vector<Gate> gates_;    ///< Those that can bind, in these dimensions. Bounds leave them out.
 
   // The state of one query. The root's prices last until the next.
   std::deque<Level> levels_;

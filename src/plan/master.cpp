@@ -10,9 +10,6 @@ constexpr double negligible = 1e-7;
 
 double real(std::int64_t value) { return static_cast<double>(value); }
 
-/// Limit rows are divided by this, so that one in bytes is as well scaled as one in GPUs.
-double scale_of(const Limit& limit) { return real(std::max<std::int64_t>(limit.most, 1)); }
-
 }  // namespace
 
 std::int64_t measure_of(const Measure& measure, const Pattern& pattern) {
@@ -47,9 +44,7 @@ LinearProgram::Column Master::column_of(const Pattern& pattern) const {
   for (const auto& [item, count] : pattern.entries) {
     for (const auto& [row, weight] : cover_.cells[item]) cells[row] += weight * real(count);
   }
-  for (std::size_t l = 0; l < packing_.limits.size(); ++l) {
-    cells[cover_.rows + l] = real(packing_.limits[l].use[pattern.bin]) / scale_of(packing_.limits[l]);
-  }
+  for (const Use& use : uses_of(packing_, pattern)) cells[cover_.rows + use.limit] = share_of(packing_, use);
   for (const auto& [measure, row] : measure_rows_) cells[row] = real(measure_of(measure, pattern));
   LinearProgram::Column column{.cost = Money{packing_.bins[pattern.bin].price}.dollars()};
   for (const auto& [row, value] : cells) {
@@ -92,7 +87,7 @@ void Master::restrict_to(const Remainder& remainder, std::span<const Branch> pat
   for (std::size_t c = 0; c < columns_.size(); ++c) {
     const Pattern* const pattern = columns_[c].pattern;
     if (pattern == nullptr) continue;
-    const bool affordable = remainder.affords(packing_, pattern->bin);
+    const bool affordable = remainder.affords(packing_.bins[pattern->bin].uses);
     const bool usable = affordable && std::ranges::all_of(pattern->entries, [&](const Pattern::Entry& entry) {
                           return entry.count <= remainder.demand[entry.item];
                         });
@@ -112,8 +107,7 @@ void Master::restrict_to(const Remainder& remainder, std::span<const Branch> pat
   }
   for (std::size_t row = 0; row < cover_.rows; ++row) program_.bound_row(row, wanted[row], infinity);
   for (std::size_t l = 0; l < packing_.limits.size(); ++l) {
-    program_.bound_row(cover_.rows + l, -infinity,
-                       real(remainder.headroom[l]) / scale_of(packing_.limits[l]));
+    program_.bound_row(cover_.rows + l, -infinity, share_of(packing_, {l, remainder.headroom[l]}));
   }
 
   std::map<std::size_t, std::pair<double, double>> ranges;

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "plan/budget.hpp"
-#include "plan/certificate.hpp"
 #include "plan/cover.hpp"
 #include "plan/fleet.hpp"
+#include "problem/certificate.hpp"
 #include "support/linear_program.hpp"
 
 namespace poolwright {

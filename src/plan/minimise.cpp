@@ -32,6 +32,8 @@ constexpr double small_gap = 5e-4;
 constexpr std::size_t most_exact_rows = 400;
 /// Above this many bins bought, rounding their counts hardly moves the bound.
 constexpr std::int64_t most_bins_to_branch = 500;
+/// The choice of splits grows with the square of the kinds of bin, of which each existing node may be one.
+constexpr std::size_t most_kinds_to_branch = 1000;
 
 class Search {
  public:
@@ -76,7 +78,7 @@ class Search {
     grow(tree, second_tree_work);
 
     const std::int64_t bound = std::min(tree.lower_bound(), cost());
-    return {std::move(best_), bound, tree.proof(bound), root_.bound.duals.items};
+    return {std::move(best_), bound, tree.proof(bound), root_.bound.duals.items, budget_.spent()};
   }
 
  private:
@@ -110,7 +112,8 @@ class Search {
     double bins = 0;
     for (const auto& [pattern, amount] : root_.mix) bins += amount;
     allow(work);
-    if (fine_.cover().exact && bins <= most_bins_to_branch) tree.grow(best_, gap_);
+    if (fine_.cover().exact && bins <= most_bins_to_branch && packing_.bins.size() <= most_kinds_to_branch)
+      tree.grow(best_, gap_);
   }
 
   const Packing& packing_;

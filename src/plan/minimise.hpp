@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "plan/certificate.hpp"
 #include "plan/fleet.hpp"
+#include "problem/certificate.hpp"
 #include "support/workers.hpp"
 
 namespace poolwright {
@@ -13,6 +13,7 @@ struct Minimum {
   std::int64_t lower_bound = 0;  ///< Micro-dollars.
   ProofTree proof;
   std::vector<std::int64_t> marginal_costs;  ///< Of each item, in pico-dollars; may be empty.
+  std::int64_t work = 0;
 };
 
 /// Whether a large problem may be left with a small gap. One that counts unplaced pods may not.

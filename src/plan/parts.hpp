@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "plan/classes.hpp"
-#include "plan/packing.hpp"
+#include "problem/classes.hpp"
+#include "problem/packing.hpp"
 
 namespace poolwright {
 
-/// One entry of a pool's `limits`.
+/// One entry of a pool's `limits`, less what its existing nodes use.
 struct Cap {
   std::size_t pool = 0;
   std::string resource;
@@ -22,17 +22,20 @@ struct Cap {
   friend auto operator<=>(const Cap&, const Cap&) = default;
 };
 
-/// Classes that share no node and no cap with any others.
+/// Classes that share no node, cap or quota with any others. The packing's limits are the quotas, the caps,
+/// then the number of nodes in each bin of existing ones.
 struct Part {
   std::vector<std::size_t> classes;  ///< One for each item.
-  std::vector<std::size_t>
-      options;            ///< One for each bin, cheapest first. Any other is no better than one here.
-  std::vector<Cap> caps;  ///< One for each limit.
+  /// For each bin, cheapest first: a pool's option, or existing nodes that are alike. Any other option is no
+  /// better than one here.
+  std::vector<std::vector<std::size_t>> options;
+  std::vector<std::size_t> quotas;
+  std::vector<Cap> caps;
   Packing packing;
 };
 
 /// Classes that fit no option are in no part.
-std::vector<Part> split_into_parts(const NodeOptions& options, std::span<const PodClass> classes,
+std::vector<Part> split_into_parts(const Rules& rules, std::span<const PodClass> classes,
                                    std::span<const Cap> caps, Monitor& monitor);
 
 }  // namespace poolwright

@@ -1,57 +1,63 @@
-// Most limits never bind, yet each joins parts that would be independent and keeps alive types that would be
-// dominated. So the planner leaves limits out, and puts in those of a pool only once a plan breaks one. A
-// bound that ignores a limit is still a bound.
+// Two searches. The first is over all plans, and settles which pods are placed. If it does not also prove
+// their cost, the second is over the plans that place those very pods, where the rules imply far more.
 #include "plan/planner.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include "plan/parts.hpp"
+#include "plan/case_search.hpp"
 #include "plan/report.hpp"
-#include "plan/stages.hpp"
 
 namespace poolwright {
 namespace {
 
-/// Every limit of each pool that the parts together take past one.
-std::vector<Cap> broken_caps(const NodeOptions& options, std::span<const SolvedPart> parts) {
-  std::vector<Cap> broken;
-  for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
-    std::vector<Cap> caps;
-    for (const auto& [resource, most] : options.pools()[pool]->limits) caps.push_back({pool, resource, most});
-    if (std::ranges::any_of(caps, [&](const Cap& cap) { return use_of(options, parts, cap) > cap.most; })) {
-      broken.insert(broken.end(), caps.begin(), caps.end());
-    }
-  }
-  return broken;
-}
+/// Up to this many pods, the searches aim to prove the optimum. Above it, they stop at a small gap.
+constexpr std::int64_t most_pods_to_prove = 150;
+constexpr double small_gap = 5e-3;
 
 }  // namespace
 
-Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes, double effort,
-                   Workers& workers) {
-  std::vector<Cap> caps;
-  std::vector<SolvedPart> solved;
-  while (true) {
-    const std::vector<SolvedPart> earlier = std::exchange(solved, {});
-    for (Part& part : split_into_parts(options, classes, caps, workers.monitor()))
-      solved.push_back({std::move(part)});
-    workers.for_each(solved.size(), [&](std::size_t index) {
-      auto& [part, solution] = solved[index];
-      for (const SolvedPart& other : earlier) {
-        if (other.part.classes != part.classes || other.part.caps != part.caps) continue;
-        solution = other.solution;
-        return;
+Plan cheapest_plan(const Rules& rules, double effort, Workers& workers) {
+  std::int64_t pods = 0;
+  for (const Cohort& cohort : rules.cohorts) pods += cohort.count;
+  const double gap = pods > most_pods_to_prove ? small_gap / effort : 0;
+
+  Packer packer(rules, workers);
+  Incumbent incumbent(rules);
+  const Placement& best = incumbent.best();
+  const Case all_plans = Case::of_all(rules);
+  const auto same_pods_as_best = [&](const Score& bound) {
+    return std::is_eq(bound.compare_pods(best.score));
+  };
+
+  CaseSearch wide(packer, all_plans, Shortfall::fewest_pods, effort, incumbent);
+  if (!same_pods_as_best(all_plans.left_out)) wide.grow(gap);
+  const bool most_placed = same_pods_as_best(wide.bound());
+  std::int64_t any_pods = most_placed ? wide.bound().cost : 0;  // Bounds the cost of placing as many.
+  std::int64_t these_pods = any_pods;
+  Certificate certificate;
+  if (most_placed) certificate.all_plans = wide.proof();
+
+  const bool no_choice = same_pods_as_best(all_plans.left_out);  // Then as many pods means the same pods.
+  const bool rules_bind =
+      !rules.gangs.empty() || !rules.domain_rules.empty() || !rules.host_affinities.empty();
+  if (!wide.closed(gap) && (rules_bind || !no_choice)) {
+    CaseSearch narrow(packer, Case::placing(rules, pods_placed(rules, best.nodes)), Shortfall::no_fleet,
+                      effort, incumbent);
+    narrow.grow(gap);
+    if (narrow.bound().cost > these_pods) {
+      these_pods = narrow.bound().cost;
+      certificate.same_pods = narrow.proof();
+      if (no_choice) {
+        any_pods = these_pods;
+        certificate.all_plans.clear();
       }
-      std::vector<std::int32_t> priorities;
-      priorities.reserve(part.classes.size());
-      for (const std::size_t c : part.classes) priorities.push_back(classes[c].priority);
-      solution = solve_in_stages(part.packing, priorities, effort, workers);
-    });
-    const std::vector<Cap> broken = broken_caps(options, solved);
-    if (broken.empty()) return report(options, classes, solved);
-    caps.insert(caps.end(), broken.begin(), broken.end());
+    }
   }
+
+  Plan plan = report(rules, best);
+  plan.lower_bound = {these_pods};
+  plan.most_placed = most_placed;
+  plan.optimal = most_placed && any_pods == best.score.cost;
+  plan.certificate = std::make_shared<const Certificate>(std::move(certificate));
+  return plan;
 }
 
 }  // namespace poolwright

@@ -2,15 +2,12 @@
 
 #include <poolwright/plan.hpp>
 
-#include <span>
-
-#include "plan/classes.hpp"
+#include "schedule/rules.hpp"
 #include "support/workers.hpp"
 
 namespace poolwright {
 
-/// A plan without its baselines and basis.
-Plan cheapest_plan(const NodeOptions& options, std::span<const PodClass> classes, double effort,
-                   Workers& workers);
+/// A plan without its baselines, cluster and basis.
+Plan cheapest_plan(const Rules& rules, double effort, Workers& workers);
 
 }  // namespace poolwright

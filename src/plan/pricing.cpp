@@ -20,13 +20,25 @@ constexpr std::size_t patterns_per_bin = 3;
 double real(std::int64_t value) { return static_cast<double>(value); }
 std::int64_t picos_down(double dollars) { return std::llround(std::floor(dollars * 1e12)); }
 
+double price_of(const Packing& packing, const Prices& prices, std::span<const Use> uses) {
+  double price = 0;
+  for (const Use& use : uses) price += prices.limits[use.limit] * share_of(packing, use);
+  return price;
+}
+
+/// The limits that items use. Their duals are part of what pods are worth, not of what bins are charged.
+BitSet limits_on_items(const Packing& packing) {
+  BitSet limits(packing.limits.size());
+  for (const Item& item : packing.items) {
+    for (const Use& use : item.uses) limits.insert(use.limit);
+  }
+  return limits;
+}
+
 /// A bin's price, after what limits and branches on bins add to it or take off.
 double charge_of(const Packing& packing, const Master& master, const Prices& prices, std::size_t bin) {
-  double charge = Money{packing.bins[bin].price}.dollars();
-  for (std::size_t l = 0; l < packing.limits.size(); ++l) {
-    const Limit& limit = packing.limits[l];
-    if (limit.use[bin] > 0) charge += prices.limits[l] * real(limit.use[bin]) / real(limit.most);
-  }
+  double charge =
+      Money{packing.bins[bin].price}.dollars() + price_of(packing, prices, packing.bins[bin].uses);
   for (std::size_t k = 0; k < prices.branches.size(); ++k) {
     const Measure& measure = master.path()[k].split.measure;
     if (!measure.item) charge -= prices.branches[k] * real(measure.weights[bin]);
@@ -34,7 +46,7 @@ double charge_of(const Packing& packing, const Master& master, const Prices& pri
   return charge;
 }
 
-double worth_of_pods(const Master& master, const Prices& prices) {
+double worth_of_pods(const Packing& packing, const Master& master, const Prices& prices) {
   const Remainder& remainder = master.remainder();
   double pods_worth = 0;
   for (std::size_t i = 0; i < prices.items.size(); ++i)
@@ -43,6 +55,8 @@ double worth_of_pods(const Master& master, const Prices& prices) {
     if (master.path()[k].split.measure.item)
       pods_worth += prices.branches[k] * real(master.path()[k].bound());
   }
+  for (const std::size_t l : limits_on_items(packing).members())
+    pods_worth -= prices.limits[l] * share_of(packing, {l, remainder.headroom[l]});
   return pods_worth;
 }
 
@@ -58,7 +72,7 @@ Bound bound_from(const Packing& packing, const Master& master, const Prices& pri
   const Remainder& remainder = master.remainder();
   const std::int64_t pods =
       std::accumulate(remainder.demand.begin(), remainder.demand.end(), std::int64_t{0});
-  const double pods_worth = worth_of_pods(master, prices);
+  const double pods_worth = worth_of_pods(packing, master, prices);
 
   std::vector<std::pair<double, double>> suspects;  // Ceiling and charge, with room for rounding error.
   for (const auto& [charge, answer] : bins) {
@@ -87,16 +101,19 @@ Bound bound_from(const Packing& packing, const Master& master, const Prices& pri
     if (std::ranges::any_of(*duals, too_large) || too_large(slack_at(scale))) return {};
   }
 
-  // Every rounding goes the way that makes bins less worth filling; the slack covers the charges' floors.
+  // Every rounding goes the way that makes bins less worth filling; the slack and the margins cover floors.
   Duals duals{.slack = -picos_down(-slack_at(scale)) + 1 + std::ssize(packing.limits)};
   Wide total = -Wide{duals.slack} * pods;
   for (std::size_t i = 0; i < prices.items.size(); ++i) {
-    duals.items.push_back(picos_down(scale * prices.items[i]));
+    const std::int64_t picos = picos_down(scale * prices.items[i]);
+    const std::int64_t margin = std::ssize(packing.items[i].uses) * (2 + picos / 10'000'000'000'000);
+    duals.items.push_back(std::max<std::int64_t>(picos - margin, 0));
     total += Wide{duals.items.back()} * remainder.demand[i];
   }
+  const BitSet on_items = limits_on_items(packing);
   for (std::size_t l = 0; l < prices.limits.size(); ++l) {
-    duals.limits.push_back(-picos_down(-prices.limits[l]));
-    const std::int64_t most = packing.limits[l].most;
+    duals.limits.push_back(-picos_down(-prices.limits[l] * (on_items.contains(l) ? scale : 1)));
+    const std::int64_t most = packing.limits[l];
     total -= most > 0 ? Wide{duals.limits.back()} * remainder.headroom[l] / most : duals.limits.back();
   }
   for (std::size_t k = 0; k < prices.branches.size(); ++k) {
@@ -111,7 +128,11 @@ Bound bound_from(const Packing& packing, const Master& master, const Prices& pri
 
 double gain_of(const Packing& packing, const Master& master, const Prices& prices, const Pattern& pattern) {
   double worth = 0;
-  for (const auto& [item, count] : pattern.entries) worth += prices.items[item] * real(count);
+  for (const auto& [item, count] : pattern.entries) {
+    const double use =
+        packing.bins[pattern.bin].real ? price_of(packing, prices, packing.items[item].uses) : 0;
+    worth += (prices.items[item] - use) * real(count);
+  }
   for (std::size_t k = 0; k < prices.branches.size(); ++k) {
     const Measure& measure = master.path()[k].split.measure;
     if (measure.item) worth += prices.branches[k] * real(measure_of(measure, pattern));
@@ -125,20 +146,24 @@ Pricing::Pricing(const Packing& packing, Budget& budget) : packing_(packing), bu
 }
 
 Pricing::Round Pricing::run(const Master& master, const Prices& prices, double loss, std::int64_t bin_work) {
-  const double tolerance = loss / std::max(worth_of_pods(master, prices), 10 * loss + 1e-9);
+  const double tolerance = loss / std::max(worth_of_pods(packing_, master, prices), 10 * loss + 1e-9);
+  std::vector<double> in_real_bins = prices.items;
+  for (std::size_t i = 0; i < in_real_bins.size(); ++i)
+    in_real_bins[i] -= price_of(packing_, prices, packing_.items[i].uses);
   std::vector<Priced> bins(packing_.bins.size());
   const auto price = [&](std::size_t index) {
     const std::size_t bin = bins.size() - 1 - index;  // Dear bins are the slow ones, so they start first.
-    if (packing_.bins[bin].takes.empty() || !master.remainder().affords(packing_, bin)) return;
+    if (packing_.bins[bin].takes.empty() || !master.remainder().affords(packing_.bins[bin].uses)) return;
+    const std::vector<double>& values = packing_.bins[bin].real ? in_real_bins : prices.items;
     std::vector<double> adjusted;
     for (std::size_t k = 0; k < prices.branches.size(); ++k) {
       const Measure& measure = master.path()[k].split.measure;
       if (!measure.item || measure.weights[bin] == 0) continue;
-      if (adjusted.empty()) adjusted = prices.items;
+      if (adjusted.empty()) adjusted = values;
       adjusted[*measure.item] += prices.branches[k] * real(measure.weights[bin]);
     }
     const double charge = charge_of(packing_, master, prices, bin);
-    const Knapsack::Query query{adjusted.empty() ? prices.items : adjusted, master.remainder().demand,
+    const Knapsack::Query query{adjusted.empty() ? values : adjusted, master.remainder().demand,
                                 charge + least_gain * std::max(1.0, std::abs(charge)),
                                 tolerance * std::abs(charge), bin_work};
     bins[bin] = {charge, knapsacks_[bin].solve(query, budget_.monitor())};

@@ -2,59 +2,34 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <tuple>
 
-#include "model/names.hpp"
 #include "model/quantity.hpp"
-#include "schedule/explain.hpp"
-#include "support/strings.hpp"
+#include "plan/unplaced.hpp"
 #include "support/wide.hpp"
 
 namespace poolwright {
 namespace {
 
-/// Deals out a class's pods, workload by workload.
-class Dealer {
- public:
-  explicit Dealer(const PodClass& pods) : workloads_(&pods.workloads) {}
+using ByWorkload = std::map<std::string, std::int64_t>;
 
-  /// How many nodes in a row, with `each` pods apiece, would get the same workloads. At least 1.
-  [[nodiscard]] std::int64_t run_length(std::int64_t each) const {
-    return std::max<std::int64_t>(1, (current().replicas - dealt_) / each);
-  }
+ByWorkload by_workload(const Rules& rules, const Crew& crew) {
+  ByWorkload found;
+  for (const auto& [cohort, pods] : crew) found[rules.cohorts[cohort].workload->name] += pods;
+  return found;
+}
 
-  /// Deals to that many nodes, and adds what one of them gets to `node`.
-  void deal(std::int64_t each, std::int64_t nodes, std::map<std::string, std::int64_t>& node) {
-    while (each > 0) {
-      const std::int64_t taken = std::min(each, current().replicas - dealt_);
-      node[current().name] += taken;
-      each -= taken;
-      dealt_ += taken * nodes;
-      if (dealt_ == current().replicas) {
-        ++next_;
-        dealt_ = 0;
-      }
-    }
-  }
-
- private:
-  [[nodiscard]] const Workload& current() const { return *workloads_->at(next_); }
-
-  const std::vector<const Workload*>* workloads_;
-  std::size_t next_ = 0;
-  std::int64_t dealt_ = 0;
-};
-
-/// Fills in what the node's pods and DaemonSets request, and which resource is nearest to full.
-void add_load(const NodeOptions& options, std::size_t option, const Packing& packing, const Pattern& pattern,
-              Purchase& node) {
+/// With what the node's pods and DaemonSets request, and which resource is nearest to full.
+Purchase purchase_of(const Rules& rules, const Filled& filled) {
+  const NodeOptions& options = rules.options;
+  Purchase node = options.describe(filled.option);
+  node.pods = by_workload(rules, filled.pods);
   std::pair<double, bool> fullest{-1, false};
   for (std::size_t r = 0; r < options.resources().size(); ++r) {
     const std::string& name = options.resources()[r];
-    const std::int64_t allocatable = options.allocatable().at(option, r);
-    std::int64_t requested = allocatable - options.room().at(option, r);
-    for (const auto& [item, count] : pattern.entries) requested += packing.items[item].size[r] * count;
+    const std::int64_t allocatable = options.allocatable().at(filled.option, r);
+    std::int64_t requested = allocatable - options.room().at(filled.option, r);
+    for (const auto& [cohort, pods] : filled.pods) requested += rules.cohorts[cohort].request[r] * pods;
     if (allocatable == 0) continue;
     node.requested[name] = requested;
     node.allocatable[name] = allocatable;
@@ -65,149 +40,70 @@ void add_load(const NodeOptions& options, std::size_t option, const Packing& pac
       node.limited_by = name;
     }
   }
+  return node;
 }
 
-std::vector<Purchase> purchases(const NodeOptions& options, std::span<const PodClass> classes,
-                                const SolvedPart& solved) {
-  const auto& [part, solution] = solved;
-  std::vector<Dealer> dealers;
-  dealers.reserve(part.classes.size());
-  for (const std::size_t c : part.classes) dealers.emplace_back(classes[c]);
-  std::vector<Purchase> found;
-  for (const auto& [pattern, count] : solution.fleet) {
-    Purchase kind = options.describe(part.options[pattern.bin]);
-    add_load(options, part.options[pattern.bin], part.packing, pattern, kind);
-    for (std::int64_t left = count; left > 0; left -= found.back().count) {
-      Purchase& node = found.emplace_back(kind);
-      node.count = left;
-      for (const auto& [item, each] : pattern.entries)
-        node.count = std::min(node.count, dealers[item].run_length(each));
-      for (const auto& [item, each] : pattern.entries) dealers[item].deal(each, node.count, node.pods);
+/// Splits each part's cost by marginal cost x pods, among the pods on nodes that add to it.
+std::vector<Share> shares_of(const Rules& rules, const Placement& placement) {
+  struct Bill {
+    std::int64_t cost = 0;
+    Wide total = 0;
+    std::map<std::string_view, Wide> weights;
+  };
+  std::map<std::size_t, Bill> bills;
+  std::map<std::string_view, Share> shares;
+  for (std::size_t k = 0; k < placement.nodes.size(); ++k) {
+    const Filled& node = placement.nodes[k];
+    const std::int64_t price = rules.options[node.option].price.micros;
+    Bill& bill = bills[placement.parts[k]];
+    bill.cost += price * node.count;
+    for (const auto& [cohort, pods] : node.pods) {
+      const std::string& name = rules.cohorts[cohort].workload->name;
+      shares.try_emplace(name, Share{name}).first->second.pods += pods * node.count;
+      if (price == 0) continue;
+      const Wide weight = Wide{pods} * node.count * (placement.margins[cohort] + 1);
+      bill.weights[name] += weight;
+      bill.total += weight;
     }
   }
-  return found;
-}
-
-/// Splits the part's cost by marginal cost x pods, or by pods if nothing has a marginal cost.
-void add_shares(std::span<const PodClass> classes, const SolvedPart& solved,
-                std::map<std::string, std::int64_t>& placed, Plan& plan) {
-  const auto& [part, solution] = solved;
-  std::vector<Share> shares;
-  std::vector<Wide> weights;
-  for (std::size_t i = 0; i < part.classes.size(); ++i) {
-    for (const Workload* workload : classes[part.classes[i]].workloads) {
-      const std::int64_t pods = placed[workload->name];
-      if (pods == 0) continue;
-      shares.push_back({workload->name, pods});
-      // In micro-dollars, so that weight x cost fits, and never zero.
-      weights.push_back(Wide{pods} * (solution.marginal_costs.empty()
-                                          ? 1
-                                          : solution.marginal_costs[i] / picos_per_micro + 1));
+  for (const auto& [part, bill] : bills) {
+    Wide running = 0;  // Rounding the running total makes the shares sum exactly.
+    std::int64_t charged = 0;
+    for (const auto& [name, weight] : bill.weights) {
+      running += weight;
+      const std::int64_t due = saturate((running * bill.cost + bill.total / 2) / bill.total);
+      shares[name].cost_per_hour += Money{due - std::exchange(charged, due)};
     }
   }
-  const Wide total = std::accumulate(weights.begin(), weights.end(), Wide{0});
-  const std::int64_t cost = cost_of(part.packing, solution.fleet);
-  Wide running = 0;
-  std::int64_t charged = 0;
-  for (std::size_t k = 0; k < shares.size();
-       ++k) {  // Rounding the running total makes the shares sum exactly.
-    running += weights[k];
-    const std::int64_t due = saturate((running * cost + total / 2) / total);
-    shares[k].cost_per_hour = {due - std::exchange(charged, due)};
-    plan.shares.push_back(shares[k]);
-  }
-}
-
-/// Why a pool that has nodes for these pods buys no more of them.
-std::string why_capped(const NodeOptions& options, std::span<const SolvedPart> parts, std::size_t pool,
-                       const std::vector<std::size_t>& fitting) {
-  std::vector<std::string> tight;
-  for (const auto& [resource, most] : options.pools()[pool]->limits) {
-    const Cap cap{pool, resource, most};
-    const std::int64_t used = use_of(options, parts, cap);
-    const auto use = [&](std::size_t option) { return cap.use(options, option); };
-    const auto [least, largest] = std::ranges::minmax(fitting, {}, use);
-    if (use(largest) <= most - used) continue;
-    const bool bars_all = use(least) > most - used;
-    const std::string reason =
-        cat("its limit on ", resource, " is ", format_amount(resource, most), ", the plan uses ",
-            format_amount(resource, used), ", and a node for this pod adds ",
-            bars_all ? "at least " : "up to ", format_amount(resource, use(bars_all ? least : largest)));
-    if (bars_all) return reason;
-    tight.push_back(reason);
-  }
-  return tight.empty() ? "the search ended before it used this pool's room: allow more effort or time"
-                       : join(tight);
-}
-
-std::string why_unplaced(const NodeOptions& options, std::span<const SolvedPart> parts, const PodClass& pods,
-                         const Workload& workload) {
-  std::string reason;
-  for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
-    const auto fitting = (pods.fits & options.of_pool(pool)).members();
-    reason += cat(
-        reason.empty() ? "" : "; ", "pool ", quote(options.pools()[pool]->name), ": ",
-        fitting.empty() ? why_unfit(options, pool, workload.pod) : why_capped(options, parts, pool, fitting));
-  }
-  return reason;
-}
-
-CertifiedPart certify(const NodeOptions& options, std::span<const PodClass> classes,
-                      const SolvedPart& solved) {
-  CertifiedPart certified{.proofs = solved.solution.proofs};
-  for (const std::size_t c : solved.part.classes) {
-    auto& group = certified.groups.emplace_back();
-    for (const Workload* workload : classes[c].workloads) group.push_back(workload->name);
-  }
-  for (const std::size_t option : solved.part.options) certified.nodes.push_back(options.describe(option));
-  for (const Cap& cap : solved.part.caps)
-    certified.limits.push_back({options.pools()[cap.pool]->name, cap.resource});
-  return certified;
+  std::vector<Share> listed;
+  listed.reserve(shares.size());
+  for (auto& [name, share] : shares) listed.push_back(std::move(share));
+  return listed;
 }
 
 }  // namespace
 
-std::int64_t use_of(const NodeOptions& options, std::span<const SolvedPart> parts, const Cap& cap) {
-  Wide used = 0;
-  for (const auto& [part, solution] : parts) {
-    for (const auto& [pattern, count] : solution.fleet)
-      used += Wide{cap.use(options, part.options[pattern.bin])} * count;
-  }
-  return saturate(used);
-}
-
-Plan report(const NodeOptions& options, std::span<const PodClass> classes,
-            std::span<const SolvedPart> parts) {
-  Plan plan{.most_placed = true};
-  auto certificate = std::make_shared<Certificate>();
-  std::map<std::string, std::int64_t> placed;
-  for (const SolvedPart& solved : parts) {
-    for (Purchase& node : purchases(options, classes, solved)) {
-      plan.cost_per_hour += node.price_per_hour * node.count;
-      for (const auto& [workload, pods] : node.pods) placed[workload] += pods * node.count;
-      plan.nodes.push_back(std::move(node));
+Plan report(const Rules& rules, const Placement& placement) {
+  Plan plan{.cost_per_hour = {placement.score.cost}};
+  std::map<std::pair<std::size_t, ByWorkload>, std::size_t> known;
+  for (const Filled& filled : placement.nodes) {
+    const NodeOption& option = rules.options[filled.option];
+    ByWorkload pods = by_workload(rules, filled.pods);
+    if (option.node != nullptr) {
+      plan.existing_nodes.push_back({option.node->name, option.price, std::move(pods)});
+      continue;
     }
-    plan.lower_bound += Money{solved.solution.lower_bound};
-    plan.most_placed = plan.most_placed && solved.solution.most_placed;
-    add_shares(classes, solved, placed, plan);
-    certificate->parts.push_back(certify(options, classes, solved));
+    const auto [entry, fresh] = known.try_emplace({filled.option, std::move(pods)}, plan.nodes.size());
+    if (fresh) plan.nodes.push_back(purchase_of(rules, filled));
+    plan.nodes[entry->second].count += filled.count;
   }
-  plan.optimal = plan.most_placed && plan.lower_bound == plan.cost_per_hour;
-  plan.certificate = std::move(certificate);
-
-  for (const PodClass& pods : classes) {
-    for (const Workload* workload : pods.workloads) {
-      const std::int64_t missing = workload->replicas - placed[workload->name];
-      if (missing > 0)
-        plan.unplaced.push_back({workload->name, missing, why_unplaced(options, parts, pods, *workload)});
-    }
-  }
-  std::ranges::sort(plan.unplaced, {}, &Unplaced::workload);
-  std::ranges::sort(plan.shares, {}, &Share::workload);
   std::ranges::stable_sort(plan.nodes, [](const Purchase& a, const Purchase& b) {
-    return std::tie(a.pool, b.price_per_hour, a.instance_type, b.count) <
-           std::tie(b.pool, a.price_per_hour, b.instance_type, a.count);
+    return std::tie(a.pool, b.price_per_hour, a.instance_type, b.count, a.zone) <
+           std::tie(b.pool, a.price_per_hour, b.instance_type, a.count, b.zone);
   });
+  std::ranges::sort(plan.existing_nodes, {}, &NodeUse::name);
+  plan.shares = shares_of(rules, placement);
+  plan.unplaced = unplaced_of(rules, placement.nodes);
   return plan;
 }
 

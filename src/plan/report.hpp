@@ -1,23 +1,13 @@
-// From solved Packings back to workloads, instance types and dollars.
+// From a placement back to workloads, instance types and dollars.
 #pragma once
 
 #include <poolwright/plan.hpp>
 
-#include <span>
-
-#include "plan/parts.hpp"
-#include "plan/stages.hpp"
+#include "plan/outcome.hpp"
 
 namespace poolwright {
 
-struct SolvedPart {
-  Part part;
-  Solution solution;
-};
-
-/// How much of a cap the parts' fleets use together.
-std::int64_t use_of(const NodeOptions& options, std::span<const SolvedPart> parts, const Cap& cap);
-
-Plan report(const NodeOptions& options, std::span<const PodClass> classes, std::span<const SolvedPart> parts);
+/// The plan's nodes, cost, shares and unplaced pods.
+Plan report(const Rules& rules, const Placement& placement);
 
 }  // namespace poolwright

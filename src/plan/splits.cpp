@@ -26,8 +26,8 @@ std::int64_t whole_part(double value) { return std::llround(std::floor(value)); 
 
 }  // namespace
 
-Splitter::Splitter(const Packing& packing) : packing_(packing) {
-  const auto& bins = packing.bins;
+void Splitter::list_measures() {
+  const auto& bins = packing_.bins;
   for (std::size_t pivot = 0; pivot < bins.size(); ++pivot) {
     if (bins[pivot].takes.empty()) continue;
     const std::int64_t unit = bins[pivot].price;
@@ -48,7 +48,8 @@ Splitter::Splitter(const Packing& packing) : packing_(packing) {
   }
 }
 
-std::optional<Cut> Splitter::on_bins(const Mix& mix) const {
+std::optional<Cut> Splitter::on_bins(const Mix& mix) {
+  if (measures_.empty()) list_measures();
   std::map<std::size_t, double> bins;
   for (const auto& [pattern, amount] : mix) bins[pattern.bin] += amount;
 

@@ -17,10 +17,10 @@ struct Cut {
 
 class Splitter {
  public:
-  explicit Splitter(const Packing& packing);
+  explicit Splitter(const Packing& packing) : packing_(packing) {}
 
   /// On how many bins are bought. Unset if the mix buys a whole number of each.
-  [[nodiscard]] std::optional<Cut> on_bins(const Mix& mix) const;
+  [[nodiscard]] std::optional<Cut> on_bins(const Mix& mix);
   /// On how many of an item go in one kind of bin.
   [[nodiscard]] std::optional<Cut> on_items(const Mix& mix) const;
 
@@ -33,6 +33,8 @@ class Splitter {
     double rises = 0;
     double trials = 1;
   };
+
+  void list_measures();
 
   const Packing& packing_;
   std::map<Measure, std::array<Record, 2>> measures_;

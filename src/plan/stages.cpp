@@ -13,24 +13,26 @@ namespace {
 
 class Stages {
  public:
-  Stages(const Packing& packing, std::span<const std::int32_t> priorities, double effort, Workers& workers)
+  Stages(const Packing& packing, std::span<const std::int64_t> priorities, double effort, Workers& workers)
       : packing_(packing), priorities_(priorities), effort_(effort), workers_(workers) {
-    const std::set<std::int32_t, std::greater<>> distinct(priorities.begin(), priorities.end());
+    const std::set<std::int64_t, std::greater<>> distinct(priorities.begin(), priorities.end());
     tiers_.assign(distinct.begin(), distinct.end());
     allowances_.resize(tiers_.size());
   }
 
-  Solution solve() {
+  Solution solve(Shortfall shortfall) {
     Solution solution;
     Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, Aim::near_enough, effort_, workers_);
-    if (!cheapest.fleet) {
+    if (!cheapest.fleet && shortfall == Shortfall::fewest_pods) {
+      solution.work += cheapest.work;
       Fleet most = place_most(solution);
+      if (solution.bound.impossible()) return solution;
       cheapest = minimise(stage(std::nullopt), std::move(most), Aim::near_enough, effort_, workers_);
     }
-    solution.fleet = std::move(cheapest.fleet).value();
+    solution.fleet = std::move(cheapest.fleet).value_or(Fleet());
     std::erase_if(solution.fleet, [&](const auto& entry) { return entry.first.bin >= packing_.bins.size(); });
-    solution.lower_bound = cheapest.lower_bound;
-
+    solution.bound.cost = cheapest.lower_bound;
+    solution.work += cheapest.work;
     solution.proofs.push_back({std::nullopt, allowances_, std::move(cheapest.proof)});
     solution.marginal_costs = std::move(cheapest.marginal_costs);
     return solution;
@@ -48,22 +50,24 @@ class Stages {
   /// The problem of leaving out the fewest pods of `tier` or, with none, of paying least.
   [[nodiscard]] Packing stage(std::optional<std::size_t> tier) const {
     Packing staged = packing_;
-    const std::size_t bins = bin_of(tiers_.size());
+
     for (Bin& bin : staged.bins) bin.price = tier ? 0 : bin.price;
-    for (Limit& limit : staged.limits) limit.use.resize(bins);
+
     // Its own resource holds such a bin to one pod.
     for (Item& item : staged.items) item.size.push_back(1);
     for (Bin& bin : staged.bins) bin.room.push_back(INT32_MAX);
     for (std::size_t t = 0; t < tiers_.size(); ++t) {
-      Bin out{t == tier ? unplaced_price : 0, std::vector(staged.items[0].size.size(), std::int64_t{1} << 53),
-              BitSet(staged.items.size())};
+      Bin out{t == tier ? unplaced_price : 0,
+              std::vector(staged.items[0].size.size(), std::int64_t{1} << 53),
+              BitSet(staged.items.size()),
+              {{staged.limits.size(), 1}},
+              false};
       out.room.back() = 1;
       for (std::size_t i = 0; i < staged.items.size() && allowances_[t] > 0; ++i) {
         if (priorities_[i] == tiers_[t]) out.takes.insert(i);
       }
       staged.bins.push_back(std::move(out));
-      staged.limits.push_back({std::vector<std::int64_t>(bins), allowances_[t]});
-      staged.limits.back().use[bin_of(t)] = 1;
+      staged.limits.push_back(allowances_[t]);
     }
     return staged;
   }
@@ -76,11 +80,12 @@ class Stages {
       fleet[{bin_of(tier), {{i, 1}}}] = packing_.items[i].demand;
       allowances_[tier] += packing_.items[i].demand;
     }
-    for (std::size_t tier = 0; tier < tiers_.size(); ++tier) {
+    for (std::size_t tier = 0; tier < tiers_.size() && !solution.bound.impossible(); ++tier) {
       Minimum fewest = minimise(stage(tier), std::move(fleet), Aim::exact, effort_, workers_);
       fleet = std::move(fewest.fleet).value();
       const std::int64_t pods = left_out(fleet, tier);
-      solution.most_placed = solution.most_placed && fewest.lower_bound == pods * unplaced_price;
+      solution.bound.leave_out(tiers_[tier], fewest.lower_bound / unplaced_price);
+      solution.work += fewest.work;
       if (pods > 0) solution.proofs.push_back({tiers_[tier], allowances_, std::move(fewest.proof)});
       allowances_[tier] = pods;
     }
@@ -88,18 +93,18 @@ class Stages {
   }
 
   const Packing& packing_;
-  std::span<const std::int32_t> priorities_;
+  std::span<const std::int64_t> priorities_;
   double effort_;
   Workers& workers_;
-  std::vector<std::int32_t> tiers_;  ///< The priorities, from the highest.
+  std::vector<std::int64_t> tiers_;  ///< The priorities, from the highest.
   std::vector<std::int64_t> allowances_;
 };
 
 }  // namespace
 
-Solution solve_in_stages(const Packing& packing, std::span<const std::int32_t> priorities, double effort,
-                         Workers& workers) {
-  return Stages(packing, priorities, effort, workers).solve();
+Solution solve_in_stages(const Packing& packing, std::span<const std::int64_t> priorities,
+                         Shortfall shortfall, double effort, Workers& workers) {
+  return Stages(packing, priorities, effort, workers).solve(shortfall);
 }
 
 }  // namespace poolwright

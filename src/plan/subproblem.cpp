@@ -17,16 +17,16 @@ Fleet renumbered(const Fleet& fleet, const auto& number_of) {
 
 }  // namespace
 
-Subproblem::Subproblem(const Packing& whole, const Remainder& remainder) : packing_{.limits = whole.limits} {
+Subproblem::Subproblem(const Packing& whole, const Remainder& remainder)
+    : packing_{.bins = whole.bins, .limits = remainder.headroom, .gates = whole.gates} {
   for (std::size_t item = 0; item < whole.items.size(); ++item) {
     if (remainder.demand[item] == 0) continue;
     items_.push_back(item);
-    packing_.items.push_back({remainder.demand[item], whole.items[item].size});
+    packing_.items.emplace_back(whole.items[item]).demand = remainder.demand[item];
   }
-  for (std::size_t l = 0; l < whole.limits.size(); ++l) packing_.limits[l].most = remainder.headroom[l];
   for (std::size_t b = 0; b < whole.bins.size(); ++b) {
-    packing_.bins.push_back({whole.bins[b].price, whole.bins[b].room, BitSet(items_.size())});
-    if (!remainder.affords(whole, b)) continue;
+    packing_.bins[b].takes = BitSet(items_.size());
+    if (!remainder.affords(whole.bins[b].uses)) continue;
     for (std::size_t i = 0; i < items_.size(); ++i) {
       if (whole.bins[b].takes.contains(items_[i])) packing_.bins[b].takes.insert(i);
     }

@@ -3,7 +3,7 @@
 #include <poolwright/read.hpp>
 
 #include "model/labels.hpp"
-#include "plan/certificate.hpp"
+#include "problem/certificate.hpp"
 #include "read/field.hpp"
 #include "read/text.hpp"
 #include "support/strings.hpp"
@@ -102,21 +102,64 @@ ProofStep read_step(const Field& field) {
 
 Proof read_proof(const Field& field) {
   Proof proof;
-  if (field["priority"]) proof.priority = static_cast<std::int32_t>(field["priority"].integer(0, INT32_MIN));
+  if (field["priority"]) proof.priority = field["priority"].integer(0, INT32_MIN, must_place);
   proof.allowances = list_of(field["allowances"], [](const Field& one) { return one.integer(0); });
   proof.tree = list_of(field["tree"], read_step);
   return proof;
 }
 
+std::size_t index_of(const Field& field) { return field.integer(0); }
+
 CertifiedPart read_part(const Field& field) {
+  const auto read_limit = [](const Field& one) {
+    return NamedLimit{one["name"].text(), one["resource"].text()};
+  };
   CertifiedPart part;
-  part.groups = list_of(field["groups"], [](const Field& group) { return list_of(group, text_of); });
-  part.nodes = list_of(field["nodes"], read_purchase);
-  part.limits = list_of(field["limits"], [](const Field& one) {
-    return PoolLimit{one["pool"].text(), one["resource"].text()};
+  part.groups = list_of(field["groups"], [](const Field& group) { return list_of(group, index_of); });
+  part.nodes = list_of(field["nodes"], [](const Field& one) {
+    return CertifiedBin{one["existing"] ? Purchase() : read_purchase(one), list_of(one["existing"], text_of)};
   });
+  part.quotas = list_of(field["quotas"], read_limit);
+  part.limits = list_of(field["limits"], read_limit);
   part.proofs = list_of(field["proofs"], read_proof);
   return part;
+}
+
+CertifiedCase read_case(const Field& field) {
+  if (!field["split"]) return {.parts = list_of(field["parts"], read_part)};
+  return {.choice = Choice{field["split"].choice(choice_names), index_of(field["lot"]),
+                           index_of(field["rule"]), index_of(field["domain"])}};
+}
+
+/// What a plan and its repacking both have.
+Plan read_fleet(const Field& field) {
+  Plan plan{.cost_per_hour = read_money(field["cost_per_hour"].required())};
+  plan.lower_bound = read_money(field["lower_bound"].required());
+  plan.most_placed = field["most_placed"].boolean();
+  plan.optimal = field["optimal"].boolean();
+  plan.nodes = list_of(field["nodes"], read_purchase);
+  plan.existing_nodes = list_of(field["existing_nodes"], [](const Field& one) {
+    return NodeUse{one["name"].text(), read_money(one["price_per_hour"]),
+                   read_counts<decltype(NodeUse::pods)>(one["pods"])};
+  });
+  plan.unplaced = list_of(field["unplaced"], [](const Field& one) {
+    return Unplaced{one["workload"].text(), any_integer(one["count"]), one["reason"].text()};
+  });
+  plan.shares = list_of(field["shares"], [](const Field& one) {
+    return Share{one["workload"].text(), any_integer(one["pods"]), read_money(one["cost_per_hour"])};
+  });
+  if (const Field certificate = field["certificate"]) {
+    plan.certificate = std::make_shared<Certificate>(Certificate{
+        list_of(certificate["all_plans"], read_case), list_of(certificate["same_pods"], read_case)});
+  }
+  return plan;
+}
+
+RunningCluster read_cluster(const Field& field) {
+  RunningCluster cluster{any_integer(field["nodes"]), read_money(field["cost_per_hour"]),
+                         list_of(field["unpriced_nodes"], text_of)};
+  if (field["repacked"]) cluster.repacked = std::make_shared<Plan>(read_fleet(field["repacked"]));
+  return cluster;
 }
 
 }  // namespace
@@ -137,25 +180,12 @@ Plan read_plan(const Source& source) {
         found.starts_with("poolwright.plan/") ? "use the poolwright that wrote it, or a later one" : remedy);
   }
 
-  Plan plan{.cost_per_hour = read_money(root["cost_per_hour"].required())};
-  plan.lower_bound = read_money(root["lower_bound"].required());
-  plan.most_placed = root["most_placed"].boolean();
-  plan.optimal = root["optimal"].boolean();
+  Plan plan = read_fleet(root);
   plan.time_limit_hit = root["time_limit_hit"].boolean();
-  plan.nodes = list_of(root["nodes"], read_purchase);
-  plan.unplaced = list_of(root["unplaced"], [](const Field& one) {
-    return Unplaced{one["workload"].text(), any_integer(one["count"]), one["reason"].text()};
-  });
-  plan.shares = list_of(root["shares"], [](const Field& one) {
-    return Share{one["workload"].text(), any_integer(one["pods"]), read_money(one["cost_per_hour"])};
-  });
+  if (root["cluster"]) plan.cluster = read_cluster(root["cluster"]);
   plan.karpenter = read_baseline(root["baselines"]["karpenter"]);
   plan.node_per_pod = read_baseline(root["baselines"]["node_per_pod"]);
   plan.basis = read_basis(root);
-  if (root["certificate"]) {
-    plan.certificate =
-        std::make_shared<Certificate>(Certificate{list_of(root["certificate"]["parts"], read_part)});
-  }
   return plan;
 }
 

@@ -9,6 +9,7 @@
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "schedule/node_facts.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -28,20 +29,39 @@ const NodePool& default_pool() {
   return pool;
 }
 
-NodeOptions::NodeOptions(const Scenario& scenario)
+NodeOptions::NodeOptions(const Scenario& scenario, Existing existing)
     : scenario_(scenario), open_labels_(scenario), pools_(by_name(scenario.pools)) {
   if (pools_.empty()) pools_.push_back(&default_pool());
   why_empty_.resize(pools_.size());
   const auto types = by_name(scenario.catalog.types);
   for (std::size_t pool = 0; pool < pools_.size(); ++pool) add_pool(pool, types);
 
-  all_ = BitSet(size());
+  all_ = existing_ = kept_ = BitSet(size() + scenario.nodes.size());
   of_pool_.assign(pools_.size(), all_);
-  for (std::size_t option = 0; option < size(); ++option) {
-    all_.insert(option);
-    of_pool_[options_[option].pool].insert(option);
-  }
+  for (std::size_t option = 0; option < size(); ++option) of_pool_[options_[option].pool].insert(option);
+  for (const ClusterNode* node : by_name(scenario.nodes)) add_node(*node, existing);
+  for (std::size_t option = 0; option < size(); ++option) all_.insert(option);
   measure();
+  measure_use();
+}
+
+void NodeOptions::add_node(const ClusterNode& node, Existing existing) {
+  NodeFacts facts = facts_of(node, scenario_.catalog);
+  const Labels& labels = settlements_.emplace_back(std::move(facts.labels));
+  const auto pool = std::ranges::find(pools_, facts.pool, &NodePool::name);
+  const bool kept = existing == Existing::kept || !facts.price;
+  const auto zone = labels.find(label::zone);
+  existing_.insert(size());
+  if (kept) kept_.insert(size());
+  by_node_name_[node.name] = size();
+  options_.push_back({pool == pools_.end() ? no_pool : static_cast<std::size_t>(pool - pools_.begin()),
+                      facts.type, facts.capacity_type, kept ? Money{} : facts.price.value_or(Money{}),
+                      zone == labels.end() ? unnamed_value : zone->second, &labels, &node});
+}
+
+std::optional<std::size_t> NodeOptions::option_of_node(std::string_view name) const {
+  const auto found = by_node_name_.find(name);
+  return found == by_node_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void NodeOptions::add_pool(std::size_t pool, const std::vector<const InstanceType*>& types) {
@@ -146,8 +166,11 @@ void NodeOptions::measure() {
   Amounts amounts(resources_.size());
   for (std::size_t i = 0; i < size(); ++i) {
     const NodeOption& option = options_[i];
-    if (i == 0 || option.type != options_[i - 1].type || option.pool != options_[i - 1].pool) {
-      NodeSize node = node_size(*option.type, pools_[option.pool]->node_class);
+    if (i == 0 || option.node != nullptr || option.type != options_[i - 1].type ||
+        option.pool != options_[i - 1].pool) {
+      NodeSize node = option.node != nullptr ? NodeSize{.capacity = option.node->capacity,
+                                                        .allocatable = option.node->allocatable}
+                                             : node_size(*option.type, pools_[option.pool]->node_class);
       for (std::size_t r = 0; r < amounts.size(); ++r)
         amounts[r] = amount_of(node.allocatable, resources_[r]);
       node.capacity.merge(node.allocatable);  // A type built in code may give no capacity.
@@ -156,17 +179,55 @@ void NodeOptions::measure() {
     allocatable_.set_row(i, amounts);
     capacity_of_.push_back(&capacities_.back());
   }
+}
+
+void NodeOptions::measure_use() {
   room_ = allocatable_;
-  for (const DaemonSet& daemon : scenario_.daemon_sets)
-    room_.subtract(admitting(daemon.pod), request_of(daemon.pod));
+  for (const DaemonSet& daemon : scenario_.daemon_sets) {
+    BitSet charged = admitting(daemon.pod);
+    for (const std::size_t option : existing_.members()) {  // Where it runs already, it is in the overhead.
+      if (std::ranges::count(options_[option].node->daemon_sets, daemon.name) > 0) charged.erase(option);
+    }
+    room_.subtract(charged, request_of(daemon.pod));
+  }
+
+  std::map<std::size_t, std::vector<Wide>> used;
+  for (const std::size_t option : existing_.members()) {
+    for (const std::string& name : resources_)
+      used[option].push_back(amount_of(options_[option].node->overhead, name));
+  }
+  for (const Workload& workload : scenario_.workloads) {
+    const Amounts request = workload.running.empty() ? Amounts() : request_of(workload.pod);
+    for (const auto& [node, pods] : workload.running) {
+      std::vector<Wide>& load = used.at(by_node_name_.at(node));
+      for (std::size_t r = 0; r < request.size(); ++r) load[r] += Wide{request[r]} * pods;
+    }
+  }
+  // A node that is short of one resource still takes pods that ask for none of it.
+  for (const auto& [option, load] : used) {
+    Amounts left = room_.row(option);
+    for (std::size_t r = 0; r < left.size(); ++r) left[r] = saturate(std::max<Wide>(left[r] - load[r], 0));
+    room_.set_row(option, left);
+  }
+
+  for (const NodePool* pool : pools_) headroom_.push_back(pool->limits);
+  for (const std::size_t option : kept_.members()) {
+    if (options_[option].pool == no_pool) continue;
+    for (auto& [name, left] : headroom_[options_[option].pool])
+      left -= std::min(left, name == resource::nodes ? 1 : amount_of(*capacity_of_[option], name));
+  }
 }
 
 LabelValue NodeOptions::label_of(const NodeOption& option, std::string_view key) const {
+  if (option.node != nullptr) {
+    const auto found = option.settled->find(key);
+    return found == option.settled->end() ? LabelValue() : found->second;
+  }
   if (key == label::instance_type) return option.type->name;
   if (key == label::pool) return pools_[option.pool]->name;
   if (key == label::capacity_type) return to_string(option.capacity_type);
   if (key == label::zone) return option.zone;
-  if (key == label::hostname) return unnamed_value;
+  if (key == label::hostname || key == node_name_field) return unnamed_value;
   if (key == label::region && !scenario_.catalog.region.empty()) return scenario_.catalog.region;
   for (const Labels* labels : {&option.type->labels, option.settled}) {
     if (labels == nullptr) continue;
@@ -182,7 +243,12 @@ Purchase NodeOptions::describe(std::size_t option) const {
       node.capacity_type, *node.settled,           node.price};
 }
 
+std::int64_t NodeOptions::headroom(std::size_t pool, std::string_view resource) const {
+  return amount_of(headroom_[pool], resource);
+}
+
 std::int64_t NodeOptions::limit_use(std::size_t option, std::string_view resource) const {
+  if (kept_.contains(option)) return 0;
   return resource == resource::nodes ? 1 : amount_of(*capacity_of_[option], resource);
 }
 
@@ -223,6 +289,17 @@ BitSet NodeOptions::tolerated_by(const PodSpec& pod, SoftTaints soft) const {
   BitSet found(size());
   for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
     if (untolerated(pools_[pool]->taints, pod.tolerations, soft) == nullptr) found |= of_pool_[pool];
+  }
+  for (const auto& [name, option] : by_node_name_) {
+    if (untolerated(options_[option].node->taints, pod.tolerations, soft) == nullptr) found.insert(option);
+  }
+  return found;
+}
+
+BitSet NodeOptions::running(const DaemonSet& daemon) const {
+  BitSet found = admitting(daemon.pod);
+  for (const auto& [name, option] : by_node_name_) {
+    if (std::ranges::count(options_[option].node->daemon_sets, daemon.name) > 0) found.insert(option);
   }
   return found;
 }

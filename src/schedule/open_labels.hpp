@@ -18,6 +18,9 @@ namespace poolwright {
 /// Stands for any value that the input does not name. It is not a valid label value, so none equals it.
 inline constexpr std::string_view unnamed_value = "*";
 
+/// The node label whose values make the domains of a topology key.
+std::string domain_label(std::string_view topology_key);
+
 class OpenLabels {
  public:
   explicit OpenLabels(const Scenario& scenario);
@@ -28,6 +31,9 @@ class OpenLabels {
   /// Whether any pod or DaemonSet selects on this label.
   [[nodiscard]] bool is_selected(std::string_view key) const { return selectors_.contains(key); }
 
+  /// The zones that are supposed to exist because rules count zones and the input names too few.
+  [[nodiscard]] const std::vector<std::string>& assumed_zones() const { return assumed_zones_; }
+
   /// One value (or absence) for each case that pods can tell apart, among those that `allowed` admits.
   [[nodiscard]] std::vector<std::optional<std::string>> choices(std::string_view key,
                                                                 const ValueSet& allowed) const;
@@ -37,9 +43,15 @@ class OpenLabels {
 
  private:
   void add_selectors(const PodSpec& pod);
+  void add_topology(const PodSpec& pod);
+  void list_zones(const Scenario& scenario);
 
   std::set<std::string, std::less<>> recorded_;  ///< Keys that the catalog gives.
   std::map<std::string, std::set<ValueSet>, std::less<>> selectors_;
+  std::set<std::string, std::less<>> topology_keys_;  ///< Each of their values is a case of its own.
+
+  std::set<std::string> zones_;  ///< If the zone is a topology key: every zone that there is.
+  std::vector<std::string> assumed_zones_;
 };
 
 }  // namespace poolwright

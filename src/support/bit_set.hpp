@@ -44,8 +44,21 @@ class BitSet {
     return *this;
   }
 
+  BitSet& operator-=(const BitSet& other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.words_[i];
+    return *this;
+  }
+
+  friend BitSet operator-(BitSet a, const BitSet& b) { return a -= b; }
   friend BitSet operator&(BitSet a, const BitSet& b) { return a &= b; }
   friend auto operator<=>(const BitSet&, const BitSet&) = default;
+
+  /// The least member. The set is not empty.
+  [[nodiscard]] std::size_t first() const {
+    std::size_t i = 0;
+    while (words_[i] == 0) ++i;
+    return i * 64 + std::countr_zero(words_[i]);
+  }
 
   /// In rising order.
   [[nodiscard]] std::vector<std::size_t> members() const {

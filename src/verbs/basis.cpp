@@ -55,6 +55,27 @@ void describe_pool(const NodeOptions& options, std::size_t index, Basis& basis) 
   }
 }
 
+void describe_rules(const NodeOptions& options, Basis& basis) {
+  const Scenario& scenario = options.scenario();
+  if (const auto& zones = options.open_labels().assumed_zones(); !zones.empty()) {
+    basis.assumptions.push_back(cat("Rules here depend on zones, and no pool lists its own, so ", join(zones),
+                                    zones.size() == 1 ? " is" : " are", " taken to exist."));
+  }
+  if (std::ranges::any_of(scenario.workloads, [](const Workload& one) { return !one.pod.spread.empty(); })) {
+    basis.assumptions.emplace_back(
+        "As in Karpenter, a spread counts every zone that a pool could use, and by host one empty node.");
+  }
+  if (!scenario.gangs.empty()) {
+    basis.assumptions.emplace_back(
+        "A gang is planned whole, in one zone and on one GPU model. Karpenter does not see to that.");
+  }
+  if (!scenario.nodes.empty()) {
+    basis.assumptions.emplace_back(
+        "Running pods stay where they are, and none is preempted. A repacking may move any, whatever its "
+        "disruption budget.");
+  }
+}
+
 }  // namespace
 
 Basis basis_of(const NodeOptions& options) {
@@ -62,14 +83,12 @@ Basis basis_of(const NodeOptions& options) {
   const Catalog& catalog = scenario.catalog;
   Basis basis{catalog.name, catalog.region, catalog.price_date, {}, scenario.not_modelled};
   basis.assumptions.emplace_back(
-      "All pods run at once, on new nodes that are in stock. Disks, traffic and the control plane are not "
+      "All pods run at once, and new nodes are in stock. Disks, traffic and the control plane are not "
       "priced.");
   if (scenario.pools.empty()) {
     basis.assumptions.emplace_back(
         "No usable NodePool was given, so pool \"default\" is used: any amd64 type but the burstable ones, "
-        "on "
-        "demand, "
-        "with no taints or limits and a 20Gi disk.");
+        "on demand, with no taints or limits and a 20Gi disk.");
   }
   if (scenario.daemon_sets.empty()) {
     basis.assumptions.emplace_back("No DaemonSet was given, so no room is kept for any.");
@@ -83,6 +102,7 @@ Basis basis_of(const NodeOptions& options) {
         "The catalog names no zones, so each type is taken to be sold in every zone named.");
   }
   for (std::size_t pool = 0; pool < options.pools().size(); ++pool) describe_pool(options, pool, basis);
+  describe_rules(options, basis);
   for (const DaemonSet& daemon : scenario.daemon_sets) {
     if (!options.selected_by(daemon.pod).empty()) continue;
     basis.not_modelled.push_back({daemon.origin.place, cat("DaemonSet ", quote(daemon.name)), "",

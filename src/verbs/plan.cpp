@@ -8,6 +8,7 @@
 #include "autoscale/karpenter.hpp"
 #include "model/validate.hpp"
 #include "plan/planner.hpp"
+#include "schedule/cluster.hpp"
 #include "verbs/basis.hpp"
 
 namespace poolwright {
@@ -42,21 +43,22 @@ Baseline baseline_of(const NodeOptions& options, const Counts& counts, std::int6
   return baseline;
 }
 
-Baseline karpenter_baseline(const NodeOptions& options, Monitor& monitor) {
-  const Provisioning provisioning = provision_as_karpenter(options, monitor);
+Baseline karpenter_baseline(const Rules& rules, Monitor& monitor) {
+  const Provisioning provisioning = provision_as_karpenter(rules, monitor);
   Counts counts;
   for (const std::size_t option : provisioning.launched) ++counts[option];
-  return baseline_of(options, counts, provisioning.unplaced);
+  return baseline_of(rules.options, counts, provisioning.unplaced);
 }
 
-Baseline node_per_pod_baseline(const NodeOptions& options, std::span<const PodClass> classes) {
+Baseline node_per_pod_baseline(const Rules& rules) {
   Counts counts;
   std::int64_t unplaced = 0;
-  for (const PodClass& pods : classes) {
-    const auto price = [&](std::size_t option) { return options[option].price; };
-    (pods.fits.empty() ? unplaced : counts[std::ranges::min(pods.fits.members(), {}, price)]) += pods.count;
+  const auto price = [&](std::size_t option) { return rules.options[option].price; };
+  for (const Cohort& pods : rules.cohorts) {
+    const std::vector<std::size_t> fitting = (pods.alone - rules.options.existing()).members();
+    (fitting.empty() ? unplaced : counts[std::ranges::min(fitting, {}, price)]) += pods.count;
   }
-  return baseline_of(options, counts, unplaced);
+  return baseline_of(rules.options, counts, unplaced);
 }
 
 }  // namespace
@@ -67,18 +69,26 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
   Monitor monitor(control, options.time_limit_seconds);
   monitor.set_stage("matching pods to nodes");
   monitor.poll();
-  const NodeOptions nodes(scenario);
-  const std::vector<PodClass> classes = classify(nodes, monitor);
+  const Admission admission = admit(scenario);
+  const NodeOptions nodes(admission.scenario);
+  const Rules rules(nodes, admission, monitor);
 
   monitor.set_stage("modelling Karpenter");
-  Baseline karpenter = karpenter_baseline(nodes, monitor);
+  Baseline karpenter = karpenter_baseline(rules, monitor);
 
   monitor.set_stage("searching");
   Workers workers(options.threads, monitor);
-  Plan result = cheapest_plan(nodes, classes, options.effort, workers);
+  Plan result = cheapest_plan(rules, options.effort, workers);
+  if (!scenario.nodes.empty()) {
+    monitor.set_stage("repacking");
+    const Repacking repacking(admission, monitor);
+    result.cluster = bill_of(scenario);
+    result.cluster->repacked =
+        std::make_shared<Plan>(cheapest_plan(repacking.rules, options.effort, workers));
+  }
   result.time_limit_hit = monitor.time_limit_hit();
   result.karpenter = std::move(karpenter);
-  result.node_per_pod = node_per_pod_baseline(nodes, classes);
+  result.node_per_pod = node_per_pod_baseline(rules);
   result.basis = basis_of(nodes);
   return result;
 }

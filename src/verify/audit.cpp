@@ -5,27 +5,20 @@
 
 namespace poolwright {
 
-Audit::Audit(const NodeOptions& node_options, const Plan& audited, Monitor& call_monitor)
-    : options(node_options), plan(audited), monitor(call_monitor) {
-  for (const Workload& workload : options.scenario().workloads) {
-    monitor.poll();
-    const PodSpec& pod = workload.pod;
-    workloads[workload.name] = {&workload, options.request_of(pod), options.admitting(pod),
-                                options.fitting(pod)};
-  }
-  for (std::size_t option = 0; option < options.size(); ++option) {
-    by_identity_[identity_of(options.describe(option))] = option;
-  }
+Audit::Audit(const Rules& scenario_rules, const Plan& audited, Monitor& call_monitor)
+    : rules(scenario_rules), plan(audited), monitor(call_monitor), placed(rules.cohorts.size()) {
+  for (const std::size_t option : (rules.options.all() - rules.options.existing()).members())
+    by_identity_[identity_of(rules.options.describe(option))] = option;
 }
 
 Audit::Identity Audit::identity_of(const Purchase& node) {
   return {node.pool, node.instance_type, node.zone, node.capacity_type, node.labels};
 }
 
-Audit::Pods& Audit::pods_of(const std::string& workload) {
-  const auto found = workloads.find(workload);
-  if (found == workloads.end()) throw Refuted{cat("the input has no workload ", quote(workload))};
-  return found->second;
+std::size_t Audit::option_of(const NodeUse& node) const {
+  const auto option = rules.options.option_of_node(node.name);
+  if (!option) throw Refuted{cat("the input has no node ", quote(node.name))};
+  return *option;
 }
 
 std::size_t Audit::option_of(const Purchase& node) const {

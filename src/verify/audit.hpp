@@ -1,5 +1,5 @@
-// What the checks of one plan share. Nothing in this folder calls the planner: it uses the meaning of "fits"
-// from schedule/, and from plan/ only the plain types of the certificate.
+// What the checks of one plan share. Nothing in this folder calls the planner: it takes the meaning of "fits"
+// from schedule/, and the statement of the problem from problem/.
 #pragma once
 
 #include <poolwright/plan.hpp>
@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "schedule/node_options.hpp"
+#include "schedule/placement.hpp"
 #include "support/monitor.hpp"
 
 namespace poolwright {
@@ -21,24 +21,16 @@ struct Refuted {
 
 class Audit {
  public:
-  Audit(const NodeOptions& node_options, const Plan& audited, Monitor& call_monitor);
+  Audit(const Rules& scenario_rules, const Plan& audited, Monitor& call_monitor);
 
-  struct Pods {
-    const Workload* workload = nullptr;
-    Amounts request;
-    BitSet admitted_by;
-    BitSet fits;
-    std::int64_t placed = 0;  ///< Set by check_fleet.
-  };
-
-  /// These throw Refuted for a name or a node that the scenario does not have.
-  [[nodiscard]] Pods& pods_of(const std::string& workload);
+  /// These throw Refuted for a node that the scenario does not have.
   [[nodiscard]] std::size_t option_of(const Purchase& node) const;
+  [[nodiscard]] std::size_t option_of(const NodeUse& node) const;
 
-  const NodeOptions& options;
+  const Rules& rules;
   const Plan& plan;
   Monitor& monitor;
-  std::map<std::string, Pods> workloads;
+  std::vector<std::int64_t> placed;  ///< By cohort. Set by check_fleet.
 
  private:
   using Identity = std::tuple<std::string, std::string, std::string, CapacityType, Labels>;
@@ -51,11 +43,12 @@ class Audit {
 Money check_fleet(Audit& audit, std::vector<std::string>& faults);
 
 struct Proven {
-  Money lower_bound;
-  bool most_placed = true;  ///< No plan places more pods, highest priority first.
+  Money lower_bound{};       ///< On the cost of the pods that the plan places.
+  bool most_placed = false;  ///< No plan places more pods, highest priority first.
+  Money for_as_many{};       ///< On the cost of any plan that places as many.
 };
 
 /// What the certificate proves. Throws Refuted if any step of it is wrong. Call it after check_fleet.
-Proven check_certificate(Audit& audit);
+Proven check_certificate(const Audit& audit);
 
 }  // namespace poolwright

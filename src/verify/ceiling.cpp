@@ -28,8 +28,11 @@ struct Choice {
 class Search {
  public:
   /// `everything` is the worth of all the choices together, which is more than the charge.
-  Search(Wide everything, Monitor& monitor)
-      : scale_((Wide{1} << 110) / std::max<Wide>(everything, 1)), monitor_(monitor) {}
+  Search(const Packing& packing, const Amounts& whole, Wide everything, Monitor& monitor)
+      : gates_(packing.gates),
+        whole_(whole),
+        scale_((Wide{1} << 110) / std::max<Wide>(everything, 1)),
+        monitor_(monitor) {}
 
   bool exceeds(std::vector<Choice> choices, const Amounts& room, Wide charge, std::vector<Wide> prices) {
     if (charge < 0) return true;
@@ -53,9 +56,9 @@ class Search {
       const Choice taken = *next;
       choices.erase(next);
       for (std::int64_t count = taken.copies; count > 0; --count) {
-        Amounts left = room;
-        for (std::size_t r = 0; r < room.size(); ++r) left[r] -= count * (*taken.size)[r];
-        if (exceeds(choices, left, charge - count * taken.value, prices)) return true;
+        const Amounts left = room_after(room, *taken.size, count);
+        if (std::ranges::min(left) >= 0 && exceeds(choices, left, charge - count * taken.value, prices))
+          return true;
         if (count < taken.copies) continue;
         std::erase_if(choices, [&](const Choice& other) {
           return other.value <= taken.value &&
@@ -67,6 +70,14 @@ class Search {
   }
 
  private:
+  [[nodiscard]] Amounts room_after(Amounts room, const Amounts& size, std::int64_t count) const {
+    for (const auto& [trigger, counted] : gates_) {
+      if (size[trigger] > 0 && room[trigger] == whole_[trigger]) room[counted] -= gate_weight;
+    }
+    for (std::size_t r = 0; r < room.size(); ++r) room[r] -= count * size[r];
+    return room;
+  }
+
   void count_work(std::size_t choices) {
     monitor_.poll();
     work_ += static_cast<std::int64_t>(choices) + 10;
@@ -121,6 +132,8 @@ class Search {
     return prices;
   }
 
+  const std::vector<Gate>& gates_;
+  const Amounts& whole_;  ///< The room of the empty bin.
   Wide scale_;  ///< Resource prices are multiplied by this: as much as fits, as a byte is worth very little.
   Monitor& monitor_;
   std::int64_t work_ = 0;
@@ -135,7 +148,7 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
   const Amounts& room = packing.bins[bin].room;
   std::vector<std::size_t> items = packing.bins[bin].takes.members();
   std::erase_if(items, [&](std::size_t item) { return values[item] <= 0; });
-  if (room.empty())
+  if (!packing.bins[bin].real)
     return charge < 0 || std::ranges::any_of(items, [&](std::size_t i) { return values[i] > charge; });
 
   Wide everything = 0;
@@ -148,9 +161,10 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
   for (const std::size_t item : items) {
     const Amounts& size = packing.items[item].size;
     const auto rough = rough_sizes.insert(rough_sizes.end(), size.begin(), size.end());
-    choices.push_back({&size, &*rough, values[item], packing.items[item].demand});
+    choices.push_back(
+        {&size, &*rough, values[item], std::min(packing.items[item].demand, packing.items[item].per_bin)});
   }
-  return Search(everything, monitor)
+  return Search(packing, room, everything, monitor)
       .exceeds(std::move(choices), room, charge, std::vector<Wide>(room.size()));
 }
 

@@ -2,14 +2,14 @@
 
 #include <span>
 
-#include "plan/packing.hpp"
+#include "problem/packing.hpp"
 #include "support/monitor.hpp"
 #include "support/wide.hpp"
 
 namespace poolwright {
 
 /// Whether some filling of the bin, the empty one included, is worth more than `charge` at these item values.
-/// A bin with no `room` holds one pod. Throws Refuted if that takes too long to settle.
+/// A bin that is not real holds one pod. Throws Refuted if that takes too long to settle.
 bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> values, Wide charge,
                 Monitor& monitor);
 

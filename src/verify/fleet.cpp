@@ -1,4 +1,6 @@
-// Whether the plan's nodes can be bought, and hold what the plan puts on them.
+// Whether the plan's nodes can be had, hold what the plan puts on them, and keep to every rule.
+#include <set>
+
 #include "model/money.hpp"
 #include "model/quantity.hpp"
 #include "model/validate.hpp"
@@ -8,91 +10,173 @@
 namespace poolwright {
 namespace {
 
-/// Counts the node's pods as placed, and adds a fault for each rule that they break.
-void check_node(Audit& audit, const Purchase& node, std::size_t option, const std::string& name,
-                std::vector<std::string>& faults) {
-  const NodeOptions& options = audit.options;
-  std::vector<Wide> load(options.resources().size());
-  for (const auto& [workload, count] : node.pods) {
-    if (count < 1 || count > most_pods) throw Refuted{cat("it holds ", count, " pods of ", workload)};
-    Audit::Pods& pods = audit.pods_of(workload);
-    pods.placed = saturate(Wide{pods.placed} + Wide{count} * node.count);
-    if (!pods.admitted_by.contains(option))
-      faults.push_back(cat(name, "its taints or labels keep off ", workload));
-    for (std::size_t r = 0; r < load.size(); ++r) load[r] += Wide{pods.request[r]} * count;
-  }
-  for (std::size_t r = 0; r < load.size(); ++r) {
-    const std::string& resource = options.resources()[r];
-    const std::int64_t room = options.room().at(option, r);
-    if (load[r] <= room) continue;
-    faults.push_back(cat(name, "its pods need ", format_amount(resource, saturate(load[r])), ' ', resource,
-                         ", but it has room for ", format_amount(resource, std::max<std::int64_t>(room, 0))));
-  }
-  if (node.price_per_hour != options[option].price) {
-    faults.push_back(cat(name, "the plan prices it at ", format_dollars(node.price_per_hour),
-                         ", the catalog at ", format_dollars(options[option].price)));
-  }
-}
+class FleetCheck {
+ public:
+  FleetCheck(Audit& audit, std::vector<std::string>& faults)
+      : audit_(audit), rules_(audit.rules), options_(audit.rules.options), faults_(faults) {}
 
-void check_limits(const NodeOptions& options, const std::map<std::size_t, Wide>& bought,
-                  std::vector<std::string>& faults) {
-  for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
-    for (const auto& [resource, most] : options.pools()[pool]->limits) {
-      Wide used = 0;
-      for (const auto& [option, count] : bought) {
-        if (options[option].pool == pool) used += count * options.limit_use(option, resource);
+  Money run() {
+    const Plan& plan = audit_.plan;
+    for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+      const Purchase& node = plan.nodes[index];
+      add(cat("nodes[", index, "], ", node.instance_type, ": "), node, node.count);
+    }
+    for (const NodeUse& node : plan.existing_nodes) add(cat("node ", quote(node.name), ": "), node, 1);
+    check_limits();
+    if (check_counts()) {
+      check_admission();
+      check_rules();
+    }
+    const Money total{saturate(cost_)};
+    if (total != plan.cost_per_hour) {
+      faults_.push_back(cat("the plan says that it costs ", format_dollars(plan.cost_per_hour),
+                            " an hour, but its nodes come to ", format_dollars(total)));
+    }
+    return total;
+  }
+
+ private:
+  void add(const std::string& name, const auto& node, std::int64_t count) {
+    audit_.monitor.poll();
+    try {
+      if (count < 1 || count > most_pods) throw Refuted{cat("its count is ", count)};
+      const std::size_t option = audit_.option_of(node);
+      if (options_[option].node != nullptr && !existing_.insert(option).second)
+        throw Refuted{"it is listed twice"};
+      const Money price = options_[option].price;
+      cost_ += Wide{price.micros} * count;
+      nodes_.push_back({option, count});
+      load(name, node.pods, nodes_.back());
+      if (node.price_per_hour != price) {
+        faults_.push_back(cat(name, "the plan prices it at ", format_dollars(node.price_per_hour),
+                              ", the catalog at ", format_dollars(price)));
       }
-      if (used <= most) continue;
-      faults.push_back(cat("pool ", quote(options.pools()[pool]->name), " has ",
-                           format_amount(resource, saturate(used)), ' ', resource, ", over its limit of ",
-                           format_amount(resource, most)));
+    } catch (const Refuted& refuted) {
+      faults_.push_back(name + refuted.reason);
     }
   }
-}
 
-void check_counts(const Audit& audit, std::vector<std::string>& faults) {
-  std::map<std::string, Wide> unplaced;
-  for (const Unplaced& entry : audit.plan.unplaced) {
-    unplaced[entry.workload] += entry.count;
-    if (!audit.workloads.contains(entry.workload) || entry.count < 1) {
-      faults.push_back(
+  /// Both of a workload's cohorts have the same rules, so its pods are all entered under the first.
+  void load(const std::string& name, const std::map<std::string, std::int64_t>& pods, Filled& node) {
+    std::vector<Wide> needed(options_.resources().size());
+    for (const auto& [workload, count] : pods) {
+      if (count < 1 || count > most_pods) throw Refuted{cat("it holds ", count, " pods of ", workload)};
+      const std::vector<std::size_t> cohorts = rules_.cohorts_of(workload);
+      if (cohorts.empty())
+        throw Refuted{cat("the input has no workload ", quote(workload), " that needs a node")};
+      const Cohort& cohort = rules_.cohorts[cohorts.front()];
+      node.pods[cohorts.front()] = count;
+      placed_[workload] += Wide{count} * node.count;
+      for (std::size_t r = 0; r < needed.size(); ++r) needed[r] += Wide{cohort.request[r]} * count;
+      if (cohort.fits.contains(node.option)) continue;
+      if (!options_.admitting(cohort.workload->pod).contains(node.option)) {
+        faults_.push_back(cat(name, "its taints or labels keep off ", workload));
+      } else if (options_.fitting(cohort.workload->pod).contains(node.option)) {
+        faults_.push_back(
+            cat(name, workload, " may not run there: ",
+                cohort.barred.empty() ? "a running pod, a port or its gang rules it out" : cohort.barred));
+      }
+    }
+    for (std::size_t r = 0; r < needed.size(); ++r) {
+      const std::string& resource = options_.resources()[r];
+      const std::int64_t room = options_.room().at(node.option, r);
+      if (needed[r] <= room) continue;
+      faults_.push_back(cat(name, "its pods need ", format_amount(resource, saturate(needed[r])), ' ',
+                            resource, ", but it has room for ",
+                            format_amount(resource, std::max<std::int64_t>(room, 0))));
+    }
+  }
+
+  void check_limits() {
+    for (std::size_t pool = 0; pool < options_.pools().size(); ++pool) {
+      for (const auto& [resource, most] : options_.pools()[pool]->limits) {
+        Wide used = most - options_.headroom(pool, resource);
+        for (const Filled& node : nodes_) {
+          if (options_[node.option].pool == pool)
+            used += Wide{node.count} * options_.limit_use(node.option, resource);
+        }
+        if (used <= most) continue;
+        faults_.push_back(cat("pool ", quote(options_.pools()[pool]->name), " has ",
+                              format_amount(resource, saturate(used)), ' ', resource, ", over its limit of ",
+                              format_amount(resource, most)));
+      }
+    }
+  }
+
+  /// Shares out each workload's placed pods among its cohorts. False if it has too many.
+  bool check_counts() {
+    std::map<std::string, Wide> unplaced;
+    for (const Unplaced& entry : audit_.plan.unplaced) {
+      unplaced[entry.workload] += entry.count;
+      if (!rules_.cohorts_of(entry.workload).empty() && entry.count >= 1) continue;
+      faults_.push_back(
           cat("the input does not have the ", entry.count, " unplaced pods of ", quote(entry.workload)));
     }
+    bool within = true;
+    for (std::size_t c = 0; c < rules_.cohorts.size();) {
+      const std::string& name = rules_.cohorts[c].workload->name;
+      const std::vector<std::size_t> cohorts = rules_.cohorts_of(name);
+      if (placed_[name] + unplaced[name] != rules_.pods_in(cohorts)) {
+        faults_.push_back(cat(name, " has ", counted(rules_.pods_in(cohorts), "pod"),
+                              ", but the plan places ", saturate(placed_[name]), " and lists ",
+                              saturate(unplaced[name]), " as unplaced"));
+      }
+      Wide left = placed_[name];
+      for (const std::size_t cohort : cohorts) {
+        audit_.placed[cohort] = saturate(std::min<Wide>(left, rules_.cohorts[cohort].count));
+        left -= audit_.placed[cohort];
+      }
+      within = within && left == 0;
+      c += cohorts.size();
+    }
+    return within;
   }
-  for (const auto& [name, pods] : audit.workloads) {
-    if (pods.placed + unplaced[name] == pods.workload->replicas) continue;
-    faults.push_back(cat(name, " has ", counted(pods.workload->replicas, "pod"), ", but the plan places ",
-                         pods.placed, " and lists ", saturate(unplaced[name]), " as unplaced"));
+
+  void check_admission() {
+    std::map<std::string, std::int64_t> created;
+    for (std::size_t c = 0; c < rules_.cohorts.size(); ++c) {
+      const Cohort& cohort = rules_.cohorts[c];
+      if (!cohort.exists && audit_.placed[c] > 0) created[cohort.workload->name] = audit_.placed[c];
+    }
+    for (const auto& [workload, reason] : rules_.admission.refused) {
+      if (created.contains(workload)) faults_.push_back(cat(workload, " is not admitted: ", reason));
+    }
+    for (const QuotaRow& row : rules_.admission.quota_rows) {
+      Quantity added = 0;
+      for (const auto& [workload, charge] : row.charges)
+        added += created.contains(workload) ? charge * created[workload] : 0;
+      if (added > 0 && row.used + added > row.hard)
+        faults_.push_back(cat("its pods pass ", row.key, " in quota ", quote(row.quota)));
+    }
   }
-}
+
+  void check_rules() {
+    for (const auto& [kind, rule, cohort] : breaches(rules_, nodes_)) {
+      const std::string& workload = rules_.cohorts[cohort].workload->name;
+      if (kind == Breach::Kind::gang) {
+        faults_.push_back(cat("gang ", rules_.gangs[rule].gang->name, " is placed only in part"));
+      } else if (kind == Breach::Kind::domain_rule) {
+        faults_.push_back(cat(workload, " breaks its ", rules_.domain_rules[rule].text));
+      } else if (kind == Breach::Kind::host_affinity) {
+        faults_.push_back(cat(workload, " breaks its ", rules_.host_affinities[rule].text));
+      } else {
+        faults_.push_back(cat(workload, " breaks its ", rules_.host_rules[rule].text));
+      }
+    }
+  }
+
+  Audit& audit_;
+  const Rules& rules_;
+  const NodeOptions& options_;
+  std::vector<std::string>& faults_;
+  std::vector<Filled> nodes_;
+  std::set<std::size_t> existing_;
+  std::map<std::string, Wide> placed_;
+  Wide cost_ = 0;
+};
 
 }  // namespace
 
-Money check_fleet(Audit& audit, std::vector<std::string>& faults) {
-  std::map<std::size_t, Wide> bought;
-  Wide cost = 0;
-  for (std::size_t index = 0; index < audit.plan.nodes.size(); ++index) {
-    audit.monitor.poll();
-    const Purchase& node = audit.plan.nodes[index];
-    const std::string name = cat("nodes[", index, "], ", node.instance_type, ": ");
-    try {
-      if (node.count < 1 || node.count > most_pods) throw Refuted{cat("its count is ", node.count)};
-      const std::size_t option = audit.option_of(node);
-      bought[option] += node.count;
-      cost += Wide{audit.options[option].price.micros} * node.count;
-      check_node(audit, node, option, name, faults);
-    } catch (const Refuted& refuted) {
-      faults.push_back(name + refuted.reason);
-    }
-  }
-  check_limits(audit.options, bought, faults);
-  check_counts(audit, faults);
-  const Money total{saturate(cost)};
-  if (total != audit.plan.cost_per_hour) {
-    faults.push_back(cat("the plan says that it costs ", format_dollars(audit.plan.cost_per_hour),
-                         " an hour, but its nodes come to ", format_dollars(total)));
-  }
-  return total;
-}
+Money check_fleet(Audit& audit, std::vector<std::string>& faults) { return FleetCheck(audit, faults).run(); }
 
 }  // namespace poolwright

@@ -1,4 +1,4 @@
-// Checks a tree of cases leaf by leaf, in integers. plan/certificate.hpp gives the formula.
+// Checks a tree of cases leaf by leaf, in integers. problem/certificate.hpp gives the formula.
 #include "verify/proof.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace {
 /// With the reader's limits on each number, this keeps every sum within 128 bits.
 constexpr std::size_t deepest = 4096;
 
-struct Case {
+struct Side {
   const Split* split;
   bool at_least;
 };
@@ -23,7 +23,7 @@ void require(bool holds, const char* fault) {
   if (!holds) throw Refuted{fault};
 }
 
-void check_shape(const Packing& packing, const std::vector<Case>& path, const Duals& duals) {
+void check_shape(const Packing& packing, const std::vector<Side>& path, const Duals& duals) {
   require(duals.items.size() == packing.items.size() && duals.limits.size() == packing.limits.size() &&
               duals.branches.size() <= path.size(),
           "its duals do not match the input's pods and limits");
@@ -36,14 +36,17 @@ void check_shape(const Packing& packing, const std::vector<Case>& path, const Du
   require(signs, "one of its duals has the wrong sign");
 }
 
-void check_bin(const Packing& packing, std::size_t b, const std::vector<Case>& path, const Duals& duals,
+void check_bin(const Packing& packing, std::size_t b, const std::vector<Side>& path, const Duals& duals,
                Monitor& monitor) {
   Wide charge = Wide{packing.bins[b].price} * picos_per_micro + duals.slack;
-  for (std::size_t l = 0; l < packing.limits.size(); ++l) {
-    const Limit& limit = packing.limits[l];
-    if (limit.use[b] > 0) charge += Wide{duals.limits[l]} * limit.use[b] / limit.most;
-  }
+  const auto price_of = [&](const Use& use) {
+    return Wide{duals.limits[use.limit]} * use.amount / std::max<std::int64_t>(packing.limits[use.limit], 1);
+  };
+  for (const Use& use : packing.bins[b].uses) charge += price_of(use);
   std::vector<Wide> values(duals.items.begin(), duals.items.end());
+  for (std::size_t i = 0; i < values.size() && packing.bins[b].real; ++i) {
+    for (const Use& use : packing.items[i].uses) values[i] -= price_of(use);
+  }
   for (std::size_t k = 0; k < duals.branches.size(); ++k) {
     const Measure& measure = path[k].split->measure;
     const Wide part = Wide{duals.branches[k]} * measure.weights[b];
@@ -60,7 +63,7 @@ void check_bin(const Packing& packing, std::size_t b, const std::vector<Case>& p
 }
 
 /// Pico-dollars.
-Wide leaf_bound(const Packing& packing, const std::vector<Case>& path, const Duals& duals, Monitor& monitor) {
+Wide leaf_bound(const Packing& packing, const std::vector<Side>& path, const Duals& duals, Monitor& monitor) {
   if (duals.items.empty()) return 0;
   check_shape(packing, path, duals);
   for (std::size_t b = 0; b < packing.bins.size(); ++b) {
@@ -79,10 +82,10 @@ Wide leaf_bound(const Packing& packing, const std::vector<Case>& path, const Dua
 }  // namespace
 
 std::int64_t proven_bound(const Packing& packing, const ProofTree& tree, Monitor& monitor) {
-  std::vector<Case> path;
+  std::vector<Side> path;
   std::optional<Wide> least;
   for (const ProofStep& step : tree) {
-    require(!least || !path.empty(), "its tree has more leaves than cases");
+    require(!least || !path.empty(), "its tree has more leaves than its splits make");
     if (step.split) {
       const Measure& measure = step.split->measure;
       require(measure.weights.size() == packing.bins.size() &&

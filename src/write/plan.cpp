@@ -1,7 +1,8 @@
 #include <poolwright/plan.hpp>
 
 #include "model/labels.hpp"
-#include "plan/certificate.hpp"
+#include "problem/certificate.hpp"
+#include "support/strings.hpp"
 #include "write/common.hpp"
 
 namespace poolwright {
@@ -66,39 +67,77 @@ Json write_proof(const Proof& proof) {
 }
 
 Json write_part(const CertifiedPart& part) {
-  const auto write_group = [](const std::vector<std::string>& group) { return Json::array_of(group); };
-  const auto write_node = [](const Purchase& node) { return Json::object(identity_of(node)); };
-  const auto write_limit = [](const PoolLimit& one) {
-    return Json::object({{"pool", one.pool}, {"resource", one.resource}});
+  const auto write_group = [](const std::vector<std::size_t>& group) { return Json::array_of(group); };
+  const auto write_node = [](const CertifiedBin& node) {
+    if (node.existing.empty()) return Json::object(identity_of(node.launched));
+    return Json::object({{"existing", Json::array_of(node.existing)}});
+  };
+  const auto write_limit = [](const NamedLimit& one) {
+    return Json::object({{"name", one.name}, {"resource", one.resource}});
   };
   return Json::object({{"groups", Json::array_of(part.groups, write_group)},
                        {"nodes", Json::array_of(part.nodes, write_node)},
+                       {"quotas", Json::array_of(part.quotas, write_limit)},
                        {"limits", Json::array_of(part.limits, write_limit)},
                        {"proofs", Json::array_of(part.proofs, write_proof)}});
+}
+
+Json write_case(const CertifiedCase& one) {
+  if (!one.choice) return Json::object({{"parts", Json::array_of(one.parts, write_part)}});
+  return Json::object({{"split", name_in(choice_names, one.choice->kind)},
+                       {"lot", one.choice->lot},
+                       {"rule", one.choice->rule},
+                       {"domain", one.choice->domain}});
+}
+
+Json write_certificate(const Plan& plan) {
+  if (!plan.certificate) return {};
+  return Json::object({{"all_plans", Json::array_of(plan.certificate->all_plans, write_case)},
+                       {"same_pods", Json::array_of(plan.certificate->same_pods, write_case)}});
+}
+
+/// What a plan and its repacking both have, the certificate aside.
+Json::Members fleet_of(const Plan& plan) {
+  const auto write_use = [](const NodeUse& one) {
+    return Json::object(
+        {{"name", one.name}, {"price_per_hour", one.price_per_hour}, {"pods", Json::object_of(one.pods)}});
+  };
+  return {{"cost_per_hour", plan.cost_per_hour},
+          {"cost_per_month", plan.cost_per_month()},
+          {"lower_bound", plan.lower_bound},
+          {"gap", plan.gap()},
+          {"most_placed", plan.most_placed},
+          {"optimal", plan.optimal},
+          {"nodes", Json::array_of(plan.nodes, write_purchase)},
+          {"existing_nodes", Json::array_of(plan.existing_nodes, write_use)},
+          {"unplaced", Json::array_of(plan.unplaced, write_unplaced)},
+          {"shares", Json::array_of(plan.shares, write_share)}};
+}
+
+Json write_cluster(const RunningCluster& cluster) {
+  Json repacked;
+  if (cluster.repacked) {
+    Json::Members members = fleet_of(*cluster.repacked);
+    members.emplace_back("certificate", write_certificate(*cluster.repacked));
+    repacked = Json::object(members);
+  }
+  return Json::object({{"nodes", cluster.nodes},
+                       {"cost_per_hour", cluster.cost_per_hour},
+                       {"unpriced_nodes", Json::array_of(cluster.unpriced_nodes)},
+                       {"repacked", repacked}});
 }
 
 }  // namespace
 
 std::string to_json(const Plan& plan) {
-  const Json baselines = Json::object(
-      {{"karpenter", write_baseline(plan.karpenter)}, {"node_per_pod", write_baseline(plan.node_per_pod)}});
-  Json::Members members = with_basis({{"schema", "poolwright.plan/v1"},
-                                      {"cost_per_hour", plan.cost_per_hour},
-                                      {"cost_per_month", plan.cost_per_month()},
-                                      {"lower_bound", plan.lower_bound},
-                                      {"gap", plan.gap()},
-                                      {"most_placed", plan.most_placed},
-                                      {"optimal", plan.optimal},
-                                      {"time_limit_hit", plan.time_limit_hit},
-                                      {"nodes", Json::array_of(plan.nodes, write_purchase)},
-                                      {"unplaced", Json::array_of(plan.unplaced, write_unplaced)},
-                                      {"shares", Json::array_of(plan.shares, write_share)},
-                                      {"baselines", baselines}},
-                                     plan.basis);
-  members.emplace_back("certificate",
-                       plan.certificate
-                           ? Json::object({{"parts", Json::array_of(plan.certificate->parts, write_part)}})
-                           : Json());
+  Json::Members members = fleet_of(plan);
+  members.emplace(members.begin(), "schema", "poolwright.plan/v1");
+  members.emplace_back("time_limit_hit", plan.time_limit_hit);
+  members.emplace_back("baselines", Json::object({{"karpenter", write_baseline(plan.karpenter)},
+                                                  {"node_per_pod", write_baseline(plan.node_per_pod)}}));
+  members.emplace_back("cluster", plan.cluster ? write_cluster(*plan.cluster) : Json());
+  members = with_basis(members, plan.basis);
+  members.emplace_back("certificate", write_certificate(plan));
   return Json::object(members).document();
 }
 

@@ -1,7 +1,7 @@
 // Each way in which a plan can be wrong must be caught.
 #include <doctest/doctest.h>
 
-#include "plan/certificate.hpp"
+#include "problem/certificate.hpp"
 #include "support/small_world.hpp"
 
 namespace poolwright {
@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Saved, "a false bound is caught") {
     check_fault("proves only a bound of $2.012, not $2.012001");
   }
   SUBCASE("inflated duals") {
-    for (ProofStep& step : certificate().parts.at(0).proofs.at(0).tree)
+    for (ProofStep& step : certificate().all_plans.at(0).parts.at(0).proofs.at(0).tree)
       step.duals.items.at(0) += 100'000'000'000;
     check_fault("some node is worth more than its price");
   }
@@ -102,12 +102,12 @@ TEST_CASE_FIXTURE(Saved, "a false bound is caught") {
     check_fault("overlooks g4dn");
   }
   SUBCASE("a part counted twice") {
-    Certificate& forged = certificate();
-    forged.parts.push_back(forged.parts.at(0));
-    check_fault("counts train twice");
+    std::vector<CertifiedPart>& parts = certificate().all_plans.at(0).parts;
+    parts.push_back(parts.at(0));
+    check_fault("counts a group of pods twice");
   }
   SUBCASE("a case left open") {
-    CertifiedPart& part = certificate().parts.at(0);
+    CertifiedPart& part = certificate().all_plans.at(0).parts.at(0);
     ProofTree& tree = part.proofs.at(0).tree;
     tree.insert(tree.begin(), {.split = Split{{std::vector<std::int64_t>(part.nodes.size() + 1, 1)}, 5}});
     check_fault("leaves a case open");
@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(Saved, "a false bound is caught") {
     fleet.nodes.at(0).count = 1;
     fleet.cost_per_hour = fleet.lower_bound = {1'006'000};
     fleet.unplaced.push_back({"train", 1});
-    check_fault("assumes that at most 0 pods");
+    check_fault("proves only a bound of $0.00");
   }
 }
 
@@ -156,7 +156,7 @@ TEST_CASE("however its numbers are changed, no certificate proves a bound above 
     test::Random random(seed);
     for (int attempt = 0; attempt < 10; ++attempt) {
       const auto certificate = std::make_shared<Certificate>(*honest.certificate);
-      for (CertifiedPart& part : certificate->parts) {
+      for (CertifiedPart& part : certificate->all_plans.at(0).parts) {
         for (ProofStep& step : part.proofs.back().tree) forge(step, random);
       }
       Plan forged = honest;

@@ -3,12 +3,14 @@
 
 #include <poolwright/plan.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "plan/packing.hpp"
+#include "problem/case.hpp"
+#include "problem/packing.hpp"
 
 namespace poolwright {
 
@@ -19,8 +21,8 @@ inline constexpr std::int64_t unplaced_price = 1'000'000;
 
 /// Prices, in pico-dollars, at which no bin is worth filling. A filled bin is worth
 ///   sum of items[i] x count[i]  +  sum of branches[k] x its part of that branch's measure,
-/// and is charged its price + slack + sum of floor(limits[l] x use / most). If no bin is worth more than it
-/// is charged, then no fleet within the branches costs less than
+/// and is charged its price + slack + floor(limits[l] x use / most) for each use, its own or an item's. If no
+/// bin is worth more than it is charged, then no fleet within the branches costs less than
 ///   sum of items[i] x demand[i]  +  sum of branches[k] x that branch's bound  -  sum of limits[l]
 ///   -  slack x total demand.
 struct Duals {
@@ -36,7 +38,7 @@ struct Split {
   std::int64_t at = 0;
 };
 
-/// A tree of cases, in pre-order with the "at most" side first. Each leaf is bounded by its duals.
+/// A tree of splits, in pre-order with the "at most" side first. Each leaf is bounded by its duals.
 struct ProofStep {
   std::optional<Split> split;
   Duals duals;  ///< Of a leaf. Its branches may stop short of its depth; the rest are 0.
@@ -46,30 +48,49 @@ using ProofTree = std::vector<ProofStep>;
 /// A bound on one objective of one part.
 struct Proof {
   /// If set, the bound is on the pods of this priority left unplaced; otherwise on cost.
-  std::optional<std::int32_t> priority;
+  std::optional<std::int64_t> priority;
   /// The bound is for fleets that leave at most this many unplaced, for each priority from the highest.
   std::vector<std::int64_t> allowances;
   ProofTree tree;
 };
 
-struct PoolLimit {
-  std::string pool;
+/// A pool and a resource, or a quota and one of its keys.
+struct NamedLimit {
+  std::string name;
   std::string resource;
-  friend auto operator<=>(const PoolLimit&, const PoolLimit&) = default;
 };
 
-/// Workloads that can share no node with any others. As a Packing, its items are `groups`; its bins are
-/// `nodes`, then one bin for each priority that stands for leaving a pod out; its limits are `limits`, then
-/// the allowances.
+/// A kind of node that a pool launches, or else existing nodes that are taken to be alike.
+struct CertifiedBin {
+  Purchase launched;  ///< Only what identifies it.
+  std::vector<std::string> existing;
+};
+
+/// Lots that can share no node with any others. As a Packing, its items are `groups`; its bins are `nodes`,
+/// then one for each priority that stands for leaving a pod out; its limits are `quotas`, `limits`, the
+/// number of nodes in each bin of existing ones, then the allowances.
 struct CertifiedPart {
-  std::vector<std::vector<std::string>> groups;
-  std::vector<Purchase> nodes;  ///< Only what identifies each. Any other node is no better than one of these.
-  std::vector<PoolLimit> limits;
+  std::vector<std::vector<std::size_t>> groups;  ///< Each lists the lots of one class.
+  std::vector<CertifiedBin> nodes;               ///< Any other node is no better than one of these.
+  std::vector<NamedLimit> quotas;
+  std::vector<NamedLimit> limits;
   std::vector<Proof> proofs;
 };
 
-struct detail::Certificate {
+inline constexpr std::array<std::pair<std::string_view, Choice::Kind>, 3> choice_names = {
+    {{"placed", Choice::Kind::placed}, {"domain", Choice::Kind::domain}, {"host", Choice::Kind::host}}};
+
+/// A tree of cases, in pre-order. A leaf is bounded by its parts.
+struct CertifiedCase {
+  std::optional<Choice> choice;
   std::vector<CertifiedPart> parts;
+};
+using CaseTree = std::vector<CertifiedCase>;
+
+/// Either tree may be empty.
+struct detail::Certificate {
+  CaseTree all_plans;
+  CaseTree same_pods;  ///< Of the plans that place just the pods that this one does.
 };
 using detail::Certificate;
 

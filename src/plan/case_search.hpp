@@ -1,0 +1,58 @@
+// Branch and bound over cases: raises the bound that the rules allow, and finds placements on the way.
+#pragma once
+
+#include <deque>
+#include <queue>
+
+#include "plan/packer.hpp"
+
+namespace poolwright {
+
+class CaseSearch {
+ public:
+  /// Packs the root, and repairs what that breaks.
+  CaseSearch(Packer& packer, Case root, Shortfall shortfall, double effort, Incumbent& incumbent);
+
+  /// Splits the cases of least bound until none can beat the incumbent by more than `gap`, a share of its
+  /// cost, or the work is spent.
+  void grow(double gap);
+
+  /// No plan of the root case does better.
+  [[nodiscard]] Score bound() const;
+  /// Whether the bound leaves the incumbent at most `gap` to gain.
+  [[nodiscard]] bool closed(double gap) const { return closes(bound(), gap); }
+
+  [[nodiscard]] CaseTree proof() const;
+
+ private:
+  struct Node {
+    Case plans;
+    Score own;  ///< What its own packing proves.
+    std::vector<CertifiedPart> parts;
+    std::optional<Choice> choice;  ///< Unset if its packing breaks no rule.
+    bool split = false;
+    std::vector<std::size_t> children;
+  };
+  struct Leaf {
+    Score bound;
+    std::size_t node = 0;
+    /// Of equal bounds the newest comes first, as it is nearest to a whole plan.
+    bool operator<(const Leaf& other) const {
+      return std::tie(other.bound, node) < std::tie(bound, other.node);
+    }
+  };
+
+  std::optional<Placement> add(Case plans, const Score& inherited);
+  [[nodiscard]] bool closes(const Score& bound, double gap) const;
+  [[nodiscard]] std::vector<Score> bounds() const;
+
+  Packer& packer_;
+  Shortfall shortfall_;
+  double effort_;
+  Incumbent& incumbent_;
+  std::int64_t root_work_ = 0;
+  std::deque<Node> nodes_;
+  std::priority_queue<Leaf> open_;
+};
+
+}  // namespace poolwright

@@ -1,0 +1,102 @@
+// Most limits never bind, yet each joins parts that would be independent and keeps alive types that would be
+// dominated. So limits are left out, and those of a pool are put in only once a fleet breaks one. A bound
+// that ignores a limit is still a bound.
+#include "plan/packer.hpp"
+
+#include <algorithm>
+
+#include "plan/deal.hpp"
+
+namespace poolwright {
+namespace {
+
+/// What setting up costs, in the units of Budget.
+constexpr std::int64_t work_per_option = 300;
+constexpr std::int64_t work_per_fit = 5;
+
+CertifiedPart certify(const Rules& rules, std::span<const PodClass> classes, const Part& part,
+                      const Solution& solution) {
+  const NodeOptions& options = rules.options;
+  CertifiedPart certified{.proofs = solution.proofs};
+  for (const std::size_t c : part.classes) certified.groups.push_back(classes[c].lots);
+  for (const std::vector<std::size_t>& alike : part.options) {
+    CertifiedBin& bin = certified.nodes.emplace_back();
+    for (const std::size_t option : alike) {
+      if (options[option].node == nullptr) {
+        bin.launched = options.describe(option);
+      } else {
+        bin.existing.push_back(options[option].node->name);
+      }
+    }
+  }
+  for (const std::size_t quota : part.quotas)
+    certified.quotas.push_back({rules.quotas[quota].row->quota, rules.quotas[quota].row->key});
+  for (const Cap& cap : part.caps)
+    certified.limits.push_back({options.pools()[cap.pool]->name, cap.resource});
+  return certified;
+}
+
+}  // namespace
+
+Outcome Packer::pack(std::span<const Lot> lots, Shortfall shortfall, double effort) {
+  const std::vector<PodClass> classes = classify(rules_, lots);
+  while (true) {
+    work_ += static_cast<std::int64_t>(rules_.options.size()) *
+             (work_per_option + work_per_fit * std::ssize(lots));
+    const std::vector<Part> parts = split_into_parts(rules_, classes, caps_, monitor());
+    const std::vector<const Solution*> solutions = solve(classes, parts, shortfall, effort);
+    Outcome outcome{.margins = std::vector<std::int64_t>(lots.size())};
+    for (std::size_t p = 0; p < parts.size(); ++p) {
+      const Solution& solution = *solutions[p];
+      for (Outcome::Batch& batch : deal(rules_, lots, classes, parts[p], solution.fleet))
+        outcome.batches.emplace_back(std::move(batch)).part = p;
+      for (std::size_t item = 0; item < solution.marginal_costs.size(); ++item) {
+        for (const std::size_t lot : classes[parts[p].classes[item]].lots)
+          outcome.margins[lot] = solution.marginal_costs[item] / picos_per_micro;
+      }
+      outcome.bound += solution.bound;
+      outcome.proof.push_back(certify(rules_, classes, parts[p], solution));
+    }
+    if (!add_broken_caps(outcome)) return outcome;
+  }
+}
+
+std::vector<const Solution*> Packer::solve(std::span<const PodClass> classes, std::span<const Part> parts,
+                                           Shortfall shortfall, double effort) {
+  std::vector<const Solution*> solutions;
+  std::vector<decltype(solved_)::iterator> unsolved;
+  for (const Part& part : parts) {
+    std::vector<std::int64_t> priorities;
+    priorities.reserve(part.classes.size());
+    for (const std::size_t c : part.classes) priorities.push_back(classes[c].priority);
+    const auto [entry, fresh] = solved_.try_emplace({part.packing, std::move(priorities), shortfall, effort});
+    if (fresh) unsolved.push_back(entry);
+    solutions.push_back(&entry->second);
+  }
+  workers_.for_each(unsolved.size(), [&](std::size_t index) {
+    auto& [problem, solution] = *unsolved[index];
+    solution = solve_in_stages(std::get<0>(problem), std::get<1>(problem), shortfall, effort, workers_);
+  });
+  for (const auto& entry : unsolved) work_ += entry->second.work;
+  return solutions;
+}
+
+bool Packer::add_broken_caps(const Outcome& outcome) {
+  const NodeOptions& options = rules_.options;
+  const auto broken = [&](const Cap& cap) {
+    Wide used = 0;
+    for (const Outcome::Batch& batch : outcome.batches)
+      used += Wide{cap.use(options, batch.option)} * batch.count;
+    return used > cap.most;
+  };
+  const std::size_t before = caps_.size();
+  for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
+    std::vector<Cap> caps;
+    for (const auto& [resource, most] : options.pools()[pool]->limits)
+      caps.push_back({pool, resource, options.headroom(pool, resource)});
+    if (std::ranges::any_of(caps, broken)) caps_.insert(caps_.end(), caps.begin(), caps.end());
+  }
+  return caps_.size() > before;
+}
+
+}  // namespace poolwright

@@ -1,0 +1,37 @@
+// Packs lots at least cost, within resources, host rules, quotas and limits. It knows no other rule.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "plan/outcome.hpp"
+#include "plan/parts.hpp"
+#include "plan/stages.hpp"
+
+namespace poolwright {
+
+class Packer {
+ public:
+  Packer(const Rules& rules, Workers& workers) : rules_(rules), workers_(workers) {}
+
+  Outcome pack(std::span<const Lot> lots, Shortfall shortfall, double effort);
+
+  /// All the work so far, in the units of Budget.
+  [[nodiscard]] std::int64_t work() const { return work_; }
+  [[nodiscard]] const Rules& rules() const { return rules_; }
+  [[nodiscard]] Monitor& monitor() const { return workers_.monitor(); }
+
+ private:
+  std::vector<const Solution*> solve(std::span<const PodClass> classes, std::span<const Part> parts,
+                                     Shortfall shortfall, double effort);
+  bool add_broken_caps(const Outcome& outcome);
+
+  const Rules& rules_;
+  Workers& workers_;
+  std::vector<Cap> caps_;
+  /// From one case to the next most parts stay the same, and zones often make parts that are alike.
+  std::map<std::tuple<Packing, std::vector<std::int64_t>, Shortfall, double>, Solution> solved_;
+  std::int64_t work_ = 0;
+};
+
+}  // namespace poolwright

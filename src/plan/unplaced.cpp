@@ -1,0 +1,208 @@
+#include "plan/unplaced.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/quantity.hpp"
+#include "schedule/explain.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+class Reasons {
+ public:
+  Reasons(const Rules& rules, std::span<const Filled> nodes)
+      : rules_(rules),
+        options_(rules.options),
+        nodes_(nodes),
+        placed_(pods_placed(rules, nodes)),
+        tally_(rules) {
+    for (const Filled& node : nodes) tally_.add(node.pods, node.option, node.count);
+    for (std::size_t c = 0; c < placed_.size(); ++c) {
+      if (!rules.cohorts[c].exists) created_[rules.cohorts[c].workload->name] = placed_[c];
+    }
+  }
+
+  std::vector<Unplaced> list() {
+    std::vector<Unplaced> found;
+    for (std::size_t c = 0; c < placed_.size(); ++c) {
+      const Cohort& cohort = rules_.cohorts[c];
+      if (missing(c) == 0) continue;
+      const std::string reason = why(c);
+      if (found.empty() || found.back().workload != cohort.workload->name)
+        found.push_back({cohort.workload->name});
+      Unplaced& entry = found.back();
+      entry.count += missing(c);
+      if (entry.reason != reason) entry.reason += cat(entry.reason.empty() ? "" : "; and ", reason);
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t missing(std::size_t c) const { return rules_.cohorts[c].count - placed_[c]; }
+
+  std::string why(std::size_t c) {
+    const Cohort& cohort = rules_.cohorts[c];
+    if (!cohort.barred.empty()) return cohort.barred;
+    if (cohort.fits.empty()) return by_pool(cohort, {c});
+    if (cohort.gang) {
+      const GangRule& gang = rules_.gangs[*cohort.gang];
+      if (gang.least > 1 &&
+          std::ranges::all_of(gang.members, [&](std::size_t k) { return placed_[k] == 0; })) {
+        return cat("gang ", gang.gang->name, " needs ", counted(gang.least, "pod"), " at once, but ",
+                   why_not(gang, c));
+      }
+    }
+    if (!cohort.charges.empty()) {
+      std::string message = why_over_quota(rules_.admission, cohort.workload->name, created_);
+      if (!message.empty()) return message;
+    }
+    const std::string rule = blocking_rule(c);
+    return rule.empty() ? by_pool(cohort, {c}) : rule;
+  }
+
+  std::string why_not(const GangRule& gang, std::size_t c) {
+    if (rules_.pods_in(gang.members) < gang.least) return cat("it has only ", rules_.pods_in(gang.members));
+    for (const std::size_t member : gang.members) {
+      const Cohort& other = rules_.cohorts[member];
+      if (other.fits.empty()) return cat(other.workload->name, " cannot run: ", why(member));
+    }
+    if (std::string quota = quota_for(gang); !quota.empty()) return quota;
+    std::set<std::string> texts;
+    for (const std::size_t member : gang.members) texts.merge(rules_of(rules_.cohorts[member]));
+    const bool capped =
+        std::ranges::any_of(options_.pools(), [](const NodePool* one) { return !one->limits.empty(); });
+    const std::string rules = join(std::vector(texts.begin(), texts.end()));
+    if (!capped && !texts.empty()) return cat("no placement of them keeps to its ", rules);
+    // Its other roles are left out only because of the one that asks for most.
+    const auto devices = [&](std::size_t k) {
+      const Resources& requests = rules_.cohorts[k].workload->pod.requests;
+      return std::tuple(std::ranges::any_of(requests, [](const auto& one) { return is_extended(one.first); }),
+                        rules_.cohorts[k].count, k == c);
+    };
+    return cat(by_pool(rules_.cohorts[std::ranges::max(gang.members, {}, devices)], gang.members),
+               texts.empty() ? "" : cat("; it must also keep to its ", rules));
+  }
+
+  /// The API server's message for the pod at which the gang would stop.
+  [[nodiscard]] std::string quota_for(const GangRule& gang) const {
+    std::vector<Wide> room;
+    room.reserve(rules_.quotas.size());
+    for (const QuotaRule& quota : rules_.quotas) room.push_back(quota.room);
+    for (std::size_t c = 0; c < placed_.size(); ++c) {
+      for (const auto& [quota, amount] : rules_.cohorts[c].charges) room[quota] -= Wide{amount} * placed_[c];
+    }
+    auto created = created_;
+    std::int64_t admitted = 0;
+    std::string message;
+    for (const std::size_t c : gang.members) {
+      const Cohort& cohort = rules_.cohorts[c];
+      std::int64_t pods = cohort.count;
+      for (const auto& [quota, amount] : cohort.charges)
+        pods = saturate(std::min<Wide>(pods, room[quota] / amount));
+      for (const auto& [quota, amount] : cohort.charges) room[quota] -= Wide{amount} * pods;
+      admitted += pods;
+      if (!cohort.exists) created[cohort.workload->name] = pods;
+      if (pods < cohort.count && message.empty())
+        message = why_over_quota(rules_.admission, cohort.workload->name, created);
+    }
+    return admitted < gang.least ? cat("its quota admits ", admitted, ": ", message) : "";
+  }
+
+  /// Those that no new node can meet just by being empty.
+  [[nodiscard]] std::set<std::string> rules_of(const Cohort& cohort) const {
+    std::set<std::string> texts;
+    for (const Role& role : cohort.domain_rules) {
+      if (!rules_.domain_rules[role.rule].of_gang) texts.insert(rules_.domain_rules[role.rule].text);
+    }
+    if (cohort.host_affinity) texts.insert(rules_.host_affinities[*cohort.host_affinity].text);
+    return texts;
+  }
+
+  /// Empty if one more pod, on a new node of its own, would break no rule.
+  std::string blocking_rule(std::size_t c) {
+    const Cohort& cohort = rules_.cohorts[c];
+    if (cohort.host_affinity) {
+      return cat("no node that meets its ", rules_.host_affinities[*cohort.host_affinity].text,
+                 " has room for another beside the pods that it must join");
+    }
+    const Crew pod{{c, 1}};
+    std::set<std::size_t> broken;
+    for (const std::size_t option : cohort.fits.members()) {
+      tally_.add(pod, option, 1);
+      const auto role =
+          std::ranges::find_if(cohort.domain_rules, [&](const Role& one) { return !tally_.holds(one.rule); });
+      tally_.add(pod, option, -1);
+      if (role == cohort.domain_rules.end()) return "";
+      broken.insert(role->rule);
+    }
+    std::string reason;
+    for (const std::size_t rule : broken) {
+      reason += cat(reason.empty() ? "wherever it fits, one more would break the " : ", or the ",
+                    rules_.domain_rules[rule].text, " (", tally_.describe(rule), ')');
+    }
+    return reason;
+  }
+
+  /// `needing` are the cohorts that want room together.
+  [[nodiscard]] std::string by_pool(const Cohort& cohort, const std::vector<std::size_t>& needing) const {
+    std::string reason;
+    for (std::size_t pool = 0; pool < options_.pools().size(); ++pool) {
+      const BitSet& offered = options_.of_pool(pool);
+      reason += cat(reason.empty() ? "" : "; ", "pool ", quote(options_.pools()[pool]->name), ": ");
+      if (cohort.fits.intersects(offered)) {
+        reason += why_capped(pool, cohort, needing);
+      } else if (options_.fitting(cohort.workload->pod).intersects(offered)) {
+        reason += "the pods that are running, its ports or its gang rule out the nodes that it fits";
+      } else {
+        reason += why_unfit(options_, pool, cohort.workload->pod);
+      }
+    }
+    return options_.existing().empty() ? reason : cat(reason, "; no existing node that it may use has room");
+  }
+
+  /// Why a pool that has nodes for these pods buys no more of them.
+  [[nodiscard]] std::string why_capped(std::size_t pool, const Cohort& cohort,
+                                       const std::vector<std::size_t>& needing) const {
+    const std::vector<std::size_t> fitting = (cohort.fits & options_.of_pool(pool)).members();
+    const bool alone = needing.size() == 1 && !cohort.gang;
+    std::vector<std::string> tight;
+    for (const auto& [resource, most] : options_.pools()[pool]->limits) {
+      const auto use = [&](std::size_t option) { return options_.limit_use(option, resource); };
+      const auto amount = [&](Wide value) { return format_amount(resource, saturate(value)); };
+      const std::int64_t before = most - options_.headroom(pool, resource);
+      Wide used = before;
+      for (const Filled& node : nodes_)
+        used += options_[node.option].pool == pool ? Wide{use(node.option)} * node.count : 0;
+      Wide requested = 0;
+      for (const std::size_t c : needing)
+        requested += Wide{amount_of(rules_.cohorts[c].workload->pod.requests, resource)} * missing(c);
+      const std::string state = cat("its limit on ", resource, " is ", amount(most), ", the plan uses ",
+                                    amount(used), before > 0 ? " with the existing nodes" : "");
+      const auto [least, largest] = std::ranges::minmax(fitting, {}, use);
+      if (!alone && requested > most - used) return cat(state, ", and the gang asks for ", amount(requested));
+      if (use(least) > most - used)
+        return cat(state, ", and a node for this pod adds at least ", amount(use(least)));
+      if (!alone || use(largest) > most - used)
+        tight.push_back(cat(state, ", and a node for this pod adds up to ", amount(use(largest))));
+    }
+    return tight.empty() ? "the search ended before it used this pool's room: allow more effort or time"
+                         : join(tight);
+  }
+
+  const Rules& rules_;
+  const NodeOptions& options_;
+  std::span<const Filled> nodes_;
+  std::vector<std::int64_t> placed_;
+  std::map<std::string, std::int64_t> created_;
+  Tally tally_;
+};
+
+}  // namespace
+
+std::vector<Unplaced> unplaced_of(const Rules& rules, std::span<const Filled> nodes) {
+  return Reasons(rules, nodes).list();
+}
+
+}  // namespace poolwright

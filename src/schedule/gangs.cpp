@@ -1,0 +1,111 @@
+// A gang is placed whole or not at all, in one zone, and with its GPU pods on one model. Pods of it that are
+// running have settled both.
+#include <algorithm>
+#include <functional>
+
+#include "model/names.hpp"
+#include "model/quantity.hpp"
+#include "schedule/rules.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+using Workloads = std::vector<const Workload*>;
+
+bool uses_gpus(const Workload* workload) {
+  return std::ranges::any_of(workload->pod.requests, [](const auto& request) {
+    const std::string& name = request.first;
+    return request.second > 0 && (name.starts_with("nvidia.com/") || name == resource::amd_gpu ||
+                                  name.starts_with(resource::neuron));
+  });
+}
+
+bool spreads_over_zones(const Workload* workload) {
+  const auto by_zone = [](const auto& rule) { return domain_label(rule.topology_key) == label::zone; };
+  return std::ranges::any_of(workload->pod.spread, by_zone) ||
+         std::ranges::any_of(workload->pod.pod_anti_affinity, by_zone);
+}
+
+std::vector<std::size_t> cohorts_of(const Rules& rules, const Workloads& workloads) {
+  std::vector<std::size_t> cohorts;
+  for (const Workload* workload : workloads) {
+    for (const std::size_t cohort : rules.cohorts_of(workload->name)) cohorts.push_back(cohort);
+  }
+  return cohorts;
+}
+
+/// The options of the domains that have a node for each of the workloads that has one anywhere.
+BitSet suiting_all(const Rules& rules, const Workloads& workloads, const Domains& domains) {
+  BitSet common = domains.all;
+  for (const std::size_t c : cohorts_of(rules, workloads)) {
+    if (!rules.cohorts[c].fits.empty()) common &= domains.spanned_by(rules.cohorts[c].fits);
+  }
+  return common;
+}
+
+void keep_together(Rules& rules, const GangRule& gang, const Workloads& workloads,
+                   const DomainMaker::Shared& domains, std::string_view what) {
+  BitSet hosts(rules.options.size());
+  for (const Workload* workload : workloads) {
+    for (const auto& [node, pods] : workload->running) {
+      if (pods > 0) hosts.insert(rules.options.option_of_node(node).value());
+    }
+  }
+  const std::vector<std::size_t> cohorts = cohorts_of(rules, workloads);
+  const std::string name = cat("gang ", gang.gang->name);
+  const auto keep_to = [&](const BitSet& options, const std::string& reason) {
+    for (const std::size_t cohort : cohorts) rules.cohorts[cohort].keep_to(options, reason);
+  };
+  if (!hosts.empty()) {
+    keep_to(domains->spanned_by(hosts), cat("it fits no node of the ", what, " where ", name, " is running"));
+    return;
+  }
+  if (gang.least == rules.pods_in(gang.members)) {
+    keep_to(suiting_all(rules, workloads, *domains),
+            cat("no one ", what, " has nodes for every role of ", name));
+  }
+  if (rules.pods_in(cohorts) < 2) return;
+  rules.add({.kind = DomainRule::Kind::together,
+             .text = cat("need for one ", what, " for ", name),
+             .domains = domains,
+             .of_gang = true},
+            cohorts, {});
+}
+
+}  // namespace
+
+void add_gangs(Rules& rules, DomainMaker& domains) {
+  const Scenario& scenario = rules.options.scenario();
+  const Workloads all = scenario.gangs.empty() ? Workloads() : by_name(scenario.workloads);
+  for (const Gang* gang : by_name(scenario.gangs)) {
+    Workloads members;
+    for (const std::string& name : gang->workloads)
+      members.push_back(*std::ranges::lower_bound(all, name, {}, &Workload::name));
+    std::ranges::sort(members, {}, &Workload::name);
+    std::int64_t pods = 0;
+    for (const Workload* workload : members) pods += workload->replicas;
+
+    GangRule rule{gang, cohorts_of(rules, members)};
+    const std::int64_t running = pods - rules.pods_in(rule.members);
+    rule.least = std::max<std::int64_t>(gang->least_pods.value_or(pods) - running, 0);
+    if (rule.members.empty()) continue;
+    for (const std::size_t cohort : rule.members) rules.cohorts[cohort].gang = rules.gangs.size();
+    rules.gangs.push_back(rule);
+
+    if (gang->declared || (std::ranges::none_of(members, spreads_over_zones) &&
+                           !suiting_all(rules, members, *domains.by_zone()).empty())) {
+      keep_together(rules, rule, members, domains.by_zone(), "zone");
+    }
+    std::erase_if(members, std::not_fn(uses_gpus));
+    if (!suiting_all(rules, members, *domains.by_gpu_model()).empty()) {
+      keep_together(rules, rule, members, domains.by_gpu_model(), "GPU model");
+      continue;
+    }
+    // Its roles ask for different models, so each keeps to one of its own.
+    for (const Workload* role : members)
+      keep_together(rules, rule, {role}, domains.by_gpu_model(), "GPU model");
+  }
+}
+
+}  // namespace poolwright

@@ -1,0 +1,211 @@
+#include "schedule/placement.hpp"
+
+#include <algorithm>
+
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+Presence presence_of(const Role& role) {
+  return {role.carries ? 1 : 0, role.counted ? 1 : 0, role.carries && role.counted ? 1 : 0};
+}
+
+using Found = std::map<std::pair<Breach::Kind, std::size_t>, std::size_t>;
+
+void find_on_hosts(const Rules& rules, std::span<const Filled> nodes, Found& found) {
+  std::vector<std::int64_t> hosts(rules.host_affinities.size());
+  for (const Filled& node : nodes) {
+    const auto presence = presence_of(rules, node.pods, &Cohort::host_rules);
+    std::map<std::size_t, std::size_t> affinities;
+    for (const auto& [c, pods] : node.pods) {
+      const Cohort& cohort = rules.cohorts[c];
+      if (cohort.host_affinity) affinities[*cohort.host_affinity] = c;
+      for (const Role& role : cohort.host_rules) {
+        if (role.carries && presence.at(role.rule).counted > rules.host_rules[role.rule].room_on(node.option))
+          found.try_emplace({Breach::Kind::host_rule, role.rule}, c);
+      }
+    }
+    for (const auto& [index, cohort] : affinities) {
+      const HostAffinity& rule = rules.host_affinities[index];
+      hosts[index] += node.count;
+      if (rule.together ? hosts[index] > 1
+                        : !rule.served.contains(node.option) && !has_any(node.pods, rule.supporters)) {
+        found.try_emplace({Breach::Kind::host_affinity, index}, cohort);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void Presence::add(const Presence& other, std::int64_t times) {
+  carriers += other.carriers * times;
+  counted += other.counted * times;
+  both += other.both * times;
+}
+
+std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
+                                            std::vector<Role> Cohort::* list) {
+  std::map<std::size_t, Presence> found;
+  for (const auto& [cohort, pods] : crew) {
+    for (const Role& role : rules.cohorts[cohort].*list) found[role.rule].add(presence_of(role), pods);
+  }
+  return found;
+}
+
+BitSet fitting(const Rules& rules, const Crew& crew, BitSet among) {
+  if (crew.size() > 1 || crew.begin()->second > 1) {
+    Amounts request(rules.options.resources().size());
+    for (const auto& [cohort, pods] : crew) {
+      for (std::size_t r = 0; r < request.size(); ++r)
+        request[r] = saturate(request[r] + Wide{rules.cohorts[cohort].request[r]} * pods);
+    }
+    among &= rules.options.room().covering(request);
+  }
+  for (const auto& [index, presence] : presence_of(rules, crew, &Cohort::host_rules)) {
+    const HostRule& rule = rules.host_rules[index];
+    if (presence.carriers == 0) continue;
+    if (presence.counted > rule.most) return BitSet(rules.options.size());
+    for (const auto& [option, pods] : rule.running) {
+      if (presence.counted > rule.most - pods) among.erase(option);
+    }
+  }
+  return among;
+}
+
+bool keeps_host_rules(const Rules& rules, const Crew& crew, std::size_t option) {
+  return std::ranges::all_of(presence_of(rules, crew, &Cohort::host_rules), [&](const auto& entry) {
+    const auto& [rule, presence] = entry;
+    return presence.carriers == 0 || presence.counted <= rules.host_rules[rule].room_on(option);
+  });
+}
+
+bool has_any(const Crew& crew, std::span<const std::size_t> cohorts) {
+  return std::ranges::any_of(crew,
+                             [&](const auto& one) { return std::ranges::binary_search(cohorts, one.first); });
+}
+
+std::vector<BitSet> cells_of(const Rules& rules, const Crew& crew, const BitSet& where, Gangs gangs) {
+  std::vector<BitSet> cells = {where};
+  for (const auto& [rule, presence] : presence_of(rules, crew, &Cohort::domain_rules)) {
+    if (rules.domain_rules[rule].of_gang && gangs == Gangs::ignore) continue;
+    const Domains& domains = *rules.domain_rules[rule].domains;
+    std::vector<BitSet> finer;
+    for (const BitSet& cell : cells) {
+      for (const BitSet& domain : domains.options) {
+        if (cell.intersects(domain)) finer.push_back(cell & domain);
+      }
+      if (!domains.all.includes(cell)) finer.push_back(cell - domains.all);
+    }
+    cells = std::move(finer);
+  }
+  return cells;
+}
+
+Tally::Tally(const Rules& rules, Gangs gangs) : rules_(rules), gangs_(gangs) {
+  for (const DomainRule& rule : rules.domain_rules) {
+    auto& counts = counts_.emplace_back();
+    for (const std::int64_t running : rule.running) counts.push_back({.counted = running});
+  }
+}
+
+void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
+  for (const auto& [cohort, pods] : crew) {
+    for (const Role& role : rules_.cohorts[cohort].domain_rules) {
+      const std::size_t domain = rules_.domain_rules[role.rule].domains->of_option[option];
+      if (domain != no_domain) counts_[role.rule][domain].add(presence_of(role), pods * count);
+    }
+  }
+}
+
+bool Tally::try_add(const Crew& crew, std::size_t option) {
+  add(crew, option, 1);
+  for (const auto& [cohort, pods] : crew) {
+    for (const Role& role : rules_.cohorts[cohort].domain_rules) {
+      if (holds(role.rule)) continue;
+      add(crew, option, -1);
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Tally::holds(std::size_t rule) const {
+  const DomainRule& stated = rules_.domain_rules[rule];
+  const std::vector<Presence>& counts = counts_[rule];
+  if (counts.empty() || (stated.of_gang && gangs_ == Gangs::ignore)) return true;
+  switch (stated.kind) {
+    case DomainRule::Kind::spread: {
+      const std::int64_t least =
+          stated.too_few_domains ? 0 : std::ranges::min(counts, {}, &Presence::counted).counted;
+      return std::ranges::none_of(counts, [&](const Presence& here) {
+        return here.carriers > 0 && here.counted - least > stated.max_skew;
+      });
+    }
+    case DomainRule::Kind::apart:
+      return std::ranges::none_of(counts, &Presence::meets);
+    case DomainRule::Kind::near:
+      return std::ranges::none_of(
+          counts, [](const Presence& here) { return here.carriers > 0 && here.counted == 0; });
+    case DomainRule::Kind::together:
+      break;
+  }
+  return std::ranges::count_if(counts, [](const Presence& here) { return here.carriers > 0; }) <= 1;
+}
+
+std::int64_t Tally::spread_count(std::size_t cohort, std::size_t option) const {
+  std::int64_t pods = 0;
+  for (const Role& role : rules_.cohorts[cohort].domain_rules) {
+    const DomainRule& rule = rules_.domain_rules[role.rule];
+    if (role.carries && rule.kind == DomainRule::Kind::spread)
+      pods += counts_[role.rule][rule.domains->of_option[option]].counted;
+  }
+  return pods;
+}
+
+std::string Tally::describe(std::size_t rule) const {
+  const DomainRule& stated = rules_.domain_rules[rule];
+  std::vector<std::string> domains;
+  for (const Presence& here : counts_[rule]) {
+    std::int64_t pods = stated.kind == DomainRule::Kind::together ? here.carriers : here.counted;
+    if (stated.kind == DomainRule::Kind::apart) pods += here.carriers - here.both;
+    domains.push_back(cat(stated.domains->names[domains.size()], " has ", pods));
+  }
+  return join(domains, 6) + (stated.too_few_domains ? ", and there are fewer than minDomains" : "");
+}
+
+std::vector<std::int64_t> pods_placed(const Rules& rules, std::span<const Filled> nodes) {
+  std::vector<std::int64_t> placed(rules.cohorts.size());
+  for (const Filled& node : nodes) {
+    for (const auto& [cohort, pods] : node.pods) placed[cohort] += pods * node.count;
+  }
+  return placed;
+}
+
+std::vector<Breach> breaches(const Rules& rules, std::span<const Filled> nodes) {
+  Found found;
+  const std::vector<std::int64_t> placed = pods_placed(rules, nodes);
+  for (std::size_t g = 0; g < rules.gangs.size(); ++g) {
+    const GangRule& gang = rules.gangs[g];
+    std::int64_t pods = 0;
+    for (const std::size_t cohort : gang.members) pods += placed[cohort];
+    if (pods > 0 && pods < gang.least) found[{Breach::Kind::gang, g}] = gang.members.front();
+  }
+  Tally tally(rules);
+  for (const Filled& node : nodes) tally.add(node.pods, node.option, node.count);
+  for (std::size_t c = 0; c < placed.size(); ++c) {
+    for (const Role& role : rules.cohorts[c].domain_rules) {
+      if (role.carries && placed[c] > 0 && !tally.holds(role.rule))
+        found.try_emplace({Breach::Kind::domain_rule, role.rule}, c);
+    }
+  }
+  find_on_hosts(rules, nodes, found);
+
+  std::vector<Breach> listed;
+  listed.reserve(found.size());
+  for (const auto& [key, cohort] : found) listed.push_back({key.first, key.second, cohort});
+  return listed;
+}
+
+}  // namespace poolwright
