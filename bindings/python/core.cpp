@@ -115,6 +115,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_exception<Failure>(module, "Failure");
   py::class_<Scenario>(module, "Scenario")
       .def(py::init<const std::vector<Scenario::Source>&, const std::string&, py::object>())
+      .def("check", &Scenario::ask<pw_check>)
       .def("inspect", &Scenario::ask<pw_inspect>)
       .def("plan", &Scenario::ask<pw_plan>)
       .def("verify", &Scenario::verify);

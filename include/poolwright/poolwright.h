@@ -90,6 +90,11 @@ PW_API pw_status pw_inspect(const pw_scenario* scenario, const char* options_jso
 PW_API pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t options_len,
                          pw_control* control, pw_doc** out);
 
+/** Finds what will fail, waste money or end a job. Options: `ignore`, `explain`, `instance_type`, and
+ * `format`, which is "json" or "sarif". Findings of any severity are PW_OK. See docs/check.md. */
+PW_API pw_status pw_check(const pw_scenario* scenario, const char* options_json, size_t options_len,
+                          pw_control* control, pw_doc** out);
+
 /** Rechecks a document from pw_plan. A wrong plan is PW_OK, with `valid` false. Options: `name`, which is
  * what diagnostics call the plan. */
 PW_API pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len,

@@ -1,6 +1,7 @@
 // The whole C++ interface. Link `poolwright::core`.
 #pragma once
 
+#include <poolwright/check.hpp>
 #include <poolwright/error.hpp>
 #include <poolwright/inspect.hpp>
 #include <poolwright/plan.hpp>

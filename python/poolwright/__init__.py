@@ -11,6 +11,7 @@ from ._errors import Diagnostic, InputError
 from ._inputs import Input
 from ._inspection import DaemonSetSummary, Inspection, PoolSummary, WorkloadSummary
 from ._model import DaemonSet, NodeClass, NodePool, Requirement, Taint, Toleration, Workload
+from ._report import Explanation, Finding, Location, PoolVerdict, Report, TypeVerdict
 from ._results import (
     Baseline,
     Baselines,
@@ -23,7 +24,7 @@ from ._results import (
     Unplaced,
     Verification,
 )
-from ._verbs import Progress, inspect, plan, verify
+from ._verbs import Progress, check, inspect, plan, verify
 
 __version__: str = _core.version()
 
@@ -34,25 +35,32 @@ __all__ = [
     "DaemonSet",
     "DaemonSetSummary",
     "Diagnostic",
+    "Explanation",
+    "Finding",
     "Input",
     "InputError",
     "Inspection",
+    "Location",
     "NodeClass",
     "NodeCount",
     "NodePool",
     "NotModelled",
     "Plan",
     "PoolSummary",
+    "PoolVerdict",
     "Progress",
     "Purchase",
+    "Report",
     "Requirement",
     "Share",
     "Taint",
     "Toleration",
+    "TypeVerdict",
     "Unplaced",
     "Verification",
     "Workload",
     "WorkloadSummary",
+    "check",
     "inspect",
     "plan",
     "verify",

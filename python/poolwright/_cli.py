@@ -15,19 +15,24 @@ from . import __version__
 from ._errors import InputError
 from ._inputs import read_bytes
 from ._inspection import Inspection
+from ._report import Report
 from ._results import Plan, Verification
-from ._verbs import OnProgress, Progress, inspect, plan, verify
+from ._verbs import OnProgress, Progress, check, inspect, plan, verify
 
 _DONE, _FINDINGS, _BAD_INPUT, _FAILED, _INTERRUPTED, _BROKEN_PIPE = 0, 1, 2, 70, 130, 141
 
 _VERBS = {
     "plan": "choose the cheapest nodes for the pods, and compare them with Karpenter's",
+    "check": "find what will fail, waste money or end a job, and explain where a workload goes",
     "inspect": "show what was read, and what is not modelled",
     "verify": "recheck a saved plan and its bound; give its file among the paths that it was made from",
 }
 _FLAGS = {
     "catalog": "--catalog",
     "effort": "--effort",
+    "explain": "--explain",
+    "ignore": "--ignore",
+    "instance_type": "--instance-type",
     "threads": "--threads",
     "time_limit_seconds": "--time-limit",
 }
@@ -44,7 +49,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     top = argparse.ArgumentParser(
         prog="poolwright",
         description="What a GPU training cluster will do and cost, before you create it.",
-        epilog="Exit status: 0 done; 1 done, with unplaced pods or an invalid plan; 2 bad input or usage.",
+        epilog="Exit status: 0 done; 1 done, with unplaced pods, errors found or an invalid plan; "
+        "2 bad input or usage.",
     )
     top.add_argument("--version", action="version", version=f"poolwright {__version__}")
     commands = top.add_subparsers(metavar="VERB", required=True)
@@ -58,7 +64,18 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         verb.add_argument(
             "--catalog", default="aws", metavar="aws|FILE", help="instance types and prices (default aws)"
         )
-        verb.add_argument("-o", "--output", choices=["table", "json"], default="table", help="default: table")
+        formats = ["table", "json", "sarif"] if name == "check" else ["table", "json"]
+        verb.add_argument("-o", "--output", choices=formats, default="table", help="default: table")
+    add = verbs["check"].add_argument
+    add(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help="suppress a rule; repeat it, or use commas",
+    )
+    add("--explain", metavar="WORKLOAD", help="say where a workload goes, and what each pool makes of it")
+    add("--instance-type", metavar="TYPE", help="with --explain: say why the plan does not use this type")
     add = verbs["plan"].add_argument
     add("--effort", type=_finite, default=1.0, metavar="N", help="scale the search's work budget (default 1)")
     add(
@@ -143,11 +160,23 @@ def _progress_line() -> Iterator[OnProgress]:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def _answer(args: argparse.Namespace) -> tuple[Plan | Inspection | Verification, int]:
+def _answer(args: argparse.Namespace) -> tuple[Plan | Report | Inspection | Verification, int]:
+    if args.output == "sarif" and args.explain:
+        raise _UsageError("SARIF holds findings only; with --explain, use -o table or -o json")
     inputs = _opened(args.paths)
     with _progress_line() as on_progress:
         if args.verb == "inspect":
             return inspect(inputs, catalog=args.catalog), _DONE
+        if args.verb == "check":
+            report = check(
+                inputs,
+                catalog=args.catalog,
+                ignore=[rule.strip() for rules in args.ignore for rule in rules.split(",")],
+                explain=args.explain,
+                instance_type=args.instance_type,
+                on_progress=on_progress,
+            )
+            return report, _DONE if report.passed else _FINDINGS
         if args.verb == "verify":
             verdict = verify(_take_plan(inputs), inputs, catalog=args.catalog, on_progress=on_progress)
             return verdict, _DONE if verdict.valid else _FINDINGS
@@ -162,8 +191,10 @@ def _answer(args: argparse.Namespace) -> tuple[Plan | Inspection | Verification,
         return result, _FINDINGS if result.unplaced else _DONE
 
 
-def _write(result: Plan | Inspection | Verification, output: str) -> None:
-    if output == "json":
+def _write(result: Plan | Report | Inspection | Verification, output: str) -> None:
+    if output == "sarif" and isinstance(result, Report):
+        sys.stdout.buffer.write(result.to_sarif().encode())
+    elif output == "json":
         sys.stdout.buffer.write(result.to_json().encode())
     else:
         from ._render import show

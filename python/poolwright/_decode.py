@@ -60,6 +60,6 @@ def decode(kind: type[T], value: object) -> T:
     return cast("T", _decoder(cast("Any", kind))(value))
 
 
-def decode_result(kind: type[T], text: str) -> T:
+def decode_result(kind: type[T], text: str, **more: object) -> T:
     """Dollars become exact Decimals, and the result keeps the document that it came from."""
-    return decode(kind, {**json.loads(text, parse_float=Decimal), "_json": text})
+    return decode(kind, {**json.loads(text, parse_float=Decimal), "_json": text, **more})

@@ -10,6 +10,8 @@ from ._inspection import Inspection
 from ._inspection_tables import inspection_sections
 from ._layout import Section, lay_out
 from ._plan_tables import plan_sections, verification_sections
+from ._report import Report
+from ._report_tables import report_sections
 from ._results import NotModelled, Plan, Verification
 from ._words import (
     MOST_ROWS,
@@ -31,6 +33,8 @@ def _sections(result: object) -> Iterator[Section]:
         yield from inspection_sections(result)
     elif isinstance(result, Verification):
         yield from verification_sections(result)
+    elif isinstance(result, Report):
+        yield from report_sections(result)
     else:
         raise TypeError(f"no tables for a {type(result).__name__}")
     notes = [_note(one) for one in result.not_modelled]

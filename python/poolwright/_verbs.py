@@ -16,6 +16,7 @@ from ._decode import decode, decode_result
 from ._errors import Diagnostic, InputError, refusal
 from ._inputs import Document, Input, read_bytes, source_of, sources_of
 from ._inspection import Inspection
+from ._report import Report
 from ._results import Plan, Verification
 
 
@@ -117,6 +118,50 @@ def plan(
     )
     with _translating_failures():
         return decode_result(Plan, _read(inputs, catalog, on_progress).plan(options, _reporter(on_progress)))
+
+
+def _name(option: str, value: object) -> str | None:
+    if value is None:
+        return None
+    if not isinstance(value, str):
+        raise TypeError(f"{option} must be a string, not {value!r}")
+    if not value:
+        raise refusal("bad-option", "this is empty", "give a name, or leave it out", field=option)
+    return value.encode(errors="replace").decode()
+
+
+def check(
+    *inputs: Input,
+    catalog: Catalog = "aws",
+    ignore: str | Iterable[str] = (),
+    explain: str | None = None,
+    instance_type: str | None = None,
+    on_progress: OnProgress = None,
+) -> Report:
+    """Finds what in the inputs will fail, waste money or end a job.
+
+    Findings are no error: see `Report.passed`.
+
+    Args:
+        inputs: As for `plan`.
+        catalog: A built-in catalog's name, or the path of a CSV file.
+        ignore: Ids of rules whose findings are only counted.
+        explain: A workload's name. The report then says where it goes, and what each pool makes of it.
+        instance_type: With `explain`, a type. The report then says why the plan does not use it.
+        on_progress: See `Progress`.
+
+    Raises:
+        InputError: If an input or the catalog cannot be used, or a rule or workload is unknown.
+    """
+    rules = {"ignore": [_name("ignore", one) for one in ([ignore] if isinstance(ignore, str) else ignore)]}
+    asked = {"explain": _name("explain", explain), "instance_type": _name("instance_type", instance_type)}
+    reporter = _reporter(on_progress)
+    with _translating_failures():
+        scenario = _read(inputs, catalog, on_progress)
+        document = scenario.check(json.dumps({**rules, **asked}), reporter)
+        # Rules cost little beside reading, and a report that kept the scenario could not be pickled.
+        sarif = scenario.check(json.dumps({**rules, "format": "sarif"}), reporter)
+        return decode_result(Report, document, _sarif=sarif)
 
 
 def verify(

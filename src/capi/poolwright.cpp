@@ -165,6 +165,17 @@ pw_status pw_plan(const pw_scenario* scenario, const char* options_json, size_t 
                   });
 }
 
+pw_status pw_check(const pw_scenario* scenario, const char* options_json, size_t options_len,
+                   pw_control* control, pw_doc** out) {
+  return guarded(out, [&] {
+    required(out, "out");
+    const Scenario& model = required(scenario, "scenario").scenario;
+    const CheckRequest request = parse_check_options(bytes_of(options_json, options_len, "options_json"));
+    const Report report = check(model, request.options, control_of(control));
+    return request.sarif ? to_sarif(report) : to_json(report);
+  });
+}
+
 pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t plan_len,
                     const char* options_json, size_t options_len, pw_control* control, pw_doc** out) {
   return run_verb(scenario, options_json, options_len, out,

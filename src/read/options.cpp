@@ -2,6 +2,8 @@
 
 #include <poolwright/error.hpp>
 
+#include <array>
+
 #include "read/field.hpp"
 
 namespace poolwright {
@@ -42,6 +44,18 @@ PlanOptions parse_plan_options(std::string_view json) {
     if (root["time_limit_seconds"]) options.time_limit_seconds = read_number(root["time_limit_seconds"]);
   });
   return options;
+}
+
+CheckRequest parse_check_options(std::string_view json) {
+  constexpr std::array<std::pair<std::string_view, bool>, 2> is_sarif = {{{"json", false}, {"sarif", true}}};
+  CheckRequest request;
+  with_options(json, "ignore explain instance_type format", [&](const Field& root) {
+    for (const Field& id : root["ignore"].items()) request.options.ignore.push_back(id.text());
+    request.options.explain = root["explain"].text();
+    request.options.instance_type = root["instance_type"].text();
+    request.sarif = root["format"] && root["format"].choice(is_sarif);
+  });
+  return request;
 }
 
 std::string parse_plan_name(std::string_view json) {

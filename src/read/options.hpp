@@ -1,6 +1,7 @@
 // Each verb's options in the C ABI. Empty text means the defaults; an unknown key is an error.
 #pragma once
 
+#include <poolwright/check.hpp>
 #include <poolwright/plan.hpp>
 #include <poolwright/read.hpp>
 
@@ -10,6 +11,13 @@ namespace poolwright {
 
 ReadOptions parse_read_options(std::string_view json);
 PlanOptions parse_plan_options(std::string_view json);
+
+struct CheckRequest {
+  CheckOptions options;
+  bool sarif = false;
+};
+CheckRequest parse_check_options(std::string_view json);
+
 /// Of `verify`: what diagnostics call the plan.
 std::string parse_plan_name(std::string_view json);
 

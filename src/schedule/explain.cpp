@@ -1,6 +1,8 @@
 #include "schedule/explain.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <set>
@@ -51,16 +53,20 @@ std::optional<std::string> narrow(const NodeOptions& options, const Term& term, 
   return std::nullopt;
 }
 
-/// The first shortage among `left`. Devices come first: they are what a user sizes the rest around.
+/// Devices are what a user sizes the rest around.
+std::vector<std::size_t> devices_first(const NodeOptions& options) {
+  std::vector<std::size_t> order(options.resources().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](std::size_t r) { return is_extended(options.resources()[r]); });
+  return order;
+}
+
+/// The first shortage among `left`.
 std::string shortage(const NodeOptions& options, const PodSpec& pod, std::vector<std::size_t> left) {
   const auto& names = options.resources();
   const Amounts request = options.request_of(pod);
-  std::vector<std::size_t> order(names.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](std::size_t r) { return is_extended(names[r]); });
-
   std::vector<std::string> met;
-  for (const std::size_t r : order) {
+  for (const std::size_t r : devices_first(options)) {
     const auto room = [&](std::size_t option) { return options.room().at(option, r); };
     const auto amount = [&](std::int64_t value) { return format_amount(names[r], value); };
     const std::size_t best = *std::ranges::max_element(left, {}, room);
@@ -104,15 +110,80 @@ std::string mismatch(const NodeOptions& options, const PodSpec& pod, BitSet left
   return reasons;
 }
 
+/// The first of kube-scheduler's filters that an existing node fails. Empty if it passes them all.
+std::string first_failure(const NodeOptions& options, std::size_t option, const PodSpec& pod,
+                          const BitSet& selected, std::map<std::string, std::int64_t>& most_free) {
+  if (const Taint* taint = untolerated(options[option].node->taints, pod.tolerations))
+    return cat("with the taint ", to_string(*taint));
+  if (!selected.contains(option)) return "without the labels that it selects";
+  const Amounts request = options.request_of(pod);
+  for (const std::size_t r : devices_first(options)) {
+    const std::string& name = options.resources()[r];
+    const std::int64_t room = std::max<std::int64_t>(options.room().at(option, r), 0);
+    if (room >= request[r]) continue;
+    most_free[name] = std::max(most_free[name], room);
+    return name;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpec& pod) {
   if (options.of_pool(pool).empty()) return options.why_empty(pool);
-  std::string reason = mismatch(options, pod, options.of_pool(pool));
-  if (const Taint* taint = untolerated(options.pools()[pool]->taints, pod.tolerations)) {
+  return why_unfit_among(options, options.of_pool(pool), pod);
+}
+
+std::string why_unfit_among(const NodeOptions& options, const BitSet& some, const PodSpec& pod) {
+  std::string reason = mismatch(options, pod, some);
+  const NodePool& pool = *options.pools()[options[some.members().front()].pool];
+  if (const Taint* taint = untolerated(pool.taints, pod.tolerations)) {
     reason += cat(reason.empty() ? "" : ", and ", "needs a toleration for the taint ", to_string(*taint));
   }
   return reason;
+}
+
+std::string why_not_existing(const NodeOptions& options, const PodSpec& pod) {
+  const BitSet selected = options.selected_by(pod);
+  const std::vector<std::size_t> nodes = options.existing().members();
+  std::map<std::string, std::int64_t> failures;
+  std::map<std::string, std::int64_t> most_free;
+  for (const std::size_t option : nodes) ++failures[first_failure(options, option, pod, selected, most_free)];
+
+  std::vector<std::string> parts;
+  for (const auto& [failure, count] : failures) {
+    if (const auto free = most_free.find(failure); free != most_free.end()) {
+      const std::int64_t need = failure == resource::pods ? 1 : amount_of(pod.requests, failure);
+      parts.push_back(cat(count, " with at most ", format_amount(failure, free->second), ' ', failure,
+                          " free of the ", format_amount(failure, need), " needed"));
+    } else if (!failure.empty()) {
+      parts.push_back(cat(count, ' ', failure));
+    }
+  }
+  return cat(failures[""], " of ", counted(std::ssize(nodes), "existing node"), " can take it",
+             parts.empty() ? "" : cat(" (", join(parts, 6), ')'));
+}
+
+bool describes_type(const NodeOptions& options, std::string_view key) {
+  const std::string name = canonical_key(key);
+  const std::array others = {label::pool, label::capacity_type, label::zone, label::region, label::hostname};
+  return options.open_labels().is_fixed(name) && std::ranges::count(others, name) == 0;
+}
+
+LabelValue label_of(const InstanceType& type, std::string_view key) {
+  if (key == label::instance_type) return type.name;
+  const auto found = type.labels.find(key);
+  return found == type.labels.end() ? LabelValue() : LabelValue(found->second);
+}
+
+std::vector<const Requirement*> ruling_out(const NodeOptions& options, const NodePool& pool,
+                                           const InstanceType& type) {
+  std::vector<const Requirement*> found;
+  for (const Requirement& rule : pool.requirements) {
+    if (describes_type(options, rule.key) && !ValueSet(rule).admits(label_of(type, canonical_key(rule.key))))
+      found.push_back(&rule);
+  }
+  return found;
 }
 
 }  // namespace poolwright

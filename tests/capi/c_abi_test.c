@@ -72,6 +72,27 @@ static void a_scenario_is_inspected_planned_and_verified(const pw_scenario* scen
   pw_doc_free(plan);
 }
 
+static pw_status check(const pw_scenario* scenario, const char* options, pw_doc** out) {
+  return pw_check(scenario, options, strlen(options), NULL, out);
+}
+
+static void a_scenario_is_checked_and_explained(const pw_scenario* scenario) {
+  pw_doc* doc = NULL;
+  CHECK(pw_check(scenario, NULL, 0, NULL, &doc) == PW_OK);
+  CHECK(said(&doc, "\"rule\": \"untainted-gpu-pool\""));
+  CHECK(check(scenario, "{\"format\": \"sarif\"}", &doc) == PW_OK);
+  CHECK(said(&doc, "\"ruleId\": \"untainted-gpu-pool\""));
+  CHECK(check(scenario, "{\"ignore\": [\"untainted-gpu-pool\"]}", &doc) == PW_OK);
+  CHECK(said(&doc, "\"suppressed\": 1"));
+  /* Two g5.2xlarge, at $1.212, cost $0.412 more than two g5.xlarge. */
+  CHECK(check(scenario, "{\"explain\": \"train\", \"instance_type\": \"g5.2xlarge\"}", &doc) == PW_OK);
+  CHECK(said(&doc, "\"extra_cost_per_hour\": 0.412"));
+  CHECK(check(scenario, "{\"format\": \"xml\"}", &doc) == PW_INVALID_INPUT);
+  CHECK(said(&doc, "\"field\": \"format\""));
+  CHECK(pw_check(NULL, NULL, 0, NULL, &doc) == PW_INVALID_INPUT);
+  CHECK(said(&doc, "null-argument"));
+}
+
 static void a_wrong_plan_is_a_result_and_a_broken_one_an_error(const pw_scenario* scenario) {
   const char* const empty = "{\"schema\": \"poolwright.plan/v1\", \"cost_per_hour\": 0, \"lower_bound\": 0}";
   const char* const name = "{\"name\": \"saved.json\"}";
@@ -207,6 +228,7 @@ int main(void) {
   CHECK(scenario != NULL && doc == NULL);
 
   a_scenario_is_inspected_planned_and_verified(scenario);
+  a_scenario_is_checked_and_explained(scenario);
   a_wrong_plan_is_a_result_and_a_broken_one_an_error(scenario);
   null_is_refused_where_a_handle_is_needed(scenario);
   bad_and_unknown_options_are_errors(scenario);

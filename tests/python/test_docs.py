@@ -39,4 +39,4 @@ def test_every_result_field_is_documented():
     public = [kind for kind in vars(pw).values() if dataclasses.is_dataclass(kind)]
     results = [kind for kind in public if kind.__module__ != "poolwright._model"]
     fields = {field.name for kind in results if kind is not pw.Progress for field in dataclasses.fields(kind)}
-    assert fields - documented == {"_json"}
+    assert fields - documented == {"_json", "_sarif"}

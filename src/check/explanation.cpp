@@ -1,0 +1,262 @@
+#include "check/explanation.hpp"
+
+#include <poolwright/error.hpp>
+
+#include <array>
+
+#include "check/capacity.hpp"
+#include "model/labels.hpp"
+#include "model/money.hpp"
+#include "model/names.hpp"
+#include "schedule/edits.hpp"
+#include "schedule/explain.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+std::vector<const Workload*> named(const Scenario& scenario, const std::string& name) {
+  std::vector<const Workload*> exact;
+  std::vector<const Workload*> without_namespace;
+  std::vector<std::string> names;
+  std::vector<std::string> spellings;
+  for (const Workload* workload : by_name(scenario.workloads)) {
+    if (workload->name == name) return {workload};
+    const std::string bare = workload->name.substr(workload->name.find('/') + 1);
+    if (name.find('/') != std::string::npos && workload->name.starts_with(name + '/'))
+      exact.push_back(workload);
+    if (bare == name || bare.starts_with(name + '/')) without_namespace.push_back(workload);
+    names.push_back(workload->name);
+    spellings.insert(spellings.end(), {workload->name, bare, bare.substr(0, bare.find('/'))});
+  }
+  if (!exact.empty()) return exact;
+  if (!without_namespace.empty()) return without_namespace;
+  std::string remedy = names.empty() ? "give its manifest too" : cat("use one of ", join(names, 8));
+  if (const auto meant = closest(name, spellings)) remedy = cat("write ", quote(*meant));
+  throw InputError({.code = "bad-option",
+                    .field = "explain",
+                    .message = cat("there is no workload ", quote(name)),
+                    .remedy = remedy});
+}
+
+/// A workload's part of a plan.
+struct Placement {
+  Placement(const Plan& plan, const std::string& workload) {
+    for (const Purchase& node : plan.nodes) {
+      const auto pods = node.pods.find(workload);
+      if (pods == node.pods.end()) continue;
+      nodes[{node.instance_type, node.pool}] += node.count;
+      pods_by_type[node.instance_type] += node.count * pods->second;
+    }
+    for (const Unplaced& one : plan.unplaced) {
+      unplaced_in_all += one.count;
+      if (one.workload != workload) continue;
+      unplaced += one.count;
+      reason += cat(reason.empty() ? "" : "; ", one.reason);
+    }
+  }
+
+  std::map<std::pair<std::string, std::string>, std::int64_t> nodes;  ///< New ones, by type and pool.
+  std::map<std::string, std::int64_t> pods_by_type;
+  std::int64_t unplaced = 0;
+  std::int64_t unplaced_in_all = 0;
+  std::string reason;
+};
+
+std::string outcome_of(const Workload& workload, const Placement& placement) {
+  std::vector<std::string> nodes;
+  nodes.reserve(placement.nodes.size());
+  for (const auto& [key, count] : placement.nodes)
+    nodes.push_back(cat(count, " x ", key.first, " of pool ", quote(key.second)));
+  std::int64_t on_new = 0;
+  for (const auto& [type, pods] : placement.pods_by_type) on_new += pods;
+  const std::int64_t on_spare = unbound_pods(workload) - on_new - placement.unplaced;
+
+  std::string text;
+  const auto say = [&](std::int64_t pods, const std::string& what) {
+    if (pods > 0) text += cat(text.empty() ? "" : "; ", counted(pods, "pod"), what);
+  };
+  say(workload.replicas - unbound_pods(workload), " already bound");
+  say(on_spare, " planned on existing nodes");
+  say(on_new, cat(" planned on ", join(nodes, 6)));
+  say(placement.unplaced, cat(" unplaced: ", placement.reason));
+  return text.empty() ? "it has no pods now" : text;
+}
+
+std::size_t cheapest(const NodeOptions& options, const std::vector<std::size_t>& some) {
+  return std::ranges::min(some, {}, [&](std::size_t option) { return options[option].price; });
+}
+
+std::string over_limit(const NodeOptions& options, std::size_t option) {
+  for (const auto& [name, limit] : options.pools()[options[option].pool]->limits) {
+    const std::int64_t use = options.limit_use(option, name);
+    if (use <= limit) continue;
+    return cat("one ", options[option].type->name, " counts ", format_amount(name, use), ' ', name,
+               " against a limit of ", format_amount(name, limit));
+  }
+  return "";
+}
+
+std::vector<std::size_t> allowed_by_limits(const NodeOptions& options, const BitSet& some) {
+  std::vector<std::size_t> allowed = some.members();
+  std::erase_if(allowed, [&](std::size_t option) { return !within_limits(options, option); });
+  return allowed;
+}
+
+std::string raise_limits(const NodeOptions& options, std::size_t option) {
+  std::string text;
+  for (const auto& [name, limit] : options.pools()[options[option].pool]->limits) {
+    const std::int64_t use = options.limit_use(option, name);
+    if (use > limit)
+      text += cat(text.empty() ? "raise the pool's limit on " : " and on ", name, " to ",
+                  format_amount(name, use));
+  }
+  return text;
+}
+
+PoolVerdict pool_verdict(const Survey& survey, Editor& editor, std::size_t pool, const PodSpec& pod) {
+  const NodeOptions& options = survey.options;
+  PoolVerdict verdict{.pool = survey.pool(pool).name};
+  const BitSet fits = options.fitting(pod) & options.of_pool(pool);
+  const std::vector<std::size_t> priced =
+      allowed_by_limits(survey.priced, survey.priced.fitting(pod) & survey.priced.of_pool(pool));
+  if (fits.empty()) {
+    verdict.reason = why_unfit(options, pool, pod);
+    verdict.fix = to_string(editor.edits(pool, pod));
+  } else if (allowed_by_limits(options, fits).empty()) {
+    verdict.reason = over_limit(options, cheapest(options, fits.members()));
+    verdict.fix = raise_limits(options, cheapest(options, fits.members()));
+  } else if (priced.empty()) {
+    verdict.fits = true;
+    verdict.reason = cat("it fits ", options[cheapest(options, fits.members())].type->name,
+                         ", but the catalog has no price for what the pool would buy");
+  } else {
+    const std::size_t best = cheapest(survey.priced, priced);
+    verdict.fits = true;
+    verdict.reason = cat("the cheapest node for one pod is ", survey.priced[best].type->name,
+                         ", which holds ", pods_per_node(survey.priced, best, survey.priced.request_of(pod)),
+                         " at ", format_dollars(survey.priced[best].price), " an hour");
+  }
+  if (is_foreign(survey.pool(pool)))
+    verdict.reason += " (the catalog does not describe this pool's own types)";
+  return verdict;
+}
+
+/// How far a type gets with one pool. A later stage is nearer to being chosen.
+enum class Stage { ruled_out, does_not_fit, no_price, limit, usable };
+
+BitSet of_type(const NodeOptions& options, std::size_t pool, const InstanceType& type) {
+  return options.of_pool(pool) &
+         options.matching(Requirement{.key = cat(label::instance_type), .values = {type.name}});
+}
+
+std::pair<Stage, std::string> stage_in(const Survey& survey, std::size_t pool, const InstanceType& type,
+                                       const PodSpec& pod) {
+  const NodeOptions& options = survey.options;
+  const BitSet nodes = of_type(options, pool, type);
+  if (nodes.empty()) {
+    std::string rules;
+    const NodePool flat{.requirements = label_rules(survey.pool(pool))};
+    for (const Requirement* rule : ruling_out(options, flat, type)) {
+      rules += cat(rules.empty() ? "it requires " : ", and ", to_string(*rule), " but the type has ",
+                   label_of(type, canonical_key(rule->key)).value_or("no such label"));
+    }
+    return {Stage::ruled_out, rules.empty() ? options.why_empty(pool) : rules};
+  }
+  if (!nodes.intersects(options.fitting(pod)))
+    return {Stage::does_not_fit, cat("the pod ", why_unfit_among(options, nodes, pod))};
+  const BitSet priced = of_type(survey.priced, pool, type) & survey.priced.fitting(pod);
+  if (priced.empty())
+    return {Stage::no_price,
+            "the catalog has no price for it in a zone and capacity type that the pool and pod allow"};
+  if (allowed_by_limits(survey.priced, priced).empty())
+    return {Stage::limit, over_limit(survey.priced, priced.members()[0])};
+  return {Stage::usable, ""};
+}
+
+/// Plans again with the workload held to the type.
+void compare_plans(Scenario held, const Plan& free, const std::string& workload, const Planner& planner,
+                   TypeVerdict& verdict) {
+  std::ranges::find(held.workloads, workload, &Workload::name)->pod.node_selector[cat(label::instance_type)] =
+      verdict.instance_type;
+  const Plan forced = planner(held);
+  const Placement before(free, workload);
+  const Placement after(forced, workload);
+  if (after.unplaced > 0 || after.unplaced_in_all > before.unplaced_in_all) {
+    verdict.cause = "unplaced";
+    verdict.reason =
+        after.unplaced > 0
+            ? cat("held to it, the workload has ", counted(after.unplaced, "pod"),
+                  " unplaced: ", after.reason)
+            : cat("held to it, the workload leaves ",
+                  counted(after.unplaced_in_all - before.unplaced_in_all, "other pod"), " unplaced");
+    return;
+  }
+  const Money extra = forced.cost_per_hour - free.cost_per_hour;
+  verdict.extra_cost_per_hour = extra;
+  verdict.cause = extra > Money{} ? "dearer" : "as-cheap";
+  verdict.reason = cat(
+      "with the workload held to it, the plan costs ", format_dollars(forced.cost_per_hour), " an hour",
+      extra == Money{} ? ", as it does without" : cat(" in place of ", format_dollars(free.cost_per_hour)),
+      extra > Money{} ? cat(": ", format_dollars(extra), " more") : "",
+      free.optimal && forced.optimal ? "" : " (the best plans found, not proven the cheapest)");
+}
+
+/// The cause is empty if only the price can tell.
+TypeVerdict type_verdict(const Survey& survey, const Workload& workload, const std::string& name) {
+  const std::vector<InstanceType>& types = survey.scenario.catalog.types;
+  const auto type = std::ranges::find(types, name, &InstanceType::name);
+  if (type == types.end()) {
+    std::vector<std::string> names;
+    names.reserve(types.size());
+    for (const InstanceType& one : types) names.push_back(one.name);
+    const auto meant = closest(name, names);
+    return {name, "not-in-catalog",
+            cat("the catalog has no such type", meant ? cat("; did you mean ", *meant, '?') : "")};
+  }
+  std::map<Stage, std::string> reasons;
+  for (std::size_t pool = 0; pool < survey.options.pools().size(); ++pool) {
+    const auto [stage, reason] = stage_in(survey, pool, *type, workload.pod);
+    reasons[stage] +=
+        cat(reasons[stage].empty() ? "in pool " : "; in pool ", quote(survey.pool(pool).name), ' ', reason);
+  }
+  if (reasons.empty()) return {name, "ruled-out", "there is no pool"};
+  constexpr std::array<std::pair<std::string_view, Stage>, 4> causes = {
+      {{"ruled-out", Stage::ruled_out},
+       {"does-not-fit", Stage::does_not_fit},
+       {"no-price", Stage::no_price},
+       {"limit", Stage::limit}}};
+  return {name, cat(name_in(causes, reasons.rbegin()->first)), reasons.rbegin()->second};
+}
+
+}  // namespace
+
+std::vector<Explanation> explain(const Survey& survey, const CheckOptions& options, const Planner& planner) {
+  const std::vector<const Workload*> workloads = named(survey.scenario, options.explain);
+  const Plan free = planner(survey.given);
+  Editor editor(survey.options);
+  std::vector<Explanation> found;
+  for (const Workload* workload : workloads) {
+    const Placement placement(free, workload->name);
+    Explanation& one = found.emplace_back(Explanation{workload->name, outcome_of(*workload, placement)});
+    if (!survey.scenario.nodes.empty()) one.existing_nodes = why_not_existing(survey.options, workload->pod);
+    for (std::size_t pool = 0; pool < survey.options.pools().size(); ++pool)
+      one.pools.push_back(pool_verdict(survey, editor, pool, workload->pod));
+    if (options.instance_type.empty()) continue;
+
+    TypeVerdict& verdict = one.instance_type.emplace(type_verdict(survey, *workload, options.instance_type));
+    if (!verdict.cause.empty()) continue;
+    if (const auto pods = placement.pods_by_type.find(options.instance_type);
+        pods != placement.pods_by_type.end()) {
+      verdict = {options.instance_type, "chosen",
+                 cat("the plan puts ", counted(pods->second, "pod"), " on it")};
+    } else if (unbound_pods(*workload) == 0) {
+      verdict = {options.instance_type, "no-pods", "a pod would fit it, but none needs a node"};
+    } else {
+      compare_plans(survey.given, free, workload->name, planner, verdict);
+    }
+  }
+  return found;
+}
+
+}  // namespace poolwright

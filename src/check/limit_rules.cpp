@@ -1,0 +1,167 @@
+// Pool limits that leave a workload short even when it has the pools to itself.
+#include <array>
+
+#include "check/capacity.hpp"
+#include "check/doubts.hpp"
+#include "check/rules.hpp"
+#include "model/names.hpp"
+#include "support/strings.hpp"
+
+namespace poolwright {
+namespace {
+
+struct Shortfall {
+  std::int64_t most = 0;
+  std::string limits;  ///< `pool "gpu" is limited to 16 nvidia.com/gpu`, for each pool.
+  const NodePool* pool = nullptr;
+};
+
+/// The ceiling over every pool of `homes`, if it is below `need`.
+std::optional<Shortfall> shortfall(const Survey& survey, const BitSet& homes, Wide need,
+                                   const std::function<std::int64_t(std::size_t)>& worth) {
+  Shortfall found;
+  for (const std::size_t index : survey.pools()) {
+    const NodePool& pool = survey.pool(index);
+    if (!homes.intersects(survey.options.of_pool(index))) continue;
+    if (pool.limits.empty()) return std::nullopt;
+    const auto bound = ceiling(survey.options, (homes & survey.options.of_pool(index)).members(), worth);
+    if (!bound) return std::nullopt;
+    found.most = saturate(Wide{found.most} + bound->most);
+    found.limits += cat(found.limits.empty() ? "pool " : " and pool ", quote(pool.name), " is limited to ",
+                        format_amount(bound->limit, pool.limits.at(bound->limit)), ' ', bound->limit);
+    found.pool = &pool;
+  }
+  if (found.pool == nullptr || found.most >= need) return std::nullopt;
+  return found;
+}
+
+/// Whether nothing but the input's pools, as the catalog knows them, could take the pod.
+bool has_only_pools(const Survey& survey, const PodSpec& pod) {
+  const NodeOptions& options = survey.options;
+  const BitSet if_empty = options.admitting(with_device_tolerations(pod)) &
+                          options.allocatable().covering(options.request_of(pod));
+  return !may_use_foreign_pool(survey, pod) &&
+         std::ranges::all_of(survey.existing(if_empty), [&](std::size_t option) {
+           const LabelValue pool = options.label_of(options[option], label::pool);
+           return pool && std::ranges::count(survey.scenario.pools, *pool, &NodePool::name) > 0;
+         });
+}
+
+std::optional<Shortfall> pods_shortfall(const Survey& survey, const Shape& shape, std::int64_t pods) {
+  const Amounts request = survey.options.request_of(*shape.pod);
+  auto found = shortfall(survey, shape.homes, pods,
+                         [&](std::size_t option) { return pods_per_node(survey.options, option, request); });
+  return found && has_only_pools(survey, *shape.pod) ? found : std::nullopt;
+}
+
+Claim claim_of(const Survey& survey, const Shortfall& found, Severity severity, const std::string& outcome) {
+  Claim claim{.severity = severity,
+              .message = cat(found.limits, ", ", outcome),
+              .fix = "raise the limit, which counts whole nodes and not requests, or run fewer pods",
+              .cause = &found.pool->origin};
+  if (const std::string doubt = doubt_about_pools(survey.scenario); !doubt.empty()) {
+    claim.severity = Severity::warning;
+    claim.message += cat(". But ", doubt);
+  }
+  return claim;
+}
+
+/// Roles of one shape are counted together. Then each resource is, over the roles that request it.
+std::optional<Claim> gang_claim(const Survey& survey, const Gang& gang,
+                                const std::vector<const Workload*>& members) {
+  std::map<const Shape*, std::int64_t> pods;  // In the order of Survey::shapes.
+  std::int64_t total = 0;
+  for (const Workload* member : members) {
+    pods[&survey.shape_of(*member)] += member->replicas;
+    total += member->replicas;
+  }
+  const std::int64_t spare = std::max<std::int64_t>(total - gang.least_pods.value_or(total), 0);
+  for (const auto& [shape, count] : pods) {
+    if (const auto found = pods_shortfall(survey, *shape, count - spare)) {
+      return claim_of(survey, *found, Severity::error,
+                      cat("which holds at most ", found->most, " of the ", counted(count - spare, "pod"),
+                          " that the gang needs at once, so it never starts"));
+    }
+  }
+  for (std::size_t r = 0; spare == 0 && pods.size() > 1 && r < survey.options.resources().size(); ++r) {
+    const std::string& name = survey.options.resources()[r];
+    BitSet homes(survey.options.size());
+    Wide need = 0;
+    for (const auto& [shape, count] : pods) {
+      const std::int64_t amount = amount_of(shape->pod->requests, name);
+      if (amount == 0 || shape->homes.empty() || !has_only_pools(survey, *shape->pod)) continue;
+      homes |= shape->homes;
+      need += Wide{amount} * count;
+    }
+    if (const auto found = shortfall(
+            survey, homes, need, [&](std::size_t option) { return survey.options.room().at(option, r); })) {
+      return claim_of(survey, *found, Severity::error,
+                      cat("which gives pods at most ", format_amount(name, found->most), " of the ",
+                          format_amount(name, saturate(need)), ' ', name,
+                          " that the gang needs at once, so it never starts"));
+    }
+  }
+  return std::nullopt;
+}
+
+void limit_splits_gang(const Survey& survey, const Reporter& report) {
+  for (const Gang& gang : survey.scenario.gangs) {
+    survey.monitor.poll();
+    const std::vector<const Workload*> members = survey.members_of(gang);
+    if (std::ranges::all_of(members, [](const Workload* one) { return unbound_pods(*one) == 0; })) continue;
+    if (auto claim = gang_claim(survey, gang, members)) {
+      claim->trails = count_trails();
+      report(*members[0], *claim);
+    }
+  }
+}
+
+void over_limit(const Survey& survey, const Reporter& report) {
+  for (const Shape& shape : survey.shapes) {
+    survey.monitor.poll();
+    const auto bound = pods_shortfall(survey, shape, INT64_MAX);
+    for (const Workload* workload : shape.workloads) {
+      if (!bound || bound->most >= workload->replicas || is_settled(*workload) || survey.in_gang(*workload))
+        continue;
+      // A limit of 0 is how a pool is paused.
+      const bool paused =
+          std::ranges::any_of(bound->pool->limits, [](const auto& limit) { return limit.second == 0; });
+      Claim claim = claim_of(
+          survey, *bound, bound->most == 0 && !paused ? Severity::error : Severity::warning,
+          bound->most == 0
+              ? "which is less than any node that the pod fits"
+              : cat("which holds at most ", bound->most, " of its ", workload->replicas, " pods at once"));
+      claim.trails = count_trails();
+      report(*workload, claim);
+    }
+  }
+}
+
+void unenforced_limit(const Survey& survey, const Reporter& report) {
+  for (const NodePool& pool : survey.scenario.pools) {
+    for (const auto& [name, limit] : pool.limits) {
+      std::string meant;
+      if (name.starts_with("requests.") || name.starts_with("limits."))
+        meant = name.substr(name.find('.') + 1);
+      if (lowercase(name) == "gpu" || lowercase(name) == "gpus") meant = resource::nvidia_gpu;
+      if (meant.empty()) continue;
+      report(pool, {Severity::warning,
+                    cat("no node has a resource ", quote(name), ", so its limit of ",
+                        format_amount(name, limit), " limits nothing"),
+                    cat("write ", quote(meant)),
+                    {{"limits", name}}});
+    }
+  }
+}
+
+constexpr auto rules = std::to_array<Rule>({
+    {"limit-splits-gang", "Pool limits hold only part of a gang, or none of it", limit_splits_gang},
+    {"over-limit", "Pool limits hold only some of a workload's pods, or none", over_limit},
+    {"unenforced-limit", "A key of a pool's limits names no resource", unenforced_limit},
+});
+
+}  // namespace
+
+std::span<const Rule> limit_rules() { return rules; }
+
+}  // namespace poolwright

@@ -1,0 +1,79 @@
+// What the rules share: the scenario after admission, and which nodes each kind of pod can have.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "check/spelling.hpp"
+#include "schedule/admission.hpp"
+#include "schedule/node_options.hpp"
+#include "support/monitor.hpp"
+
+namespace poolwright {
+
+/// Workloads whose pods fit the same nodes for the same reasons.
+struct Shape {
+  const PodSpec* pod;
+  std::vector<const Workload*> workloads;  ///< By name.
+  BitSet fits;                             ///< Of Survey::options.
+  BitSet homes;  ///< Those that it fits if the cluster gives it tolerations for its devices.
+};
+
+/// One thread uses it at a time.
+class Survey {
+ public:
+  Survey(const Scenario& input, Monitor& call);
+
+  [[nodiscard]] const Shape& shape_of(const Workload& workload) const {
+    return shapes[shape_of_.at(workload.name)];
+  }
+  /// Null if there is none of that name.
+  [[nodiscard]] const Workload* workload(const std::string& name) const;
+  /// The largest first: it stands for the gang in findings.
+  [[nodiscard]] std::vector<const Workload*> members_of(const Gang& gang) const;
+  [[nodiscard]] bool in_gang(const Workload& workload) const { return in_gang_.contains(workload.name); }
+  /// The pools of the input: none where `options` falls back on the default one.
+  [[nodiscard]] std::vector<std::size_t> pools() const;
+  [[nodiscard]] const NodePool& pool(std::size_t index) const { return *options.pools()[index]; }
+  /// The existing nodes among `some` options.
+  [[nodiscard]] std::vector<std::size_t> existing(const BitSet& some) const;
+
+  Monitor& monitor;
+  const Scenario& given;  ///< Before admission.
+  Admission admission;
+  const Scenario& scenario;  ///< The admission's.
+  NodeOptions priced;        ///< The nodes that a plan may buy.
+  /// The scenario with every type on sale in every way and place, for a missing price keeps no pod Pending.
+  Scenario launchable;
+  NodeOptions options;  ///< Of `launchable`. Their prices only order them.
+  Spelling spelling;
+  std::vector<Shape> shapes;  ///< Their pods are those of `launchable`.
+
+ private:
+  std::map<std::string, std::size_t> shape_of_;
+  std::map<std::string, const Workload*> workloads_;
+  std::set<std::string> in_gang_;
+};
+
+/// Whether the catalog cannot say what the pool launches: it is another cloud's, or for Windows.
+bool is_foreign(const NodePool& pool);
+
+/// Whether the input says how large the pool's disks are.
+bool disk_is_known(const NodePool& pool);
+
+/// A GPU, or a part of one, or another chip for training.
+bool is_accelerator(std::string_view resource);
+bool has_accelerator(const Resources& amounts);
+
+/// The pod as the ExtendedResourceToleration admission plugin leaves it.
+PodSpec with_device_tolerations(PodSpec pod);
+
+/// The pods of a workload that have no node yet.
+std::int64_t unbound_pods(const Workload& workload);
+
+/// Whether the workload has ended, or has a node for every pod.
+bool is_settled(const Workload& workload);
+
+}  // namespace poolwright

@@ -1,0 +1,32 @@
+#include <poolwright/check.hpp>
+#include <poolwright/error.hpp>
+
+#include "check/explanation.hpp"
+#include "check/rules.hpp"
+#include "model/validate.hpp"
+#include "verbs/basis.hpp"
+
+namespace poolwright {
+
+Report check(const Scenario& scenario, const CheckOptions& options, const Control* control) {
+  if (options.explain.empty() && !options.instance_type.empty()) {
+    throw InputError({.code = "bad-option",
+                      .field = "instance_type",
+                      .message = "a type is chosen for a workload, and none is named",
+                      .remedy = "also name the workload to explain"});
+  }
+  validate(scenario);
+  Monitor monitor(control);
+  monitor.set_stage("checking");
+  monitor.poll();
+  const Survey survey(scenario, monitor);
+  Report report{.basis = basis_of(survey.priced)};
+  run_rules(survey, options.ignore, report);
+  if (!options.explain.empty()) {
+    report.explanations =
+        explain(survey, options, [&](const Scenario& one) { return plan(one, {}, control); });
+  }
+  return report;
+}
+
+}  // namespace poolwright

@@ -1,0 +1,160 @@
+// Pods that fit nothing, mistyped labels, and the doubts that keep either from being an error.
+#include "check/manifests.hpp"
+
+namespace poolwright::test {
+namespace {
+
+std::string gpu_pool() { return PoolText{}.text(); }
+
+std::string node(std::string_view name, int gpus) {
+  return cat("---\n{apiVersion: v1, kind: Node, metadata: {name: ", name,
+             "}, status: {allocatable: ", "{cpu: 8, memory: 32Gi, pods: 110, nvidia.com/gpu: ", gpus,
+             "}}}\n");
+}
+
+TEST_CASE("a pod that fits no pool is an error with both numbers and the edit") {
+  // The largest g5 has 8 GPUs.
+  const Finding found = only(gpu_pool() + JobText{.limits = "nvidia.com/gpu: 9"}.text(), "fits-no-pool");
+  CHECK(found.severity == Severity::error);
+  CHECK(found.location.object == R"(Job "default/train")");
+  CHECK_SAYS(found.message, "needs 9 nvidia.com/gpu, but its nodes have at most 8 (g5.48xlarge)");
+  CHECK_SAYS(found.fix, "request at most 8 nvidia.com/gpu");
+  CHECK(verdict(gpu_pool() + JobText{.limits = "nvidia.com/gpu: 8"}.text(), "fits-no-pool") == "none");
+  CHECK(verdict(gpu_pool() + JobText{.replicas = 0, .limits = "nvidia.com/gpu: 9"}.text(), "fits-no-pool") ==
+        "warning");
+}
+
+TEST_CASE("a Provisioner with no requirements never launches a GPU node") {
+  const Finding found = only(
+      manifest("karpenter.sh/v1alpha5", "Provisioner", "default", "") + JobText{}.text(), "fits-no-pool");
+  CHECK(found.severity == Severity::error);
+  CHECK_SAYS(found.fix, "instance-category In [c, m, r, g]");
+}
+
+TEST_CASE("what something outside the input could put right is never an error") {
+  const std::string azure =
+      PoolText{.requirements = "", .node = "nodeClassRef: {kind: AKSNodeClass, name: x}"}.text();
+  const std::string spot =
+      PoolText{.requirements = families("g5") + ", " + rule_in(capacity_type, "spot")}.text();
+  const std::string reserved =
+      PoolText{.requirements = families("g5") + ", " + rule_in(capacity_type, "reserved")}.text();
+  const std::string large = JobText{.limits = "nvidia.com/gpu: 9"}.text();
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"none", selecting("cloud.google.com/gke-accelerator: nvidia-l4")},
+      {"none", selecting("node.kubernetes.io/instance-type: a3-highgpu-8g")},
+      {"none", azure + selecting("node.kubernetes.io/instance-type: Standard_NC6")},
+      {"none", spot + JobText{}.text()},
+      {"none", reserved + JobText{}.text()},
+      {"none", gpu_pool() + selecting("topology.kubernetes.io/region: eu-west-1")},
+      {"warning", JobText{.limits = "nvidia.com/gpu: 64"}.text()},
+      {"warning", gpu_pool() + selecting("nvidia.com/gpu.product: NVIDIA-A10G")},
+      {"warning", gpu_pool() + selecting("feature.node.kubernetes.io/pci-10de.present: 'true'")},
+      {"warning", gpu_pool() + selecting("eks.amazonaws.com/nodegroup: gpus")},
+      {"warning", gpu_pool() + selecting("karpenter.sh/nodepool: elsewhere")},
+      {"warning", gpu_pool() + selecting("node.kubernetes.io/instance-type: ml.p5.48xlarge")},
+      {"warning", gpu_pool() + JobText{.limits = "nvidia.com/mig-1g.10gb: 1"}.text()},
+      {"warning", cpu_pool() + JobText{.limits = "cpu: 1", .pod = "nodeSelector: {role: system}"}.text()},
+      {"warning", PoolText{.requirements = families("g5, p99")}.text() + large},
+      {"warning", gpu_pool() + manifest("karpenter.sh/v1", "NodePool", "fixed", "replicas: 2") + large},
+      {"warning", node("a", 1) + large}};
+  for (const auto& one : cases) {
+    CAPTURE(one.second);
+    CHECK(verdict(one.second, "fits-no-pool") == one.first);
+    CHECK(errors_of(one.second) == "none");
+  }
+}
+
+TEST_CASE("a doubt about one rule excuses no other") {
+  const JobText job{.limits = "nvidia.com/gpu: 9",
+                    .pod = cat(tolerant, ", nodeSelector: {nvidia.com/gpu.present: 'true'}")};
+  CHECK(errors_of(gpu_pool() + job.text()) == "fits-no-pool");
+  CHECK(errors_of(PoolText{.requirements = families("m6a, m99a"), .node = ""}.text() + JobText{}.text()) ==
+        "fits-no-pool");
+  CHECK(errors_of(PoolText{.labels = "team: ml"}.text() + selecting("team: vision")) == "fits-no-pool");
+}
+
+TEST_CASE("an existing node with room is a fit, and those without are counted") {
+  const std::string job = JobText{.limits = "nvidia.com/gpu: 2"}.text();
+  CHECK(verdict(cpu_pool() + node("a", 2) + job, "fits-no-pool") == "none");
+  CHECK_SAYS(only(cpu_pool() + node("a", 1) + node("b", 0) + job, "fits-no-pool").message,
+             "0 of 2 existing nodes can take it (2 with at most 1 nvidia.com/gpu free of the 2 needed)");
+}
+
+TEST_CASE("a missing toleration is a warning only where an admission plugin could add it") {
+  const std::string bare = JobText{.pod = ""}.text();
+  CHECK(verdict(gpu_pool() + bare, "missing-toleration") == "warning");
+  CHECK(errors_of(gpu_pool() + bare) == "none");
+  CHECK(verdict(gpu_pool() + JobText{}.text(), "missing-toleration") == "none");
+  CHECK(verdict(bare, "missing-toleration") == "none");
+  const Finding other = only(
+      PoolText{.node = "taints: [{key: team, value: ml, effect: NoSchedule}]"}.text() + bare, "fits-no-pool");
+  CHECK(other.severity == Severity::error);
+  CHECK_SAYS(other.fix, "tolerate team=ml:NoSchedule");
+}
+
+TEST_CASE("a mistyped label is named with what was meant") {
+  const auto says = [](std::string_view selector) {
+    const Finding found = only(gpu_pool() + selecting(selector), "mistyped-label");
+    return cat(severity_of(found), ' ', found.fix);
+  };
+  CHECK(says("karpenter.k8s.aws/instance-famly: g5") == R"(error write "karpenter.k8s.aws/instance-family")");
+  CHECK(says("karpenter.sh/instance-family: g5") == R"(error write "karpenter.k8s.aws/instance-family")");
+  CHECK(says("node.kubernetes.io/instance-type: g5.xlarg") == R"(error write "g5.xlarge")");
+  CHECK(says("karpenter.k8s.aws/instance-family: g5.xlarge") == R"(error write "g5")");
+  CHECK(says("karpenter.k8s.aws/instance-gpu-name: A10G") == R"(error write "a10g")");
+  CHECK(says("karpenter.sh/capacity-type: ON_DEMAND") == R"(error write "on-demand")");
+  CHECK(says("kubernetes.io/arch: x86_64") == R"(error write "amd64")");
+  CHECK(says("node.kubernetes.io/instance_type: g5.xlarge") ==
+        R"(warning write "node.kubernetes.io/instance-type")");
+  // One finding is enough for one mistake.
+  CHECK(errors_of(gpu_pool() + selecting("kubernetes.io/arch: x86_64")) == "mistyped-label");
+}
+
+TEST_CASE("labels that are merely unfamiliar are not mistyped") {
+  for (const char* selector :
+       {"beta.kubernetes.io/arch: amd64", "team: ml", "kubernetes.io/os: windows",
+        "kubernetes.io/arch: s390x", "karpenter.sh/capacity-type: reserved", "example.com/zone: a",
+        "nvidia.com/gpu.count: '8'", "node.kubernetes.io/instance-type: p99.48xlarge",
+        "karpenter.k8s.aws/instance-family: g5-next"}) {
+    CAPTURE(selector);
+    CHECK(verdict(gpu_pool() + selecting(selector), "mistyped-label") == "none");
+  }
+}
+
+TEST_CASE("in a pool, a mistyped value is an error only if it leaves no other") {
+  const auto pool = [](std::string_view types) {
+    return PoolText{.requirements = rule_in(instance_type, types)}.text();
+  };
+  CHECK(errors_of(pool("g5.xlarg")) == "mistyped-label");
+  CHECK(verdict(pool("g5.xlarg, g5.2xlarge"), "mistyped-label") == "warning");
+  CHECK(verdict(PoolText{.requirements = rule_in("kubernetes.io/instance-type", "g5.xlarge")}.text(),
+                "mistyped-label") == "warning");
+  // AWS may sell what the catalog lacks.
+  CHECK(verdict(pool("g5.3xlarge"), "not-in-catalog") == "warning");
+  CHECK(verdict(pool("zz999.xlarge, g5.xlarge"), "not-in-catalog") == "note");
+  CHECK(errors_of(pool("g5.3xlarge") + JobText{}.text()) == "none");
+  CHECK(verdict(pool("g5.xlarge"), "not-in-catalog") == "none");
+}
+
+TEST_CASE("memory in thousandths of a byte, or in bytes") {
+  const auto job = [](std::string_view resources) {
+    return manifest("v1", "Pod", "p", cat("containers: [{name: a, resources: {", resources, "}}]"));
+  };
+  CHECK(only(job("requests: {memory: 100m}"), "tiny-quantity").fix == R"(write "100Mi")");
+  CHECK(verdict(job("requests: {memory: 512}"), "tiny-quantity") == "warning");
+  CHECK(verdict(job("limits: {memory: 100m}"), "tiny-quantity") == "error");
+  // The API server prints 0.1Gi as 107374182400m.
+  for (const char* memory : {"107374182400m", "100M", "0", "134217728"})
+    CHECK(verdict(job(cat("requests: {cpu: 100m, memory: ", memory, '}')), "tiny-quantity") == "none");
+}
+
+TEST_CASE("a removed API is a warning, since the cluster may be old") {
+  const Finding found =
+      only(manifest("karpenter.sh/v1beta1", "NodePool", "x", "template: {spec: {}}"), "removed-api");
+  CHECK(found.severity == Severity::warning);
+  CHECK_SAYS(found.fix, "karpenter.sh/v1");
+  CHECK(verdict(gpu_pool(), "removed-api") == "none");
+}
+
+}  // namespace
+}  // namespace poolwright::test
