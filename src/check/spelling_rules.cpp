@@ -88,23 +88,27 @@ void not_in_catalog(const Survey& survey, const Reporter& report) {
 /// Less than this is no amount of memory or disk that anyone means.
 constexpr Quantity least_sensible = Quantity{1000} << 20U;
 
+std::optional<Claim> tiny_claim(std::string_view block, std::string_view name, const Written& written) {
+  const Quantity amount = parse_quantity(written.text).value_or(0);
+  const bool milli = written.text.ends_with('m');
+  if (amount <= 0 || amount >= least_sensible || !(milli || is_digit(written.text.back())))
+    return std::nullopt;
+  const bool fatal = block == "limits" && name == resource::memory;
+  const std::string digits = written.text.substr(0, written.text.size() - (milli ? 1 : 0));
+  return Claim{.severity = fatal ? Severity::error : Severity::warning,
+               .message = cat(block, '.', name, ' ', quote(written.text), " is ", digits,
+                              milli ? " thousandths of a byte" : " bytes",
+                              fatal ? ", in which no container can start" : ", which is next to nothing"),
+               .fix = cat("write ", quote(digits + "Mi"), milli ? "" : cat(" or ", quote(digits + "Gi"))),
+               .place = written.place};
+}
+
 void report_tiny_amounts(const Target& target, const Reporter& report) {
   const Origin part = target.part();
   for (const std::string_view name : {resource::memory, resource::storage}) {
     for (const std::string_view block : {"requests", "limits"}) {
       for (const Written& written : find_written(part, {block, name})) {
-        const Quantity amount = parse_quantity(written.text).value_or(0);
-        const bool milli = written.text.ends_with('m');
-        if (amount <= 0 || amount >= least_sensible || !(milli || is_digit(written.text.back()))) continue;
-        const bool fatal = block == "limits" && name == resource::memory;
-        const std::string digits = written.text.substr(0, written.text.size() - (milli ? 1 : 0));
-        report(target,
-               {.severity = fatal ? Severity::error : Severity::warning,
-                .message = cat(block, '.', name, ' ', quote(written.text), " is ", digits,
-                               milli ? " thousandths of a byte" : " bytes",
-                               fatal ? ", in which no container can start" : ", which is next to nothing"),
-                .fix = cat("write ", quote(digits + "Mi"), milli ? "" : cat(" or ", quote(digits + "Gi"))),
-                .place = written.place});
+        if (const auto claim = tiny_claim(block, name, written)) report(target, *claim);
       }
     }
   }
