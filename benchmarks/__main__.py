@@ -19,8 +19,8 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 _ROOT = Path(__file__).resolve().parent.parent
-_SHARED = Path(os.environ.get("POOLWRIGHT_SHARED", _ROOT.parent / "shared")).resolve()
-_CATALOG = _SHARED / "data/catalogs/aws-us-east-1.csv"
+SHARED = Path(os.environ.get("POOLWRIGHT_SHARED", _ROOT.parent / "shared")).resolve()
+CATALOG = SHARED / "data/catalogs/aws-us-east-1.csv"
 _TIME_ONE_CALL = """
 import sys, time, poolwright
 began = time.perf_counter()
@@ -53,17 +53,17 @@ def _python(output: Path, *args: object) -> tuple[float, float]:
 
 
 def _measure(instance: str, cp_sat_seconds: float, folder: Path) -> tuple[Run, Run]:
-    paths = [_SHARED / "bench/pools.yaml", _SHARED / f"bench/{instance}.yaml"]
-    options = [*paths, "--catalog", _CATALOG, "-o", "json"]
+    paths = [SHARED / "bench/pools.yaml", SHARED / f"bench/{instance}.yaml"]
+    options = [*paths, "--catalog", CATALOG, "-o", "json"]
     inspection, plan, out = folder / "inspect.json", folder / "plan.json", folder / "out"
     _python(inspection, "-m", "poolwright", "inspect", *options)
 
     seconds, megabytes = _python(plan, "-m", "poolwright", "plan", *options)
-    _python(out, "-c", _TIME_ONE_CALL, _CATALOG, *paths)
+    _python(out, "-c", _TIME_ONE_CALL, CATALOG, *paths)
     found = json.loads(plan.read_bytes(), object_hook=lambda one: one if "schema" in one else None)
     ours = Run(found["cost_per_hour"], found["lower_bound"], seconds, float(out.read_text()), megabytes)
 
-    seconds, megabytes = _python(out, "-m", "benchmarks.cp_sat", inspection, plan, _CATALOG, cp_sat_seconds)
+    seconds, megabytes = _python(out, "-m", "benchmarks.cp_sat", inspection, plan, CATALOG, cp_sat_seconds)
     found = json.loads(out.read_bytes())
     cost, bound = found["cost"] / 1e6, found["bound"] / 1e6
     return ours, Run(cost, bound, seconds, found["seconds"], megabytes, found["best_at"])
@@ -80,7 +80,7 @@ def verdict(ours: Run, theirs: Run) -> str:
     return f"no: {', '.join(missed)}" if missed else "yes"
 
 
-def _machine() -> str:
+def machine() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
     processor = model[1] if model else platform.machine()
@@ -92,7 +92,7 @@ def _machine() -> str:
     )
 
 
-def _row(*cells: str) -> None:
+def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
@@ -112,28 +112,28 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("instances", nargs="*", help="default: all")
     parser.add_argument("--cp-sat-seconds", type=float, default=60, metavar="N", help="default: 60")
     args = parser.parse_intermixed_args(argv)
-    reference = _SHARED / "bench/reference.json"
+    reference = SHARED / "bench/reference.json"
     if not reference.exists():
         parser.error(f"there is no {reference}; set POOLWRIGHT_SHARED to the folder that holds bench/")
     known = list(json.loads(reference.read_bytes()))
     if unknown := [name for name in args.instances if name not in known]:
         parser.error(f"there is no instance {unknown[0]!r}; choose from {', '.join(known)}")
     try:
-        print(f"{_machine()}. CP-SAT's limit is {args.cp_sat_seconds:g} s.\n")
+        print(f"{machine()}. CP-SAT's limit is {args.cp_sat_seconds:g} s.\n")
     except PackageNotFoundError as error:
         parser.error(f"{error.name} is not installed; run ./dev bench")
 
     figures = ["$/hour", "Proven gap", "Process, s", "In process, s", "Best found at, s", "Peak MB"]
-    _row("Instance", "Solver", *figures, "Time ratio (in process)", "Meets target")
-    _row("---", "---", *["---:"] * (len(figures) + 1), "---")
+    row("Instance", "Solver", *figures, "Time ratio (in process)", "Meets target")
+    row("---", "---", *["---:"] * (len(figures) + 1), "---")
     with tempfile.TemporaryDirectory() as folder:
         for instance in args.instances or known:
             ours, theirs = _measure(instance, args.cp_sat_seconds, Path(folder))
             whole, inner = theirs.seconds / ours.seconds, theirs.seconds_in_process / ours.seconds_in_process
-            _row(
+            row(
                 instance, "poolwright", *_figures(ours), f"{whole:.1f}x ({inner:.1f}x)", verdict(ours, theirs)
             )
-            _row("", "CP-SAT", *_figures(theirs), "", "")
+            row("", "CP-SAT", *_figures(theirs), "", "")
 
 
 if __name__ == "__main__":
