@@ -29,7 +29,9 @@ def _timed(scenario: Scenario) -> tuple[poolwright.Plan, float]:
 
 def main() -> None:
     if not (SHARED / "bench").exists():
-        sys.exit(f"benchmarks: there is no {SHARED / 'bench'}; set POOLWRIGHT_SHARED to the folder that holds it")
+        sys.exit(
+            f"benchmarks: there is no {SHARED / 'bench'}; set POOLWRIGHT_SHARED to the folder that holds it"
+        )
     fleet, batch = plain(SHARED / "bench", "fleet-8152"), plain(SHARED / "bench", "batch-1000")
     scenarios = {
         "fleet-8152": fleet,
@@ -52,7 +54,12 @@ def main() -> None:
         plan, seconds = _timed(scenario)
         reference = reference or seconds
         counts = (sum(one.pods for one in plan.shares), sum(one.count for one in plan.unplaced))
-        figures = [f"{plan.cost_per_hour:.4f}", f"{plan.gap:.2%}", f"{seconds:.2f}", f"{seconds / reference:.1f}"]
+        figures = [
+            f"{plan.cost_per_hour:.4f}",
+            f"{plan.gap:.2%}",
+            f"{seconds:.2f}",
+            f"{seconds / reference:.1f}",
+        ]
         row(name, *(f"{count:,}" for count in counts), *figures)
 
 

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <queue>
 #include <set>
 #include <tuple>
@@ -128,8 +129,10 @@ class Pass {
   }
 
   void launch_claims() {
+    std::map<BitSet, std::size_t> launches;  // Most claims are alike.
     for (const Claim& claim : claims_) {
-      const std::size_t option = choose_launch(options_, claim.options);
+      if (!launches.contains(claim.options)) launches[claim.options] = choose_launch(options_, claim.options);
+      const std::size_t option = launches[claim.options];
       Node& node = cluster_.nodes.emplace_back(Node{option, options_.room().row(option), claim.crew});
       std::ranges::transform(node.free, claim.load, node.free.begin(), std::minus<>{});
     }

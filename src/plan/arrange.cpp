@@ -1,4 +1,4 @@
-// Works as a scheduler would, but on domains instead of nodes: lots take turns to add one unit wherever every
+// Works as a scheduler would, but on domains instead of nodes: lots take turns to add units wherever every
 // rule still holds, and a gang tries each domain as a whole.
 #include "plan/arrange.hpp"
 
@@ -20,6 +20,7 @@ struct Entrant {
   const Lot* lot = nullptr;
   std::vector<Cell> cells;  ///< The best first.
   std::int64_t left = 0;
+  std::int64_t tail = INT64_MAX;  ///< Until so few are left, a spread gives it little choice.
 };
 
 class Arranger {
@@ -88,6 +89,11 @@ class Arranger {
     }
     std::ranges::stable_sort(entrant.cells, {},
                              [&](const Cell& cell) { return std::pair(-cell.guided, price(cell.cheapest)); });
+    for (const Role& role : rules_.cohorts[lead].domain_rules) {
+      const DomainRule& rule = rules_.domain_rules[role.rule];
+      if (rule.kind == DomainRule::Kind::spread)
+        entrant.tail = std::min(entrant.tail, rule.max_skew * std::ssize(entrant.cells));
+    }
     return entrant;
   }
 
@@ -107,7 +113,11 @@ class Arranger {
     return true;
   }
 
-  bool add(Entrant& entrant) {
+  /// A lot that is spread adds to each of its cells in one turn, so that every zone gets the same mix to
+  /// pack.
+  bool take_turn(Entrant& entrant) {
+    if (entrant.left > entrant.tail)
+      return std::ranges::count_if(entrant.cells, [&](Cell& cell) { return add(entrant, cell); }) > 0;
     for (const bool guided : {true, false}) {
       for (Cell& cell : entrant.cells) {
         if ((cell.taken < cell.guided) == guided && add(entrant, cell)) return true;
@@ -116,13 +126,13 @@ class Arranger {
     return false;
   }
 
-  /// Until none can add a unit. Returns how many were added.
+  /// Until none can add a unit. Returns how many turns added any.
   std::int64_t take_turns(const Team& team) {
     std::int64_t added = 0;
     for (Team turn = team; !turn.empty();) {
       monitor_.poll();
       const std::int64_t before = added;
-      for (Entrant* entrant : turn) added += add(*entrant) ? 1 : 0;
+      for (Entrant* entrant : turn) added += take_turn(*entrant) ? 1 : 0;
       std::erase_if(turn, [&](const Entrant* one) { return one->left == 0 || added == before; });
     }
     return added;

@@ -55,7 +55,13 @@ std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcom
   if (breach.kind == Breach::Kind::gang)
     return on_placing(plans,
                       [&](const Lot& lot) { return has_any(lot.crew, rules.gangs[breach.rule].members); });
-  const HostAffinity& rule = rules.host_affinities.at(breach.rule);
+  if (breach.kind == Breach::Kind::host_rule) {  // Its cohort's lots are one class once all is decided.
+    for (const Role& role : rules.cohorts[breach.cohort].domain_rules) {
+      if (const auto choice = on_domain(rules, plans, outcome, role.rule)) return choice;
+    }
+    return on_placing(plans, [&](const Lot& lot) { return lot.crew.contains(breach.cohort); });
+  }
+  const HostAffinity& rule = rules.host_affinities[breach.rule];
   if (const auto lot =
           largest(plans, [&](const Lot& one) { return !one.optional() && lacks_support(rule, one); }))
     return Choice{Choice::Kind::host, *lot, breach.rule};
@@ -72,6 +78,7 @@ CaseSearch::CaseSearch(Packer& packer, Case root, Shortfall shortfall, double ef
       root_work_(-packer.work()) {
   const std::optional<Placement> broken = add(std::move(root), {});
   root_work_ += packer.work();
+  relaxed_cost_ = broken ? broken->score.cost : incumbent.best().score.cost;
   if (broken) repair(packer, nodes_[0].plans, *broken, shortfall, effort, incumbent);
 }
 
@@ -94,10 +101,19 @@ std::optional<Placement> CaseSearch::add(Case plans, const Score& inherited) {
   return placement;
 }
 
+bool CaseSearch::quick() const {
+  return static_cast<double>(root_work_ * fewest_cases) <= search_work * effort_;
+}
+
+bool CaseSearch::rules_may_pay() const {
+  const std::int64_t cost = incumbent_.best().score.cost;
+  if (cost == relaxed_cost_) return false;
+  return quick() || cost - relaxed_cost_ > relaxed_cost_ - nodes_[0].own.cost;
+}
+
 void CaseSearch::grow(double gap) {
-  const auto allowed = static_cast<std::int64_t>(search_work * effort_);
-  if (root_work_ * fewest_cases > allowed) return;
-  const std::int64_t end = packer_.work() + allowed;
+  if (!quick()) return;
+  const std::int64_t end = packer_.work() + static_cast<std::int64_t>(search_work * effort_);
   while (!open_.empty() && !closes(open_.top().bound, gap) && packer_.work() < end &&
          !packer_.monitor().out_of_time()) {
     const Leaf leaf = open_.top();

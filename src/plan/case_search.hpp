@@ -22,6 +22,10 @@ class CaseSearch {
   /// Whether the bound leaves the incumbent at most `gap` to gain.
   [[nodiscard]] bool closed(double gap) const { return closes(bound(), gap); }
 
+  /// Whether a closer look at the rules is worth its time. If the packing itself leaves most of the gap, it
+  /// is not.
+  [[nodiscard]] bool rules_may_pay() const;
+
   [[nodiscard]] CaseTree proof() const;
 
  private:
@@ -43,6 +47,7 @@ class CaseSearch {
   };
 
   std::optional<Placement> add(Case plans, const Score& inherited);
+  [[nodiscard]] bool quick() const;
   [[nodiscard]] bool closes(const Score& bound, double gap) const;
   [[nodiscard]] std::vector<Score> bounds() const;
 
@@ -51,6 +56,7 @@ class CaseSearch {
   double effort_;
   Incumbent& incumbent_;
   std::int64_t root_work_ = 0;
+  std::int64_t relaxed_cost_ = 0;  ///< Of the root's packing.
   std::deque<Node> nodes_;
   std::priority_queue<Leaf> open_;
 };

@@ -16,6 +16,9 @@ struct Cover {
   bool exact = false;                                   ///< Whether meeting the rows meets the demand.
 };
 
+/// With no more items than this, a master with a row for each is always quick.
+inline constexpr std::size_t most_exact_items = 80;
+
 /// One row for each item.
 Cover exact_cover(const Packing& packing);
 

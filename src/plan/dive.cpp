@@ -11,8 +11,6 @@
 namespace poolwright {
 namespace {
 
-/// With no more items than this, a master with a row for each is quick.
-constexpr std::size_t most_exact_items = 80;
 constexpr std::size_t coarse_groups = 6;
 /// Rounding loses more than this share anyway.
 constexpr double tolerance = 2e-3;

@@ -54,7 +54,16 @@ Knapsack::Knapsack(const Packing& packing, std::size_t bin)
   }
 }
 
-Knapsack::Answer Knapsack::solve(const Query& query, Monitor& monitor) {
+Knapsack::Answer Knapsack::solve(Query query, Monitor& monitor) {
+  // A step takes longer with more resources than the usual few.
+  const auto weight = std::max<std::int64_t>(1, static_cast<std::int64_t>(dimensions_) / 3);
+  query.work /= weight;
+  Answer answer = solve_in_steps(query, monitor);
+  answer.work *= weight;
+  return answer;
+}
+
+Knapsack::Answer Knapsack::solve_in_steps(const Query& query, Monitor& monitor) {
   Level& root = levels_[0];
   root.offers.clear();
   for (std::size_t k = 0; k < items_.size(); ++k) {

@@ -31,7 +31,7 @@ class Knapsack {
 
   Knapsack(const Packing& packing, std::size_t bin);
 
-  Answer solve(const Query& query, Monitor& monitor);
+  Answer solve(Query query, Monitor& monitor);
 
  private:
   using Offer = ResourcePricer::Offer;
@@ -44,6 +44,7 @@ class Knapsack {
     double value = 0;  ///< Of what is taken.
   };
 
+  Answer solve_in_steps(const Query& query, Monitor& monitor);
   [[nodiscard]] std::size_t index_of(const Offer& offer) const {
     return (offer.size - sizes_.data()) / dimensions_;
   }

@@ -9,7 +9,7 @@
 
 namespace poolwright {
 
-/// Pods on nodes. It keeps to resources, limits, quotas and host rules, but perhaps not to the other rules.
+/// Pods on nodes. It keeps to resources, limits and quotas, but perhaps not to the rules between pods.
 struct Placement {
   std::vector<Filled> nodes;
   std::vector<std::size_t> parts;     ///< By node. Pods share the bill for the nodes of their part.

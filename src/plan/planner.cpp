@@ -36,9 +36,7 @@ Plan cheapest_plan(const Rules& rules, double effort, Workers& workers) {
   if (most_placed) certificate.all_plans = wide.proof();
 
   const bool no_choice = same_pods_as_best(all_plans.left_out);  // Then as many pods means the same pods.
-  const bool rules_bind =
-      !rules.gangs.empty() || !rules.domain_rules.empty() || !rules.host_affinities.empty();
-  if (!wide.closed(gap) && (rules_bind || !no_choice)) {
+  if (!wide.closed(gap) && (!no_choice || wide.rules_may_pay())) {
     CaseSearch narrow(packer, Case::placing(rules, pods_placed(rules, best.nodes)), Shortfall::no_fleet,
                       effort, incumbent);
     narrow.grow(gap);

@@ -1,11 +1,14 @@
 #include "problem/classes.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <tuple>
 
 namespace poolwright {
 namespace {
+
+constexpr std::ptrdiff_t most_slots_of_one_cohort = 2;
 
 PodClass class_of(const Rules& rules, const Lot& lot) {
   PodClass alike{Amounts(rules.options.resources().size()), lot.priority, lot.where,
@@ -32,7 +35,12 @@ std::vector<PodClass> classify(const Rules& rules, std::span<const Lot> lots) {
   for (auto& [alike, members] : groups) {
     PodClass& added = classes.emplace_back(alike);
     added.lots = std::move(members);
-    for (const std::size_t lot : added.lots) added.count += lots[lot].count;
+    const Crew one_pod{{lots[added.lots.front()].crew.begin()->first, 1}};
+    added.cohort = one_pod.begin()->first;
+    for (const std::size_t lot : added.lots) {
+      added.count += lots[lot].count;
+      if (lots[lot].crew != one_pod) added.cohort.reset();
+    }
   }
   return classes;
 }
@@ -49,10 +57,16 @@ Layout::Layout(const Rules& rules, std::vector<const PodClass*> classes, std::sp
         item.uses.push_back({l, charge->second});
     }
   }
-  for (const auto& [rule, items] : members) add_host_rule(rule, items);
+  std::vector<Slots> needed;
+  for (const auto& [rule, items] : members) {
+    if (const auto slots = cap(rule, items)) needed.push_back(*slots);
+  }
+  if (std::ranges::count_if(needed, &Slots::of_one_cohort) > most_slots_of_one_cohort)
+    std::erase_if(needed, std::mem_fn(&Slots::of_one_cohort));
+  for (const Slots& slots : needed) add_slots(slots, members[slots.rule]);
 }
 
-void Layout::add_host_rule(std::size_t index, std::span<const std::size_t> members) {
+std::optional<Layout::Slots> Layout::cap(std::size_t index, std::span<const std::size_t> members) {
   const HostRule& rule = rules_.host_rules[index];
   BitSet carried(rules_.options.size());
   BitSet counted = carried;
@@ -70,14 +84,21 @@ void Layout::add_host_rule(std::size_t index, std::span<const std::size_t> membe
     if (unit.carriers > 0 && unit.counted > 0) per_bin = std::min(per_bin, rule.most / unit.counted);
   }
   const auto partly_used = [&](const auto& entry) { return carried.contains(entry.first); };
-  if (!shared && std::ranges::none_of(rule.running, partly_used)) return;
+  if (std::ranges::any_of(rule.running, partly_used)) return Slots{index, gated};
+  if (!shared) return std::nullopt;
+  const std::optional<std::size_t> cohort = classes_[members.front()]->cohort;
+  const auto of_it = [&](std::size_t item) { return cohort && classes_[item]->cohort == cohort; };
+  return Slots{index, gated, std::ranges::all_of(members, of_it)};
+}
 
-  slots_.push_back({&rule, gated});
+void Layout::add_slots(const Slots& slots, std::span<const std::size_t> members) {
+  slots_.push_back(slots);
+  const bool gated = slots.gated;
   const std::size_t first = packing_.items.front().size.size();
   if (gated) packing_.gates.push_back({first + 1, first});
   for (Item& item : packing_.items) item.size.resize(first + (gated ? 2 : 1));
   for (const std::size_t item : members) {
-    const Presence& unit = classes_[item]->host_rules.at(index);
+    const Presence& unit = classes_[item]->host_rules.at(slots.rule);
     packing_.items[item].size[first] = unit.counted;
     if (gated) packing_.items[item].size[first + 1] = unit.carriers;
   }
@@ -85,10 +106,11 @@ void Layout::add_host_rule(std::size_t index, std::span<const std::size_t> membe
 
 Bin Layout::bin_of(std::size_t option) const {
   Bin bin{rules_.options[option].price.micros, rules_.options.room().row(option), BitSet(classes_.size())};
-  for (const auto& [rule, gated] : slots_) {
-    const std::int64_t room = std::clamp<std::int64_t>(rule->room_on(option), 0, gate_weight);
-    bin.room.push_back(gated ? gate_weight + room : room);
-    if (gated) bin.room.push_back(gate_weight);
+  for (const Slots& slots : slots_) {
+    const std::int64_t room =
+        std::clamp<std::int64_t>(rules_.host_rules[slots.rule].room_on(option), 0, gate_weight);
+    bin.room.push_back(slots.gated ? gate_weight + room : room);
+    if (slots.gated) bin.room.push_back(gate_weight);
   }
   for (std::size_t item = 0; item < classes_.size(); ++item) {
     if (classes_[item]->fits.contains(option)) bin.takes.insert(item);

@@ -18,6 +18,7 @@ struct PodClass {
   std::map<std::size_t, std::int64_t> charges;  ///< By quota.
   std::vector<std::size_t> lots;                ///< Rising.
   std::int64_t count = 0;
+  std::optional<std::size_t> cohort;  ///< Set if every unit is one pod of it.
 };
 
 /// In an order that does not depend on the input's.
@@ -25,6 +26,9 @@ std::vector<PodClass> classify(const Rules& rules, std::span<const Lot> lots);
 
 /// The resources in which some classes and the nodes for them are measured: those of NodeOptions, and more
 /// for each host rule that a cap on one item cannot state.
+///
+/// Each of those slows pricing. So if many are needed only because a case has one cohort in several lots that
+/// could meet, they are left out, and the packing may break their rules.
 class Layout {
  public:
   /// The packing's limits start with `quotas`.
@@ -38,11 +42,14 @@ class Layout {
 
  private:
   struct Slots {
-    const HostRule* rule = nullptr;
+    std::size_t rule = 0;
     bool gated = false;
+    bool of_one_cohort = false;
   };
 
-  void add_host_rule(std::size_t index, std::span<const std::size_t> members);
+  /// Caps the items. Returns the slots that the rule needs besides, if any.
+  std::optional<Slots> cap(std::size_t index, std::span<const std::size_t> members);
+  void add_slots(const Slots& slots, std::span<const std::size_t> members);
 
   const Rules& rules_;
   std::vector<const PodClass*> classes_;

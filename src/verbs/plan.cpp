@@ -16,6 +16,9 @@ namespace {
 
 using Counts = std::map<std::size_t, std::int64_t>;  ///< Nodes, by option.
 
+/// A repacking is a figure to compare with, not an order to place, so it gets less of the time.
+constexpr double repacking_effort = 0.25;
+
 void validate(const PlanOptions& options) {
   const auto require = [](bool holds, const char* field, const char* remedy) {
     if (holds) return;
@@ -84,7 +87,7 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
     const Repacking repacking(admission, monitor);
     result.cluster = bill_of(scenario);
     result.cluster->repacked =
-        std::make_shared<Plan>(cheapest_plan(repacking.rules, options.effort, workers));
+        std::make_shared<Plan>(cheapest_plan(repacking.rules, options.effort * repacking_effort, workers));
   }
   result.time_limit_hit = monitor.time_limit_hit();
   result.karpenter = std::move(karpenter);

@@ -41,7 +41,9 @@ Plan proven(const Scenario& scenario) {
   return found;
 }
 
-std::string faults(const Scenario& scenario, const Plan& found) { return join(verify(scenario, found).faults); }
+std::string faults(const Scenario& scenario, const Plan& found) {
+  return join(verify(scenario, found).faults);
+}
 
 bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
 
@@ -81,8 +83,9 @@ TEST_CASE("a spread fills every zone, and a thousand pods are proven as quickly 
 
 TEST_CASE("a zone that has no node for the pods stops a spread after maxSkew in each of the others") {
   Scenario scenario = small_and_large();
-  scenario.pools = {{.name = "any", .requirements = {one_of(zone, {"a", "b"})}},
-                    {.name = "tiny", .requirements = {one_of(zone, {"c"}), one_of(test::instance_type, {"small"})}}};
+  scenario.pools = {
+      {.name = "any", .requirements = {one_of(zone, {"a", "b"})}},
+      {.name = "tiny", .requirements = {one_of(zone, {"c"}), one_of(test::instance_type, {"small"})}}};
   add(scenario, "big", 6, 4).pod.spread.push_back({app("big"), zone, 2});
   const Plan found = proven(scenario);
   REQUIRE(found.unplaced.size() == 1);
@@ -128,7 +131,8 @@ TEST_CASE("a DaemonSet's host port is taken on every node") {
 Scenario two_models() {
   Scenario scenario = small_and_large();
   scenario.catalog.types = {machine("four", 8, 300, 4), machine("one", 8, 100, 1)};
-  for (InstanceType& type : scenario.catalog.types) type.labels["karpenter.k8s.aws/instance-gpu-name"] = type.name;
+  for (InstanceType& type : scenario.catalog.types)
+    type.labels["karpenter.k8s.aws/instance-gpu-name"] = type.name;
   add(scenario, "train", 5, 1).pod.requests[gpu] = 1;
   return scenario;
 }
@@ -174,7 +178,8 @@ TEST_CASE("pods that exist hold their quota, and those that do not are refused i
   const Plan found = proven(scenario);
   REQUIRE(found.unplaced.size() == 1);
   CHECK(found.unplaced[0].count == 2);
-  CHECK(has(found.unplaced[0].reason, "requested: requests.cpu=1, used: requests.cpu=5, limited: requests.cpu=5"));
+  CHECK(has(found.unplaced[0].reason,
+            "requested: requests.cpu=1, used: requests.cpu=5, limited: requests.cpu=5"));
   CHECK(has(faults(scenario, unmetered), R"(its pods pass requests.cpu in quota "default/q")"));
 }
 
