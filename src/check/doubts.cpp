@@ -57,7 +57,7 @@ std::string doubt_about_rule(const Survey& survey, const PodSpec& pod, const Req
     return cat("there may be a node with ", quote(*lacking), ", which the catalog lacks");
   // Every cluster has nodes that Karpenter does not manage, but they seldom have GPUs.
   const bool unmanaged = !is_well_known(key) && !declared && !has_accelerator(pod.requests);
-  const bool outside = key == label::hostname || key == node_name_field ||
+  const bool outside = key == label::hostname || key == label::node_name ||
                        starts_with_any(key, outside_prefixes) ||
                        (key == label::pool && names_unknown_pool(survey, rule));
   return unmanaged || outside ? cat("a node outside the input may match its rule on ", key) : "";

@@ -23,6 +23,8 @@ inline constexpr std::string_view instance_type = "node.kubernetes.io/instance-t
 inline constexpr std::string_view arch = "kubernetes.io/arch";
 inline constexpr std::string_view os = "kubernetes.io/os";
 inline constexpr std::string_view hostname = "kubernetes.io/hostname";
+/// Not a label, but the field by which node affinity matches a name that need not be the host name.
+inline constexpr std::string_view node_name = "metadata.name";
 inline constexpr std::string_view zone = "topology.kubernetes.io/zone";
 inline constexpr std::string_view region = "topology.kubernetes.io/region";
 inline constexpr std::string_view pool = "karpenter.sh/nodepool";

@@ -70,16 +70,12 @@ std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcom
 
 }  // namespace
 
-CaseSearch::CaseSearch(Packer& packer, Case root, Shortfall shortfall, double effort, Incumbent& incumbent)
-    : packer_(packer),
-      shortfall_(shortfall),
-      effort_(effort),
-      incumbent_(incumbent),
-      root_work_(-packer.work()) {
+CaseSearch::CaseSearch(Packer& packer, Case root, const Manner& manner, Incumbent& incumbent)
+    : packer_(packer), manner_(manner), incumbent_(incumbent), root_work_(-packer.work()) {
   const std::optional<Placement> broken = add(std::move(root), {});
   root_work_ += packer.work();
   relaxed_cost_ = broken ? broken->score.cost : incumbent.best().score.cost;
-  if (broken) repair(packer, nodes_[0].plans, *broken, shortfall, effort, incumbent);
+  if (broken) repair(packer, nodes_[0].plans, *broken, manner, incumbent);
 }
 
 /// Returns the case's placement if that breaks a rule, and may be worth mending.
@@ -88,7 +84,7 @@ std::optional<Placement> CaseSearch::add(Case plans, const Score& inherited) {
   Node& node = nodes_.emplace_back(Node{std::move(plans)});
   node.own = node.plans.left_out;
   if (closes(node.own, 0)) return std::nullopt;
-  Outcome outcome = packer_.pack(node.plans.lots, shortfall_, effort_);
+  Outcome outcome = packer_.pack(node.plans.lots, manner_);
   node.own += outcome.bound;
   node.parts = std::move(outcome.proof);
   Placement placement = outcome.placement(rules, node.plans.lots);
@@ -102,7 +98,7 @@ std::optional<Placement> CaseSearch::add(Case plans, const Score& inherited) {
 }
 
 bool CaseSearch::quick() const {
-  return static_cast<double>(root_work_ * fewest_cases) <= search_work * effort_;
+  return static_cast<double>(root_work_ * fewest_cases) <= search_work * manner_.effort;
 }
 
 bool CaseSearch::rules_may_pay() const {
@@ -113,7 +109,7 @@ bool CaseSearch::rules_may_pay() const {
 
 void CaseSearch::grow(double gap) {
   if (!quick()) return;
-  const std::int64_t end = packer_.work() + static_cast<std::int64_t>(search_work * effort_);
+  const std::int64_t end = packer_.work() + static_cast<std::int64_t>(search_work * manner_.effort);
   while (!open_.empty() && !closes(open_.top().bound, gap) && packer_.work() < end &&
          !packer_.monitor().out_of_time()) {
     const Leaf leaf = open_.top();

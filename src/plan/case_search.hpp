@@ -11,7 +11,7 @@ namespace poolwright {
 class CaseSearch {
  public:
   /// Packs the root, and repairs what that breaks.
-  CaseSearch(Packer& packer, Case root, Shortfall shortfall, double effort, Incumbent& incumbent);
+  CaseSearch(Packer& packer, Case root, const Manner& manner, Incumbent& incumbent);
 
   /// Splits the cases of least bound until none can beat the incumbent by more than `gap`, a share of its
   /// cost, or the work is spent.
@@ -22,6 +22,8 @@ class CaseSearch {
   /// Whether the bound leaves the incumbent at most `gap` to gain.
   [[nodiscard]] bool closed(double gap) const { return closes(bound(), gap); }
 
+  /// Whether the root was packed quickly enough for many cases to be affordable.
+  [[nodiscard]] bool quick() const;
   /// Whether a closer look at the rules is worth its time. If the packing itself leaves most of the gap, it
   /// is not.
   [[nodiscard]] bool rules_may_pay() const;
@@ -47,13 +49,12 @@ class CaseSearch {
   };
 
   std::optional<Placement> add(Case plans, const Score& inherited);
-  [[nodiscard]] bool quick() const;
+
   [[nodiscard]] bool closes(const Score& bound, double gap) const;
   [[nodiscard]] std::vector<Score> bounds() const;
 
   Packer& packer_;
-  Shortfall shortfall_;
-  double effort_;
+  Manner manner_;
   Incumbent& incumbent_;
   std::int64_t root_work_ = 0;
   std::int64_t relaxed_cost_ = 0;  ///< Of the root's packing.

@@ -28,31 +28,36 @@ constexpr double longest_pricing = 20e6;  ///< Of one bin.
 /// Up to this many pods, the search aims to prove the optimum. Above it, it stops at a small gap.
 constexpr std::int64_t most_pods_to_prove = 150;
 constexpr double small_gap = 5e-4;
+constexpr double rough_gap = 2e-3;
 /// Above this many items, a master with a row for each would take too long to settle.
 constexpr std::size_t most_exact_rows = 400;
-/// So would one whose basis has this many cells, as it does when each node holds dozens of different items.
+/// So would one with this many cells in its basis, as when each node holds one pod each of dozens of
+/// services.
 constexpr std::size_t most_exact_cells = 1500;
 /// Above this many bins bought, rounding their counts hardly moves the bound.
 constexpr std::int64_t most_bins_to_branch = 500;
 /// The choice of splits grows with the square of the kinds of bin, of which each existing node may be one.
 constexpr std::size_t most_kinds_to_branch = 1000;
 
-/// The greedy fleet, if it is whole and the cheaper; else `start`, or failing that as much as greed placed.
-Fleet first_fleet(const Packing& packing, std::optional<Fleet>& start, Monitor& monitor) {
-  Remainder remainder(packing);
-  Fleet fleet;
-  const bool whole = complete_greedily(packing, remainder, fleet, monitor);
-  if (whole && (!start || cost_of(packing, fleet) < cost_of(packing, *start))) start = fleet;
-  return start.value_or(fleet);
+/// The most items with a cap on each bin that share one. Patterns have about so many entries, or else few.
+std::size_t capped_together(const Packing& packing) {
+  std::size_t most = 0;
+  for (std::size_t bin = 0; bin < packing.bins.size(); ++bin) {
+    std::vector<std::int64_t> room = packing.bins[bin].room;
+    std::size_t together = 0;
+    for (const std::size_t item : packing.bins[bin].takes.members())
+      together +=
+          packing.items[item].per_bin < INT64_MAX && put(packing, bin, item, INT64_MAX, room) > 0 ? 1 : 0;
+    most = std::max(most, together);
+  }
+  return most;
 }
 
-Cover finest_cover(const Packing& packing, const Fleet& typical) {
-  std::size_t entries = 0;
-  for (const auto& [pattern, count] : typical) entries += pattern.entries.size();
-  if (packing.items.size() > most_exact_items &&
-      packing.items.size() * entries > most_exact_cells * typical.size())
+Cover finest_cover(const Packing& packing) {
+  const std::size_t items = packing.items.size();
+  if (items > most_exact_items && items * capped_together(packing) > most_exact_cells)
     return coarse_cover(packing, 8);
-  return packing.items.size() > most_exact_rows ? coarse_cover(packing, 40) : exact_cover(packing);
+  return items > most_exact_rows ? coarse_cover(packing, 40) : exact_cover(packing);
 }
 
 class Search {
@@ -62,17 +67,16 @@ class Search {
         effort_(effort),
         budget_(workers, 0),
         best_(std::move(start)),
-        first_(first_fleet(packing, best_, workers.monitor())),
         rough_(packing, coarse_cover(packing, packing.items.size() > 60 ? 4 : 1), budget_),
-        fine_(packing, finest_cover(packing, first_), budget_) {
+        fine_(packing, finest_cover(packing), budget_) {
     std::int64_t pods = 0;
     for (const Item& item : packing.items) pods += item.demand;
     gap_ = aim == Aim::near_enough && pods > most_pods_to_prove ? small_gap / effort : 0;
+    if (aim == Aim::roughly) gap_ = rough_gap / effort;
   }
 
   Minimum run() {
-    rough_.seed(first_);
-    fine_.seed(first_);
+    start_greedily();
     relax(rough_, rough_work, Relaxation::Goal{}.bin_work);
     const double rough_cost = root_.cost;
     fine_.seed(root_.mix);
@@ -107,6 +111,15 @@ class Search {
   [[nodiscard]] std::int64_t scaled(double work) const { return static_cast<std::int64_t>(work * effort_); }
   void allow(double work) { budget_.renew(scaled(work)); }
 
+  void start_greedily() {
+    Remainder remainder(packing_);
+    Fleet fleet;
+    const bool whole = complete_greedily(packing_, remainder, fleet, budget_.monitor());
+    if (whole && cost_of(packing_, fleet) < cost()) best_ = fleet;
+    rough_.seed(best_.value_or(fleet));
+    fine_.seed(best_.value_or(fleet));
+  }
+
   void relax(Relaxation& relaxation, double work, std::int64_t bin_work) {
     allow(work);
     const Relaxation::Goal goal{.to_beat = cost(), .tolerance = gap_ / 2, .bin_work = bin_work};
@@ -132,7 +145,6 @@ class Search {
   double gap_ = 0;
   Budget budget_;
   std::optional<Fleet> best_;
-  Fleet first_;
   Relaxation rough_;
   Relaxation fine_;
   Relaxation::Result root_;

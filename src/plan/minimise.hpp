@@ -16,8 +16,11 @@ struct Minimum {
   std::int64_t work = 0;
 };
 
-/// Whether a large problem may be left with a small gap. One that counts unplaced pods may not.
-enum class Aim { near_enough, exact };
+enum class Aim {
+  exact,        ///< As for a count of unplaced pods.
+  near_enough,  ///< A large problem may be left with a small gap.
+  roughly,      ///< Any may be left with a few times that, as it is one of many.
+};
 
 /// The cheapest fleet that `effort` finds, which is never dearer than `start`, and a bound on any fleet.
 Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort,

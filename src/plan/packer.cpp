@@ -38,13 +38,13 @@ CertifiedPart certify(const Rules& rules, std::span<const PodClass> classes, con
 
 }  // namespace
 
-Outcome Packer::pack(std::span<const Lot> lots, Shortfall shortfall, double effort) {
+Outcome Packer::pack(std::span<const Lot> lots, const Manner& manner) {
   const std::vector<PodClass> classes = classify(rules_, lots);
   while (true) {
     work_ += static_cast<std::int64_t>(rules_.options.size()) *
              (work_per_option + work_per_fit * std::ssize(lots));
     const std::vector<Part> parts = split_into_parts(rules_, classes, caps_, monitor());
-    const std::vector<const Solution*> solutions = solve(classes, parts, shortfall, effort);
+    const std::vector<const Solution*> solutions = solve(classes, parts, manner);
     Outcome outcome{.margins = std::vector<std::int64_t>(lots.size())};
     for (std::size_t p = 0; p < parts.size(); ++p) {
       const Solution& solution = *solutions[p];
@@ -62,20 +62,20 @@ Outcome Packer::pack(std::span<const Lot> lots, Shortfall shortfall, double effo
 }
 
 std::vector<const Solution*> Packer::solve(std::span<const PodClass> classes, std::span<const Part> parts,
-                                           Shortfall shortfall, double effort) {
+                                           const Manner& manner) {
   std::vector<const Solution*> solutions;
   std::vector<decltype(solved_)::iterator> unsolved;
   for (const Part& part : parts) {
     std::vector<std::int64_t> priorities;
     priorities.reserve(part.classes.size());
     for (const std::size_t c : part.classes) priorities.push_back(classes[c].priority);
-    const auto [entry, fresh] = solved_.try_emplace({part.packing, std::move(priorities), shortfall, effort});
+    const auto [entry, fresh] = solved_.try_emplace({part.packing, std::move(priorities), manner});
     if (fresh) unsolved.push_back(entry);
     solutions.push_back(&entry->second);
   }
   workers_.for_each(unsolved.size(), [&](std::size_t index) {
     auto& [problem, solution] = *unsolved[index];
-    solution = solve_in_stages(std::get<0>(problem), std::get<1>(problem), shortfall, effort, workers_);
+    solution = solve_in_stages(std::get<0>(problem), std::get<1>(problem), manner, workers_);
   });
   for (const auto& entry : unsolved) work_ += entry->second.work;
   return solutions;

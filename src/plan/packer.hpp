@@ -14,7 +14,7 @@ class Packer {
  public:
   Packer(const Rules& rules, Workers& workers) : rules_(rules), workers_(workers) {}
 
-  Outcome pack(std::span<const Lot> lots, Shortfall shortfall, double effort);
+  Outcome pack(std::span<const Lot> lots, const Manner& manner);
 
   /// All the work so far, in the units of Budget.
   [[nodiscard]] std::int64_t work() const { return work_; }
@@ -23,14 +23,14 @@ class Packer {
 
  private:
   std::vector<const Solution*> solve(std::span<const PodClass> classes, std::span<const Part> parts,
-                                     Shortfall shortfall, double effort);
+                                     const Manner& manner);
   bool add_broken_caps(const Outcome& outcome);
 
   const Rules& rules_;
   Workers& workers_;
   std::vector<Cap> caps_;
   /// From one case to the next most parts stay the same, and zones often make parts that are alike.
-  std::map<std::tuple<Packing, std::vector<std::int64_t>, Shortfall, double>, Solution> solved_;
+  std::map<std::tuple<Packing, std::vector<std::int64_t>, Manner>, Solution> solved_;
   std::int64_t work_ = 0;
 };
 

@@ -2,6 +2,8 @@
 // their cost, the second is over the plans that place those very pods, where the rules imply far more.
 #include "plan/planner.hpp"
 
+#include <algorithm>
+
 #include "plan/case_search.hpp"
 #include "plan/report.hpp"
 
@@ -27,7 +29,12 @@ Plan cheapest_plan(const Rules& rules, double effort, Workers& workers) {
     return std::is_eq(bound.compare_pods(best.score));
   };
 
-  CaseSearch wide(packer, all_plans, Shortfall::fewest_pods, effort, incumbent);
+  const auto spreads = [](const DomainRule& rule) { return rule.kind == DomainRule::Kind::spread; };
+  // With a spread, the pods are packed once for the bound and again for every zone.
+  const Aim aim =
+      gap > 0 && std::ranges::any_of(rules.domain_rules, spreads) ? Aim::roughly : Aim::near_enough;
+
+  CaseSearch wide(packer, all_plans, {Shortfall::fewest_pods, aim, effort}, incumbent);
   if (!same_pods_as_best(all_plans.left_out)) wide.grow(gap);
   const bool most_placed = same_pods_as_best(wide.bound());
   std::int64_t any_pods = most_placed ? wide.bound().cost : 0;  // Bounds the cost of placing as many.
@@ -37,8 +44,8 @@ Plan cheapest_plan(const Rules& rules, double effort, Workers& workers) {
 
   const bool no_choice = same_pods_as_best(all_plans.left_out);  // Then as many pods means the same pods.
   if (!wide.closed(gap) && (!no_choice || wide.rules_may_pay())) {
-    CaseSearch narrow(packer, Case::placing(rules, pods_placed(rules, best.nodes)), Shortfall::no_fleet,
-                      effort, incumbent);
+    CaseSearch narrow(packer, Case::placing(rules, pods_placed(rules, best.nodes)),
+                      {Shortfall::no_fleet, aim, wide.quick() ? effort : effort / 4}, incumbent);
     narrow.grow(gap);
     if (narrow.bound().cost > these_pods) {
       these_pods = narrow.bound().cost;

@@ -154,9 +154,10 @@ void keep_to_rules(const Rules& rules, std::vector<Lot> lots, Outcome& outcome, 
 
 }  // namespace
 
-void repair(Packer& packer, const Case& start, const Placement& relaxed, Shortfall shortfall, double effort,
+void repair(Packer& packer, const Case& start, const Placement& relaxed, const Manner& manner,
             Incumbent& incumbent) {
   const Rules& rules = packer.rules();
+  const Manner when_short{manner.shortfall, manner.aim, manner.effort * effort_when_short};
   for (const Bundling bundling : {Bundling::even, Bundling::tight}) {
     Asking asking(rules);
     std::vector<Filled> guide = relaxed.nodes;
@@ -171,7 +172,7 @@ void repair(Packer& packer, const Case& start, const Placement& relaxed, Shortfa
       for (Portion& portion : arrange(rules, asked, guide, packer.monitor()))
         lots.push_back(
             {asked[portion.lot].crew, portion.count, std::move(portion.where), asked[portion.lot].priority});
-      Outcome outcome = packer.pack(lots, shortfall, limited ? effort * effort_when_short : effort);
+      Outcome outcome = packer.pack(lots, limited ? when_short : manner);
       const Placement packed = outcome.placement(rules, lots);
       if (incumbent.offer(packed).empty()) break;
 

@@ -6,7 +6,7 @@ namespace poolwright {
 
 /// Offers the incumbent placements that keep to every rule, starting from `relaxed`: a packing of the case's
 /// lots that does not.
-void repair(Packer& packer, const Case& start, const Placement& relaxed, Shortfall shortfall, double effort,
+void repair(Packer& packer, const Case& start, const Placement& relaxed, const Manner& manner,
             Incumbent& incumbent);
 
 }  // namespace poolwright

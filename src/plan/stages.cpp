@@ -6,28 +6,27 @@
 #include <algorithm>
 #include <set>
 
-#include "plan/minimise.hpp"
-
 namespace poolwright {
 namespace {
 
 class Stages {
  public:
-  Stages(const Packing& packing, std::span<const std::int64_t> priorities, double effort, Workers& workers)
-      : packing_(packing), priorities_(priorities), effort_(effort), workers_(workers) {
+  Stages(const Packing& packing, std::span<const std::int64_t> priorities, const Manner& manner,
+         Workers& workers)
+      : packing_(packing), priorities_(priorities), manner_(manner), workers_(workers) {
     const std::set<std::int64_t, std::greater<>> distinct(priorities.begin(), priorities.end());
     tiers_.assign(distinct.begin(), distinct.end());
     allowances_.resize(tiers_.size());
   }
 
-  Solution solve(Shortfall shortfall) {
+  Solution solve() {
     Solution solution;
-    Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, Aim::near_enough, effort_, workers_);
-    if (!cheapest.fleet && shortfall == Shortfall::fewest_pods) {
+    Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, manner_.aim, manner_.effort, workers_);
+    if (!cheapest.fleet && manner_.shortfall == Shortfall::fewest_pods) {
       solution.work += cheapest.work;
       Fleet most = place_most(solution);
       if (solution.bound.impossible()) return solution;
-      cheapest = minimise(stage(std::nullopt), std::move(most), Aim::near_enough, effort_, workers_);
+      cheapest = minimise(stage(std::nullopt), std::move(most), manner_.aim, manner_.effort, workers_);
     }
     solution.fleet = std::move(cheapest.fleet).value_or(Fleet());
     std::erase_if(solution.fleet, [&](const auto& entry) { return entry.first.bin >= packing_.bins.size(); });
@@ -81,7 +80,7 @@ class Stages {
       allowances_[tier] += packing_.items[i].demand;
     }
     for (std::size_t tier = 0; tier < tiers_.size() && !solution.bound.impossible(); ++tier) {
-      Minimum fewest = minimise(stage(tier), std::move(fleet), Aim::exact, effort_, workers_);
+      Minimum fewest = minimise(stage(tier), std::move(fleet), Aim::exact, manner_.effort, workers_);
       fleet = std::move(fewest.fleet).value();
       const std::int64_t pods = left_out(fleet, tier);
       solution.bound.leave_out(tiers_[tier], fewest.lower_bound / unplaced_price);
@@ -94,7 +93,7 @@ class Stages {
 
   const Packing& packing_;
   std::span<const std::int64_t> priorities_;
-  double effort_;
+  Manner manner_;
   Workers& workers_;
   std::vector<std::int64_t> tiers_;  ///< The priorities, from the highest.
   std::vector<std::int64_t> allowances_;
@@ -103,8 +102,8 @@ class Stages {
 }  // namespace
 
 Solution solve_in_stages(const Packing& packing, std::span<const std::int64_t> priorities,
-                         Shortfall shortfall, double effort, Workers& workers) {
-  return Stages(packing, priorities, effort, workers).solve(shortfall);
+                         const Manner& manner, Workers& workers) {
+  return Stages(packing, priorities, manner, workers).solve();
 }
 
 }  // namespace poolwright

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "plan/fleet.hpp"
+#include "plan/minimise.hpp"
 #include "problem/certificate.hpp"
 #include "support/workers.hpp"
 
@@ -21,8 +21,16 @@ struct Solution {
 /// What to answer if no fleet is found for every pod.
 enum class Shortfall { fewest_pods, no_fleet };
 
+/// How to search.
+struct Manner {
+  Shortfall shortfall = Shortfall::fewest_pods;
+  Aim aim = Aim::near_enough;  ///< For the cost.
+  double effort = 1;
+  friend auto operator<=>(const Manner&, const Manner&) = default;
+};
+
 /// `priorities` has one for each item. The fleet falls short of demand only where limits make it.
 Solution solve_in_stages(const Packing& packing, std::span<const std::int64_t> priorities,
-                         Shortfall shortfall, double effort, Workers& workers);
+                         const Manner& manner, Workers& workers);
 
 }  // namespace poolwright

@@ -46,17 +46,17 @@ DaemonSet infer_daemon_set(const std::string& name, const std::vector<const Live
     covered.insert(live->node);
     for (const Term& term : live->pod.node_affinity) {
       for (const Requirement& one : term) {
-        if (one.key == node_name_key) covered.insert(one.values.begin(), one.values.end());
+        if (one.key == label::node_name) covered.insert(one.values.begin(), one.values.end());
       }
     }
   }
   for (Term& term : daemon.pod.node_affinity) {
-    std::erase_if(term, [](const Requirement& one) { return one.key == node_name_key; });
+    std::erase_if(term, [](const Requirement& one) { return one.key == label::node_name; });
   }
   if (std::ranges::any_of(daemon.pod.node_affinity, &Term::empty)) daemon.pod.node_affinity.clear();
   if (!daemon.pod.node_affinity.empty()) return daemon;
 
-  Requirement elsewhere{std::string(node_name_key), Operator::not_in};
+  Requirement elsewhere{std::string(label::node_name), Operator::not_in};
   for (const ClusterNode& node : nodes) {
     if (!covered.contains(node.name) && admits(node, daemon.pod)) elsewhere.values.push_back(node.name);
   }

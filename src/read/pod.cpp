@@ -31,7 +31,7 @@ Term read_term(const Field& field) {
     term.push_back(read_requirement(expression));
   for (const Field& expression : field["matchFields"].items()) {
     term.push_back(read_requirement(expression));
-    if (term.back().key != node_name_key) {
+    if (term.back().key != label::node_name) {
       expression["key"].fail("bad-value", "the only field that can be matched is the node's name",
                              "write \"metadata.name\", or move this to matchExpressions");
     }

@@ -9,9 +9,6 @@ namespace poolwright {
 inline constexpr const char* volumes_not_modelled =
     "the zones and attachment limits of volumes are not modelled";
 
-/// The key of a requirement on a node's name, which need not be its host name.
-inline constexpr std::string_view node_name_key = "metadata.name";
-
 /// Reads one of an object's pod templates, or the object itself if it is a Pod. Refuses resources that the
 /// API server would refuse.
 PodSpec read_pod(const Object& object, const Role& role, const ObjectIndex& index);

@@ -12,7 +12,7 @@ NodeFacts facts_of(const ClusterNode& node, const Catalog& catalog) {
   NodeFacts facts{.labels = node.labels};
   for (const auto& [key, value] : node.labels) facts.labels.try_emplace(canonical_key(key), value);
   facts.labels.try_emplace(cat(label::hostname), node.name);
-  facts.labels[cat(node_name_field)] = node.name;
+  facts.labels[cat(label::node_name)] = node.name;
   const auto value_of = [&](std::string_view key) {
     const auto found = facts.labels.find(key);
     return found == facts.labels.end() ? std::string() : found->second;

@@ -6,12 +6,8 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace poolwright {
-
-/// The key by which node affinity matches a node's name.
-inline constexpr std::string_view node_name_field = "metadata.name";
 
 struct NodeFacts {
   Labels labels;  ///< By canonical key, with its name and host name.

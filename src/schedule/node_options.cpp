@@ -227,7 +227,7 @@ LabelValue NodeOptions::label_of(const NodeOption& option, std::string_view key)
   if (key == label::pool) return pools_[option.pool]->name;
   if (key == label::capacity_type) return to_string(option.capacity_type);
   if (key == label::zone) return option.zone;
-  if (key == label::hostname || key == node_name_field) return unnamed_value;
+  if (key == label::hostname || key == label::node_name) return unnamed_value;
   if (key == label::region && !scenario_.catalog.region.empty()) return scenario_.catalog.region;
   for (const Labels* labels : {&option.type->labels, option.settled}) {
     if (labels == nullptr) continue;

@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
+import poolwright
+from benchmarks.scenarios import plain, with_gpu_limit, with_rules
 from support import run, shared
 
 
@@ -33,3 +36,24 @@ def test_the_plan_is_feasible_cheap_and_proven(name, tmp_path):
     assert karpenter["unplaced"] == 0
     assert karpenter["cost_per_hour"] == pytest.approx(known["greedy"], rel=0.03)
     assert node_per_pod["cost_per_hour"] == pytest.approx(known["node_per_pod"], abs=1e-4)  # It has 4 places.
+
+
+@pytest.mark.parametrize(("turns", "priorities", "share"), [("gz-", 3, 0.8), ("g", 1, 0.9)])
+def test_gangs_spread_and_a_binding_limit_leave_a_small_proven_gap(turns, priorities, share):
+    catalog = shared("data/catalogs/aws-us-east-1.csv")
+    scenario = with_gpu_limit(with_rules(plain(shared("bench"), "batch-1000"), turns, priorities), share)
+    plan = poolwright.plan(scenario, catalog=catalog)
+    assert poolwright.verify(plan, scenario, catalog=catalog).valid
+    assert plan.gap <= 0.03
+    assert plan.unplaced
+
+    for job in (one for one in scenario if isinstance(one, poolwright.Workload)):
+        zones = Counter()
+        for node in plan.nodes:
+            zones[node.zone] += node.count * node.pods.get(f"default/{job.name}", 0)
+        if job.gang:
+            assert list((+zones).values()) in ([], [job.replicas])
+        if job.spread:
+            counts = [zones[f"us-east-1{letter}"] for letter in "abc"]
+            assert sum(counts) == zones.total()
+            assert max(counts) - min(counts) <= 1
