@@ -161,11 +161,11 @@ def read_parts(inspection: Any, plan: Any, catalog: Path) -> Iterator[Part]:
     """Takes from poolwright's plan only the independent parts, and the node kinds left after pruning."""
     with catalog.open(newline="") as file:
         rows = {row["instance_type"]: row for row in csv.DictReader(file)}
-    workloads = {one["name"]: one for one in inspection["workloads"]}
+    lots = [one for one in inspection["workloads"] if one["replicas"]]  # With no rules, each is one lot.
     pools = {one["name"]: one for one in inspection["pools"]}
     if plan["unplaced"] or inspection["daemon_sets"] or any(pool["limits"] for pool in pools.values()):
         raise ValueError("the CP-SAT model lacks unplaced pods, DaemonSets and pool limits")
-    for part in plan["certificate"]["parts"]:
+    for part in plan["certificate"]["all_plans"][0]["parts"]:
         nodes = [(pools[node["pool"]], rows[node["instance_type"]]) for node in part["nodes"]]
         kinds = [
             Kind(
@@ -176,7 +176,7 @@ def read_parts(inspection: Any, plan: Any, catalog: Path) -> Iterator[Part]:
             for _, row in nodes
         ]
         counts: Counter[tuple[Vector, frozenset[int]]] = Counter()
-        for workload in (workloads[name] for group in part["groups"] for name in group):
+        for workload in (lots[lot] for group in part["groups"] for lot in group):
             asks = Counter(workload["requests"])
             request = (asks["cpu"], -(-asks["memory"] // 2**20), asks["nvidia.com/gpu"], 1)
             allowed = (k for k, node in enumerate(nodes) if _admits(workload, *node))

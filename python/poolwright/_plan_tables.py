@@ -86,14 +86,17 @@ def _proof(fleet: Fleet) -> str:
 
 
 def _cluster(cluster: RunningCluster, plan: Plan) -> Iterator[Row]:
-    yield prose("Now:", f"{bill(cluster.cost_per_hour)}, for {counted(cluster.nodes, 'node')}")
-    if cluster.unpriced_nodes:
-        yield [""], ["no price is known for", *listed(cluster.unpriced_nodes, 3)]
+    unpriced = cluster.unpriced_nodes
+    priced = cluster.nodes - len(unpriced)
+    if priced:
+        yield prose("Now:", f"{bill(cluster.cost_per_hour)}, for {counted(priced, 'node')}")
+    if unpriced:
+        yield ["Left out:" if priced else "Now:"], ["no price is known for", *listed(unpriced, 3)]
+    if not priced:
+        return
     total = cluster.cost_per_hour + plan.cost_per_hour
     if plan.nodes:
         yield prose("With this plan:", bill(total))
-    if len(cluster.unpriced_nodes) == cluster.nodes:
-        return
     repacked = cluster.repacked
     saving = total - repacked.cost_per_hour
     alike = {one.workload: one.count for one in plan.unplaced} == {
@@ -150,7 +153,7 @@ def plan_sections(plan: Plan) -> Iterator[Section]:
         for node in plan.existing_nodes
     ]
     yield bullets("Spare room used on existing nodes", used)
-    if plan.shares:
+    if plan.shares or plan.baselines.karpenter.nodes:
         yield Section("Cost", [*_costs(plan)])
     if plan.cluster:
         yield Section("The whole cluster", [*_cluster(plan.cluster, plan)])

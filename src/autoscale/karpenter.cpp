@@ -306,6 +306,7 @@ class Pass {
 /// The pods that quotas admit if they are created in order of priority, then name.
 std::vector<Pending> admitted_pods(const Rules& rules) {
   std::vector<Pending> queue;
+  queue.reserve(rules.cohorts.size());
   for (std::size_t c = 0; c < rules.cohorts.size(); ++c) queue.push_back({c, rules.cohorts[c].count});
   std::ranges::stable_sort(queue, std::greater<>{}, [&](const Pending& one) {
     return rules.cohorts[one.cohort].workload->pod.priority;

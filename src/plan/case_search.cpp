@@ -39,6 +39,7 @@ std::optional<Choice> on_domain(const Rules& rules, const Case& plans, const Out
   if (!lot || (placing && rules.domain_rules[rule].kind != DomainRule::Kind::together)) return placing;
 
   std::vector<std::int64_t> units;
+ units.reserve(domains.options.size());
   for (const BitSet& domain : domains.options)
     units.push_back(domain.intersects(plans.lots[*lot].where) ? 0 : -1);
   for (const Outcome::Batch& batch : outcome.batches) {
@@ -109,6 +110,7 @@ bool CaseSearch::rules_may_pay() const {
 
 void CaseSearch::grow(double gap) {
   if (!quick()) return;
+  manner_.shortfall = Shortfall::fewest_pods;  // That is how a case is proven to have no plan.
   const std::int64_t end = packer_.work() + static_cast<std::int64_t>(search_work * manner_.effort);
   while (!open_.empty() && !closes(open_.top().bound, gap) && packer_.work() < end &&
          !packer_.monitor().out_of_time()) {

@@ -231,6 +231,16 @@ TEST_CASE("the rest of a gang joins the pods of it that are running") {
   CHECK(found.nodes[0].count == 2);
 }
 
+TEST_CASE("a zone that has only free nodes, and too few, is ruled out by proof") {
+  // One pod to a node. Zone z has one node and no pool, so all three pods need new nodes.
+  Scenario scenario = small_and_large();
+  scenario.nodes = {node("n1", scenario.catalog.types[1], "z")};
+  for (InstanceType& type : scenario.catalog.types) type.offerings[0].price_per_hour = cents(1000);
+  add(scenario, "train", 3, 1).pod.host_ports.push_back({80});
+  scenario.gangs.push_back({"train", {"train"}});
+  CHECK(proven(scenario).cost_per_hour == cents(3000));
+}
+
 TEST_CASE("a certificate must cover every case of its splits") {
   Scenario scenario = two_models();
   scenario.gangs.push_back({"train", {"train"}});

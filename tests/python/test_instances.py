@@ -54,6 +54,6 @@ def test_gangs_spread_and_a_binding_limit_leave_a_small_proven_gap(turns, priori
         if job.gang:
             assert list((+zones).values()) in ([], [job.replicas])
         if job.spread:
-            counts = [zones[f"us-east-1{letter}"] for letter in "abc"]
+            counts = [zones[f"zone-{letter}"] for letter in "abc"]  # This catalog names no region.
             assert sum(counts) == zones.total()
             assert max(counts) - min(counts) <= 1
