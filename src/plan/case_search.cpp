@@ -39,7 +39,7 @@ std::optional<Choice> on_domain(const Rules& rules, const Case& plans, const Out
   if (!lot || (placing && rules.domain_rules[rule].kind != DomainRule::Kind::together)) return placing;
 
   std::vector<std::int64_t> units;
- units.reserve(domains.options.size());
+  units.reserve(domains.options.size());
   for (const BitSet& domain : domains.options)
     units.push_back(domain.intersects(plans.lots[*lot].where) ? 0 : -1);
   for (const Outcome::Batch& batch : outcome.batches) {

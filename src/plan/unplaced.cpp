@@ -44,6 +44,7 @@ class Reasons {
 
   std::string why(std::size_t c) {
     const Cohort& cohort = rules_.cohorts[c];
+    if (cohort.over_quota) return why_over_quota(rules_.admission, cohort.workload->name, created_);
     if (!cohort.barred.empty()) return cohort.barred;
     if (cohort.fits.empty()) return by_pool(cohort, {c});
     if (cohort.gang) {

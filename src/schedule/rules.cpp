@@ -38,8 +38,11 @@ void add_quota(Rules& rules, const QuotaRow& row) {
     for (const std::size_t c : rules.cohorts_of(workload)) {
       Cohort& cohort = rules.cohorts[c];
       if (cohort.exists) continue;
-      if (charge > room && !cohort.fits.empty())
-        cohort.keep_to(BitSet(rules.options.size()), why_over_quota(rules.admission, workload, {}));
+      if (charge > room && !cohort.fits.empty()) {
+        cohort.keep_to(BitSet(rules.options.size()),
+                       cat("one pod is more than is left of ", row.key, " in quota ", quote(row.quota)));
+        cohort.over_quota = true;
+      }
       if (cohort.fits.empty()) continue;
       charged.emplace_back(&cohort, charge);
       wanted += charge * cohort.count;

@@ -1,7 +1,8 @@
 // The pods that need a node, and every rule that ties one's place to another's, with selectors resolved.
 //
 // kube-scheduler tests a rule as each pod arrives. A plan cannot choose that order, so each rule is stated
-// here as a condition on the finished placement under which every pod binds, whichever comes first.
+// here as a condition on the finished placement under which it lets every pod bind, whichever comes first.
+// Only two spreads across domains, on pods that one of them counts, can still hold each other up.
 #pragma once
 
 #include <optional>
@@ -32,9 +33,10 @@ struct Cohort {
   std::int64_t count = 0;
   bool exists = false;
   Amounts request;
-  BitSet alone;        ///< The options that it fits, given the pods that are running.
-  BitSet fits;         ///< Those of them that its gang leaves it.
-  std::string barred;  ///< What took away its last option, if a rule or admission did.
+  BitSet alone;             ///< The options that it fits, given the pods that are running.
+  BitSet fits;              ///< Those of them that its gang leaves it.
+  std::string barred;       ///< What took away its last option, if a rule or admission did.
+  bool over_quota = false;  ///< Whether that was a quota with no room for even one pod.
   std::vector<Role> host_rules;
   std::vector<Role> domain_rules;
   std::optional<std::size_t> host_affinity;

@@ -76,6 +76,21 @@ void describe_rules(const NodeOptions& options, Basis& basis) {
   }
 }
 
+bool may_stall(const Rules& rules, const Cohort& cohort) {
+  std::vector<Role> spreads = cohort.domain_rules;
+  std::erase_if(spreads, [&](const Role& role) {
+    return rules.domain_rules[role.rule].kind != DomainRule::Kind::spread;
+  });
+  return spreads.size() > 1 && std::ranges::any_of(spreads, &Role::carries) &&
+         std::ranges::any_of(spreads, &Role::counted);
+}
+
+void sort_by_place(std::vector<NotModelled>& notes) {
+  std::ranges::sort(notes, {}, [](const NotModelled& one) {
+    return std::tie(one.place.file, one.place.line, one.place.column, one.object, one.field, one.message);
+  });
+}
+
 }  // namespace
 
 Basis basis_of(const NodeOptions& options) {
@@ -109,9 +124,21 @@ Basis basis_of(const NodeOptions& options) {
                                   "it selects no pool's nodes, so it takes no room; labels that are added "
                                   "after launch are not known"});
   }
-  std::ranges::sort(basis.not_modelled, {}, [](const NotModelled& one) {
-    return std::tie(one.place.file, one.place.line, one.place.column, one.object, one.field, one.message);
-  });
+  sort_by_place(basis.not_modelled);
+  return basis;
+}
+
+Basis basis_of(const Rules& rules) {
+  Basis basis = basis_of(rules.options);
+  std::set<const Workload*> noted;
+  for (const Cohort& cohort : rules.cohorts) {
+    if (!may_stall(rules, cohort) || !noted.insert(cohort.workload).second) continue;
+    basis.not_modelled.push_back({cohort.workload->origin.place,
+                                  cat(cohort.workload->kind, ' ', quote(cohort.workload->name)), "",
+                                  "one spread counts these pods and another holds them back: both are kept "
+                                  "in the end, but in some orders of scheduling pods wait for each other"});
+  }
+  sort_by_place(basis.not_modelled);
   return basis;
 }
 

@@ -92,7 +92,7 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
   result.time_limit_hit = monitor.time_limit_hit();
   result.karpenter = std::move(karpenter);
   result.node_per_pod = node_per_pod_baseline(rules);
-  result.basis = basis_of(nodes);
+  result.basis = basis_of(rules);
   return result;
 }
 

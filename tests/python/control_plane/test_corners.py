@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 import poolwright
 
 from . import manifests
@@ -17,11 +15,6 @@ from .world import Workload, World
 POOLS = [Pool("open", ("c1.large",), ("zone-a", "zone-b"))]
 
 
-def known_gap(reason: str) -> pytest.MarkDecorator:
-    return pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True)
-
-
-@known_gap("the message leaves the plan's own pods out of `used`")
 def test_pod_larger_than_its_quota_is_refused_as_planned(cluster: Cluster, catalog: Path) -> None:
     small, large = (
         Workload("tight", name, 1, pod_spec({"cpu": n})) for name, n in (("small", 1), ("large", 3))
@@ -32,8 +25,7 @@ def test_pod_larger_than_its_quota_is_refused_as_planned(cluster: Cluster, catal
     assert [one.reason for one in plan.unplaced] == [cluster.refusal_to_admit(large.pod("large"))]
 
 
-@known_gap("each spread holds at the end, but together they can stall on the way there")
-def test_pods_with_two_spreads_bind_in_any_order(cluster: Cluster, catalog: Path) -> None:
+def test_two_spreads_can_stall_and_the_plan_says_so(cluster: Cluster, catalog: Path) -> None:
     """With `cache` bound, the second `web-a` waits for `web-b` by one rule, and `web-b` for it by another."""
 
     def workload(name: str, replicas: int, zone: str, **labels: str) -> Workload:
@@ -56,4 +48,6 @@ def test_pods_with_two_spreads_bind_in_any_order(cluster: Cluster, catalog: Path
     assert layout.planned
     names = [one.name for one in workloads]
     pods = sorted(layout.planned, key=lambda one: names.index(one[0]["metadata"]["labels"]["app"]))
-    assert replay_in_order(cluster, world, layout, pods) == {}
+    assert len(replay_in_order(cluster, world, layout, pods)) == 2
+    warned = {note.object for note in plan.not_modelled if "pods wait for each other" in note.message}
+    assert {name.split('"')[1] for name in warned} == {"order/web-a", "order/web-b"}
