@@ -64,6 +64,7 @@ struct Gang {
   /// rules for spreading over zones then come before the rule of one zone.
   bool declared = true;
   Origin origin{};
+  std::map<std::string, std::int64_t> least_of{};  ///< By workload: its pods that `least_pods` must include.
 };
 
 /// A pod that runs on every node whose labels and taints admit it.
