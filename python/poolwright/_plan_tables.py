@@ -99,11 +99,11 @@ def _cluster(cluster: RunningCluster, plan: Plan) -> Iterator[Row]:
         yield prose("With this plan:", bill(total))
     repacked = cluster.repacked
     saving = total - repacked.cost_per_hour
-    alike = {one.workload: one.count for one in plan.unplaced} == {
-        one.workload: one.count for one in repacked.unplaced
-    }
     change = f" ({abs(saving) / total:.1%} {'less' if saving > 0 else 'more'})" if saving and total else ""
-    yield prose("If repacked:", bill(repacked.cost_per_hour) + (change if alike else ", for other pods"))
+    left_out = [{one.workload: one.count for one in fleet.unplaced} for fleet in (plan, repacked)]
+    if left_out[0] != left_out[1]:
+        change = "; not comparable, as it leaves other pods unplaced"
+    yield prose("If repacked:", bill(repacked.cost_per_hour) + change)
     yield prose("", _extent(repacked, "kept"))
     yield prose("Its lower bound:", _proof(repacked))
 

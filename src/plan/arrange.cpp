@@ -3,6 +3,7 @@
 #include "plan/arrange.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace poolwright {
@@ -87,8 +88,10 @@ class Arranger {
       cell.where = std::move(where);
       entrant.cells.push_back(std::move(cell));
     }
-    std::ranges::stable_sort(entrant.cells, {},
-                             [&](const Cell& cell) { return std::pair(-cell.guided, price(cell.cheapest)); });
+    // Where the guide is silent, a cell that can grow comes before one with only existing nodes.
+    std::ranges::stable_sort(entrant.cells, {}, [&](const Cell& cell) {
+      return std::tuple(-cell.guided, rules_.options.existing().includes(cell.where), price(cell.cheapest));
+    });
     for (const Role& role : rules_.cohorts[lead].domain_rules) {
       const DomainRule& rule = rules_.domain_rules[role.rule];
       if (rule.kind == DomainRule::Kind::spread)
@@ -153,15 +156,18 @@ class Arranger {
     const auto start_in = [&](Cell& cell) {
       add(chief, cell);
       take_turns(team);
-      std::int64_t placed = 0;
+      Crew placed;
       for (const Entrant* entrant : team) {
-        for (const auto& [cohort, pods] : entrant->lot->crew)
-          placed += rules_.cohorts[cohort].gang == gang ? pods * (entrant->lot->count - entrant->left) : 0;
+        for (const auto& [cohort, each] : entrant->lot->crew)
+          placed[cohort] += each * (entrant->lot->count - entrant->left);
       }
-      return placed;
+      const GangRule& rule = rules_.gangs[gang];
+      std::int64_t pods = 0;
+      for (const std::size_t cohort : rule.members) pods += placed[cohort];
+      return rule.met_by([&](std::size_t cohort) { return placed[cohort]; }) ? pods : 0;
     };
     Cell* best = nullptr;
-    std::int64_t most = std::max<std::int64_t>(rules_.gangs[gang].least - 1, 0);
+    std::int64_t most = 0;
     for (Cell& cell : chief.cells) {
       const std::int64_t placed = start_in(cell);
       const bool all = std::ranges::all_of(team, [](const Entrant* one) { return one->left == 0; });

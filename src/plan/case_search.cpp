@@ -1,6 +1,7 @@
 #include "plan/case_search.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "plan/repair.hpp"
 
@@ -50,6 +51,18 @@ std::optional<Choice> on_domain(const Rules& rules, const Case& plans, const Out
                 static_cast<std::size_t>(std::ranges::max_element(units) - units.begin())};
 }
 
+/// Parts that break no rule stay as they are from case to case, so their work is done once.
+std::int64_t work_to_mend(const Case& plans, const Outcome& outcome, std::span<const Breach> broken) {
+  std::set<std::size_t> cohorts;
+  for (const Breach& breach : broken) cohorts.insert(breach.cohort);
+  std::int64_t work = 0;
+  for (std::size_t k = 0; k < plans.lots.size(); ++k) {
+    if (broken.empty() || cohorts.contains(plans.lots[k].crew.begin()->first))
+      work = std::max(work, outcome.work[k]);
+  }
+  return work;
+}
+
 std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcome& outcome,
                              const Breach& breach) {
   if (breach.kind == Breach::Kind::domain_rule) return on_domain(rules, plans, outcome, breach.rule);
@@ -72,9 +85,9 @@ std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcom
 }  // namespace
 
 CaseSearch::CaseSearch(Packer& packer, Case root, const Manner& manner, Incumbent& incumbent)
-    : packer_(packer), manner_(manner), incumbent_(incumbent), root_work_(-packer.work()) {
+    : packer_(packer), manner_(manner), incumbent_(incumbent) {
   const std::optional<Placement> broken = add(std::move(root), {});
-  root_work_ += packer.work();
+
   relaxed_cost_ = broken ? broken->score.cost : incumbent.best().score.cost;
   if (broken) repair(packer, nodes_[0].plans, *broken, manner, incumbent);
 }
@@ -90,6 +103,7 @@ std::optional<Placement> CaseSearch::add(Case plans, const Score& inherited) {
   node.parts = std::move(outcome.proof);
   Placement placement = outcome.placement(rules, node.plans.lots);
   const std::vector<Breach> broken = incumbent_.offer(placement);
+  if (nodes_.size() == 1) root_work_ = work_to_mend(node.plans, outcome, broken);
   if (broken.empty() || closes(node.own, 0)) return std::nullopt;
   for (const Breach& breach : broken) {
     if (!node.choice) node.choice = choose(rules, node.plans, outcome, breach);

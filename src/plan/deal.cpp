@@ -30,7 +30,8 @@ class Dealer {
       }
       order.insert(order.end(), last.begin(), last.end());
     }
-    for (auto lot = order.rbegin(); lot != order.rend(); ++lot) queue_.emplace_back(*lot, lots[*lot].count);
+    std::ranges::reverse(order);
+    for (const std::size_t lot : order) queue_.emplace_back(lot, lots[lot].count);
   }
 
   /// How many nodes in a row, with `each` units apiece, would get the same lots. At least 1.

@@ -30,6 +30,7 @@ struct Outcome {
   std::vector<std::int64_t> margins;  ///< By lot, of one unit, in micro-dollars.
   Score bound;                        ///< No packing of the lots does better.
   std::vector<CertifiedPart> proof;
+  std::vector<std::int64_t> work;  ///< By lot: what packing its part took.
 
   /// By lot.
   [[nodiscard]] std::vector<std::int64_t> units_placed() const;

@@ -46,6 +46,7 @@ Outcome Packer::pack(std::span<const Lot> lots, const Manner& manner) {
     const std::vector<Part> parts = split_into_parts(rules_, classes, caps_, monitor());
     const std::vector<const Solution*> solutions = solve(classes, parts, manner);
     Outcome outcome{.margins = std::vector<std::int64_t>(lots.size())};
+    outcome.work.resize(lots.size());
     for (std::size_t p = 0; p < parts.size(); ++p) {
       const Solution& solution = *solutions[p];
       for (Outcome::Batch& batch : deal(rules_, lots, classes, parts[p], solution.fleet))
@@ -53,6 +54,9 @@ Outcome Packer::pack(std::span<const Lot> lots, const Manner& manner) {
       for (std::size_t item = 0; item < solution.marginal_costs.size(); ++item) {
         for (const std::size_t lot : classes[parts[p].classes[item]].lots)
           outcome.margins[lot] = solution.marginal_costs[item] / picos_per_micro;
+      }
+      for (const std::size_t c : parts[p].classes) {
+        for (const std::size_t lot : classes[c].lots) outcome.work[lot] = solution.work;
       }
       outcome.bound += solution.bound;
       outcome.proof.push_back(certify(rules_, classes, parts[p], solution));

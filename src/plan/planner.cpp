@@ -14,15 +14,26 @@ namespace {
 constexpr std::int64_t most_pods_to_prove = 150;
 constexpr double small_gap = 5e-3;
 
+Placement placement_of(const Rules& rules, std::vector<Filled> nodes) {
+  std::int64_t cost = 0;
+  for (const Filled& node : nodes) cost += rules.options[node.option].price.micros * node.count;
+  Placement made{std::move(nodes)};
+  made.parts.resize(made.nodes.size());
+  made.margins.resize(rules.cohorts.size());
+  made.score = score_of(rules, pods_placed(rules, made.nodes), cost);
+  return made;
+}
+
 }  // namespace
 
-Plan cheapest_plan(const Rules& rules, double effort, Workers& workers) {
+Planned cheapest_plan(const Rules& rules, std::vector<Filled> start, double effort, Workers& workers) {
   std::int64_t pods = 0;
   for (const Cohort& cohort : rules.cohorts) pods += cohort.count;
   const double gap = pods > most_pods_to_prove ? small_gap / effort : 0;
 
   Packer packer(rules, workers);
   Incumbent incumbent(rules);
+  incumbent.offer(placement_of(rules, std::move(start)));
   const Placement& best = incumbent.best();
   const Case all_plans = Case::of_all(rules);
   const auto same_pods_as_best = [&](const Score& bound) {
@@ -62,7 +73,7 @@ Plan cheapest_plan(const Rules& rules, double effort, Workers& workers) {
   plan.most_placed = most_placed;
   plan.optimal = most_placed && any_pods == best.score.cost;
   plan.certificate = std::make_shared<const Certificate>(std::move(certificate));
-  return plan;
+  return {std::move(plan), best.nodes};
 }
 
 }  // namespace poolwright

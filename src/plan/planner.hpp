@@ -2,12 +2,18 @@
 
 #include <poolwright/plan.hpp>
 
-#include "schedule/rules.hpp"
+#include "schedule/placement.hpp"
 #include "support/workers.hpp"
 
 namespace poolwright {
 
-/// A plan without its baselines, cluster and basis.
-Plan cheapest_plan(const Rules& rules, double effort, Workers& workers);
+struct Planned {
+  Plan plan;  ///< Without its baselines, cluster and basis.
+  std::vector<Filled> nodes;
+};
+
+/// It is no worse than `start`, if that keeps to the rules. `start` must keep to resources, limits and
+/// quotas.
+Planned cheapest_plan(const Rules& rules, std::vector<Filled> start, double effort, Workers& workers);
 
 }  // namespace poolwright

@@ -17,7 +17,8 @@ class Reasons {
         options_(rules.options),
         nodes_(nodes),
         placed_(pods_placed(rules, nodes)),
-        tally_(rules) {
+        tally_(rules),
+        affordable_(affordable()) {
     for (const Filled& node : nodes) tally_.add(node.pods, node.option, node.count);
     for (std::size_t c = 0; c < placed_.size(); ++c) {
       if (!rules.cohorts[c].exists) created_[rules.cohorts[c].workload->name] = placed_[c];
@@ -49,7 +50,7 @@ class Reasons {
     if (cohort.fits.empty()) return by_pool(cohort, {c});
     if (cohort.gang) {
       const GangRule& gang = rules_.gangs[*cohort.gang];
-      if (gang.least > 1 &&
+      if ((gang.least > 1 || !gang.floors.empty()) &&
           std::ranges::all_of(gang.members, [&](std::size_t k) { return placed_[k] == 0; })) {
         return cat("gang ", gang.gang->name, " needs ", counted(gang.least, "pod"), " at once, but ",
                    why_not(gang, c));
@@ -60,7 +61,7 @@ class Reasons {
       if (!message.empty()) return message;
     }
     const std::string rule = blocking_rule(c);
-    return rule.empty() ? by_pool(cohort, {c}) : rule;
+    return rule.empty() ? by_pool(cohort, {c}) + also_keeps({c}) : rule;
   }
 
   std::string why_not(const GangRule& gang, std::size_t c) {
@@ -70,20 +71,18 @@ class Reasons {
       if (other.fits.empty()) return cat(other.workload->name, " cannot run: ", why(member));
     }
     if (std::string quota = quota_for(gang); !quota.empty()) return quota;
-    std::set<std::string> texts;
-    for (const std::size_t member : gang.members) texts.merge(rules_of(rules_.cohorts[member]));
     const bool capped =
         std::ranges::any_of(options_.pools(), [](const NodePool* one) { return !one->limits.empty(); });
-    const std::string rules = join(std::vector(texts.begin(), texts.end()));
-    if (!capped && !texts.empty()) return cat("no placement of them keeps to its ", rules);
+    if (const std::string rules = rules_of(gang.members); !capped && !rules.empty())
+      return cat("no placement of them keeps to its ", rules);
     // Its other roles are left out only because of the one that asks for most.
     const auto devices = [&](std::size_t k) {
       const Resources& requests = rules_.cohorts[k].workload->pod.requests;
       return std::tuple(std::ranges::any_of(requests, [](const auto& one) { return is_extended(one.first); }),
                         rules_.cohorts[k].count, k == c);
     };
-    return cat(by_pool(rules_.cohorts[std::ranges::max(gang.members, {}, devices)], gang.members),
-               texts.empty() ? "" : cat("; it must also keep to its ", rules));
+    return by_pool(rules_.cohorts[std::ranges::max(gang.members, {}, devices)], gang.members) +
+           also_keeps(gang.members);
   }
 
   /// The API server's message for the pod at which the gang would stop.
@@ -111,17 +110,50 @@ class Reasons {
     return admitted < gang.least ? cat("its quota admits ", admitted, ": ", message) : "";
   }
 
-  /// Those that no new node can meet just by being empty.
-  [[nodiscard]] std::set<std::string> rules_of(const Cohort& cohort) const {
+  [[nodiscard]] std::string rules_of(const std::vector<std::size_t>& cohorts) const {
     std::set<std::string> texts;
-    for (const Role& role : cohort.domain_rules) {
-      if (!rules_.domain_rules[role.rule].of_gang) texts.insert(rules_.domain_rules[role.rule].text);
+    for (const std::size_t c : cohorts) {
+      const Cohort& cohort = rules_.cohorts[c];
+      for (const Role& role : cohort.domain_rules) {
+        const DomainRule& rule = rules_.domain_rules[role.rule];
+        // A gang's own rules matter only if it has a choice of domain.
+        if (!rule.of_gang || rule.domains->holding(cohort.fits) == no_domain) texts.insert(rule.text);
+      }
+      for (const Role& role : cohort.host_rules) texts.insert(rules_.host_rules[role.rule].text);
+      if (cohort.host_affinity) texts.insert(rules_.host_affinities[*cohort.host_affinity].text);
     }
-    if (cohort.host_affinity) texts.insert(rules_.host_affinities[*cohort.host_affinity].text);
-    return texts;
+    return join(std::vector(texts.begin(), texts.end()));
   }
 
-  /// Empty if one more pod, on a new node of its own, would break no rule.
+  [[nodiscard]] std::string also_keeps(const std::vector<std::size_t>& cohorts) const {
+    const std::string rules = rules_of(cohorts);
+    return rules.empty() ? "" : cat("; it must also keep to its ", rules);
+  }
+
+  [[nodiscard]] Wide used(std::size_t pool, std::string_view resource) const {
+    Wide total = amount_of(options_.pools()[pool]->limits, resource) - options_.headroom(pool, resource);
+    for (const Filled& node : nodes_) {
+      if (options_[node.option].pool == pool)
+        total += Wide{options_.limit_use(node.option, resource)} * node.count;
+    }
+    return total;
+  }
+
+  /// The options of which one more node could be bought.
+  [[nodiscard]] BitSet affordable() const {
+    BitSet found = options_.all() - options_.existing();
+    for (std::size_t pool = 0; pool < options_.pools().size(); ++pool) {
+      for (const auto& [resource, most] : options_.pools()[pool]->limits) {
+        const Wide left = most - used(pool, resource);
+        for (const std::size_t option : options_.of_pool(pool).members()) {
+          if (options_.limit_use(option, resource) > left) found.erase(option);
+        }
+      }
+    }
+    return found;
+  }
+
+  /// Empty if one more pod, on a new node of its own, would break no rule, or if there can be no such node.
   std::string blocking_rule(std::size_t c) {
     const Cohort& cohort = rules_.cohorts[c];
     if (cohort.host_affinity) {
@@ -130,7 +162,7 @@ class Reasons {
     }
     const Crew pod{{c, 1}};
     std::set<std::size_t> broken;
-    for (const std::size_t option : cohort.fits.members()) {
+    for (const std::size_t option : (cohort.fits & affordable_).members()) {
       tally_.add(pod, option, 1);
       const auto role =
           std::ranges::find_if(cohort.domain_rules, [&](const Role& one) { return !tally_.holds(one.rule); });
@@ -140,8 +172,9 @@ class Reasons {
     }
     std::string reason;
     for (const std::size_t rule : broken) {
-      reason += cat(reason.empty() ? "wherever it fits, one more would break the " : ", or the ",
-                    rules_.domain_rules[rule].text, " (", tally_.describe(rule), ')');
+      reason += cat(
+          reason.empty() ? "on any node that could be bought for it, one more would break the " : ", or the ",
+          rules_.domain_rules[rule].text, " (", tally_.describe(rule), ')');
     }
     return reason;
   }
@@ -160,7 +193,8 @@ class Reasons {
         reason += why_unfit(options_, pool, cohort.workload->pod);
       }
     }
-    return options_.existing().empty() ? reason : cat(reason, "; no existing node that it may use has room");
+    return options_.existing().empty() ? reason
+                                       : cat(reason, "; the existing nodes have no room that it may use");
   }
 
   /// Why a pool that has nodes for these pods buys no more of them.
@@ -172,20 +206,19 @@ class Reasons {
     for (const auto& [resource, most] : options_.pools()[pool]->limits) {
       const auto use = [&](std::size_t option) { return options_.limit_use(option, resource); };
       const auto amount = [&](Wide value) { return format_amount(resource, saturate(value)); };
-      const std::int64_t before = most - options_.headroom(pool, resource);
-      Wide used = before;
-      for (const Filled& node : nodes_)
-        used += options_[node.option].pool == pool ? Wide{use(node.option)} * node.count : 0;
+      const Wide taken = used(pool, resource);
       Wide requested = 0;
       for (const std::size_t c : needing)
         requested += Wide{amount_of(rules_.cohorts[c].workload->pod.requests, resource)} * missing(c);
-      const std::string state = cat("its limit on ", resource, " is ", amount(most), ", the plan uses ",
-                                    amount(used), before > 0 ? " with the existing nodes" : "");
+      const std::string state =
+          cat("its limit on ", resource, " is ", amount(most), ", the plan uses ", amount(taken),
+              most > options_.headroom(pool, resource) ? " with the existing nodes" : "");
       const auto [least, largest] = std::ranges::minmax(fitting, {}, use);
-      if (!alone && requested > most - used) return cat(state, ", and the gang asks for ", amount(requested));
-      if (use(least) > most - used)
+      if (!alone && requested > most - taken)
+        return cat(state, ", and the gang asks for ", amount(requested));
+      if (use(least) > most - taken)
         return cat(state, ", and a node for this pod adds at least ", amount(use(least)));
-      if (!alone || use(largest) > most - used)
+      if (!alone || use(largest) > most - taken)
         tight.push_back(cat(state, ", and a node for this pod adds up to ", amount(use(largest))));
     }
     return tight.empty() ? "the search ended before it used this pool's room: allow more effort or time"
@@ -198,6 +231,7 @@ class Reasons {
   std::vector<std::int64_t> placed_;
   std::map<std::string, std::int64_t> created_;
   Tally tally_;
+  BitSet affordable_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace {
 struct Member {
   std::size_t lot = 0;
   Presence unit;
+  std::size_t cohort = 0;  ///< In a gang, a lot is a member once for each of its cohorts.
 };
 using Members = std::vector<Member>;
 
@@ -78,7 +79,7 @@ class Settler {
         of_rule[rule].push_back({k, unit});
       for (const auto& [c, pods] : crew) {
         const Cohort& cohort = rules_.cohorts[c];
-        if (cohort.gang) of_gang[*cohort.gang].push_back({k, {.carriers = pods}});
+        if (cohort.gang) of_gang[*cohort.gang].push_back({k, {.carriers = pods}, c});
         if (!cohort.host_affinity) continue;
         Members& members = of_affinity[*cohort.host_affinity];
         if (members.empty() || members.back().lot != k) members.push_back({k});
@@ -117,18 +118,21 @@ class Settler {
   }
 
   void narrow(const GangRule& gang, const Members& members) {
-    std::int64_t sure = 0;
-    std::int64_t possible = 0;
-    for (const Member& member : members) {
-      const std::int64_t pods = member.unit.carriers * lot_of(member).count;
-      possible += pods;
-      sure += lot_of(member).optional() ? 0 : pods;
-    }
-    for (const Member& member : members) {
-      if (possible < gang.least) keep_at_most(member, 0);
-      if (sure > 0 && possible == gang.least && lot_of(member).optional())
-        edit(member.lot).priority = must_place;
-    }
+    const bool placed =
+        std::ranges::any_of(members, [&](const Member& one) { return !lot_of(one).optional(); });
+    const auto require = [&](const std::vector<std::size_t>& cohorts, std::int64_t least) {
+      const auto among = [&](const Member& one) { return std::ranges::binary_search(cohorts, one.cohort); };
+      std::int64_t possible = 0;
+      for (const Member& member : members)
+        possible += among(member) ? member.unit.carriers * lot_of(member).count : 0;
+      for (const Member& member : members) {
+        if (possible < least) keep_at_most(member, 0);
+        if (placed && possible == least && among(member) && lot_of(member).optional())
+          edit(member.lot).priority = must_place;
+      }
+    };
+    require(gang.members, gang.least);
+    for (const auto& [cohorts, least] : gang.floors) require(cohorts, least);
   }
 
   void narrow(const HostAffinity& rule, const Members& members) {
@@ -164,13 +168,17 @@ class Settler {
     if (standing.sure.empty()) return;
     switch (rule.kind) {
       case DomainRule::Kind::spread:
-        return spread(rule, standing);
+        spread(rule, standing);
+        break;
       case DomainRule::Kind::apart:
-        return apart(domains, standing);
+        apart(domains, standing);
+        break;
       case DomainRule::Kind::near:
-        return near(domains, standing, members);
+        near(domains, standing, members);
+        break;
       case DomainRule::Kind::together:
-        return together(domains, members);
+        together(domains, members);
+        break;
     }
   }
 
@@ -195,7 +203,10 @@ class Settler {
   }
 
   void apart(const Domains& domains, const Standing& standing) {
-    if (std::ranges::any_of(standing.sure, &Presence::meets)) return refute();
+    if (std::ranges::any_of(standing.sure, &Presence::meets)) {
+      refute();
+      return;
+    }
     for (const Member& member : standing.open) {
       std::int64_t reached = 0;
       for (std::size_t d = 0; d < domains.options.size(); ++d) {
@@ -239,7 +250,10 @@ class Settler {
         const Presence& sure = standing.sure[d];
         return sure.carriers + more.carriers > 0 && sure.counted + more.counted - floor > rule.max_skew;
       };
-      if (too_many({})) return refute();
+      if (too_many({})) {
+        refute();
+        return;
+      }
       for (const Member& member : standing.open) {
         if (too_many(member.unit)) keep_out(member, domains[d]);
       }

@@ -1,5 +1,5 @@
 // A gang is placed whole or not at all, in one zone, and with its GPU pods on one model. Pods of it that are
-// running have settled both.
+// running have settled both, if their nodes say which.
 #include <algorithm>
 #include <functional>
 
@@ -12,14 +12,6 @@ namespace poolwright {
 namespace {
 
 using Workloads = std::vector<const Workload*>;
-
-bool uses_gpus(const Workload* workload) {
-  return std::ranges::any_of(workload->pod.requests, [](const auto& request) {
-    const std::string& name = request.first;
-    return request.second > 0 && (name.starts_with("nvidia.com/") || name == resource::amd_gpu ||
-                                  name.starts_with(resource::neuron));
-  });
-}
 
 bool spreads_over_zones(const Workload* workload) {
   const auto by_zone = [](const auto& rule) { return domain_label(rule.topology_key) == label::zone; };
@@ -44,12 +36,30 @@ BitSet suiting_all(const Rules& rules, const Workloads& workloads, const Domains
   return common;
 }
 
+GangRule rule_of(const Rules& rules, const Gang& gang, const Workloads& members) {
+  GangRule rule{&gang, cohorts_of(rules, members)};
+  std::int64_t running = 0;
+  for (const Workload* workload : members) {
+    std::vector<std::size_t> cohorts = rules.cohorts_of(workload->name);
+    const std::int64_t own = workload->replicas - rules.pods_in(cohorts);
+    running += own;
+    const auto floor = gang.least_of.find(workload->name);
+    if (floor != gang.least_of.end() && floor->second > own)
+      rule.floors.push_back({std::move(cohorts), floor->second - own});
+  }
+  rule.least =
+      gang.least_pods ? std::max<std::int64_t>(*gang.least_pods - running, 0) : rules.pods_in(rule.members);
+  return rule;
+}
+
 void keep_together(Rules& rules, const GangRule& gang, const Workloads& workloads,
                    const DomainMaker::Shared& domains, std::string_view what) {
   BitSet hosts(rules.options.size());
   for (const Workload* workload : workloads) {
     for (const auto& [node, pods] : workload->running) {
-      if (pods > 0) hosts.insert(rules.options.option_of_node(node).value());
+      const std::size_t option = rules.options.option_of_node(node).value();
+      const std::string& domain = domains->names[domains->of_option[option]];
+      if (pods > 0 && !domain.empty() && domain != unnamed_value) hosts.insert(option);
     }
   }
   const std::vector<std::size_t> cohorts = cohorts_of(rules, workloads);
@@ -75,6 +85,23 @@ void keep_together(Rules& rules, const GangRule& gang, const Workloads& workload
 
 }  // namespace
 
+bool uses_gpus(const Workload* workload) {
+  return std::ranges::any_of(workload->pod.requests, [](const auto& request) {
+    const std::string& name = request.first;
+    return request.second > 0 && (name.starts_with("nvidia.com/") || name == resource::amd_gpu ||
+                                  name.starts_with(resource::neuron));
+  });
+}
+
+bool GangRule::met_by(const std::function<std::int64_t(std::size_t)>& pods_of) const {
+  const auto enough = [&](const std::vector<std::size_t>& cohorts, std::int64_t wanted) {
+    for (const std::size_t cohort : cohorts) wanted -= pods_of(cohort);
+    return wanted <= 0;
+  };
+  return enough(members, least) &&
+         std::ranges::all_of(floors, [&](const Floor& floor) { return enough(floor.cohorts, floor.least); });
+}
+
 void add_gangs(Rules& rules, DomainMaker& domains) {
   const Scenario& scenario = rules.options.scenario();
   const Workloads all = scenario.gangs.empty() ? Workloads() : by_name(scenario.workloads);
@@ -83,12 +110,7 @@ void add_gangs(Rules& rules, DomainMaker& domains) {
     for (const std::string& name : gang->workloads)
       members.push_back(*std::ranges::lower_bound(all, name, {}, &Workload::name));
     std::ranges::sort(members, {}, &Workload::name);
-    std::int64_t pods = 0;
-    for (const Workload* workload : members) pods += workload->replicas;
-
-    GangRule rule{gang, cohorts_of(rules, members)};
-    const std::int64_t running = pods - rules.pods_in(rule.members);
-    rule.least = std::max<std::int64_t>(gang->least_pods.value_or(pods) - running, 0);
+    const GangRule rule = rule_of(rules, *gang, members);
     if (rule.members.empty()) continue;
     for (const std::size_t cohort : rule.members) rules.cohorts[cohort].gang = rules.gangs.size();
     rules.gangs.push_back(rule);
@@ -96,6 +118,8 @@ void add_gangs(Rules& rules, DomainMaker& domains) {
     if (gang->declared || (std::ranges::none_of(members, spreads_over_zones) &&
                            !suiting_all(rules, members, *domains.by_zone()).empty())) {
       keep_together(rules, rule, members, domains.by_zone(), "zone");
+    } else {
+      rules.across_zones.push_back(gang);
     }
     std::erase_if(members, std::not_fn(uses_gpus));
     if (!suiting_all(rules, members, *domains.by_gpu_model()).empty()) {

@@ -188,9 +188,9 @@ std::vector<Breach> breaches(const Rules& rules, std::span<const Filled> nodes) 
   const std::vector<std::int64_t> placed = pods_placed(rules, nodes);
   for (std::size_t g = 0; g < rules.gangs.size(); ++g) {
     const GangRule& gang = rules.gangs[g];
-    std::int64_t pods = 0;
-    for (const std::size_t cohort : gang.members) pods += placed[cohort];
-    if (pods > 0 && pods < gang.least) found[{Breach::Kind::gang, g}] = gang.members.front();
+    const auto pods_of = [&](std::size_t cohort) { return placed[cohort]; };
+    const std::size_t largest = std::ranges::max(gang.members, {}, pods_of);
+    if (placed[largest] > 0 && !gang.met_by(pods_of)) found[{Breach::Kind::gang, g}] = largest;
   }
   Tally tally(rules);
   for (const Filled& node : nodes) tally.add(node.pods, node.option, node.count);

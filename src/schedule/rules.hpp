@@ -5,6 +5,7 @@
 // Only two spreads across domains, on pods that one of them counts, can still hold each other up.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -81,11 +82,19 @@ struct DomainRule {
   bool of_gang = false;
 };
 
-/// None of the members' pods are placed, or at least `least`.
+/// None of the members' pods are placed, or at least `least` and every floor.
 struct GangRule {
+  struct Floor {
+    std::vector<std::size_t> cohorts;  ///< Of one workload.
+    std::int64_t least = 0;
+  };
   const Gang* gang = nullptr;
   std::vector<std::size_t> members;  ///< Cohorts.
   std::int64_t least = 0;
+  std::vector<Floor> floors;
+
+  /// Whether so many pods, by cohort, are enough.
+  [[nodiscard]] bool met_by(const std::function<std::int64_t(std::size_t)>& pods_of) const;
 };
 
 /// A quota that has no room for all the pods that it charges. Amounts are in a unit of its own.
@@ -115,7 +124,11 @@ struct Rules {
   std::vector<DomainRule> domain_rules;
   std::vector<GangRule> gangs;
   std::vector<QuotaRule> quotas;
+  std::vector<const Gang*> across_zones;  ///< Undeclared gangs that their own pods keep from one zone.
 };
+
+/// Whether a gang's rule of one GPU model covers the workload.
+bool uses_gpus(const Workload* workload);
 
 // The steps of the constructor that have files of their own.
 void add_separations(Rules& rules, DomainMaker& domains, Monitor& monitor);

@@ -138,6 +138,11 @@ Basis basis_of(const Rules& rules) {
                                   "one spread counts these pods and another holds them back: both are kept "
                                   "in the end, but in some orders of scheduling pods wait for each other"});
   }
+  for (const Gang* gang : rules.across_zones) {
+    basis.not_modelled.push_back(
+        {gang->origin.place, cat("gang ", quote(gang->name)), "",
+         "its pods are not held to one zone: they ask to be spread, or no zone has nodes for every role"});
+  }
   sort_by_place(basis.not_modelled);
   return basis;
 }

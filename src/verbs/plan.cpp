@@ -81,13 +81,16 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
 
   monitor.set_stage("searching");
   Workers workers(options.threads, monitor);
-  Plan result = cheapest_plan(rules, options.effort, workers);
+  Planned added = cheapest_plan(rules, {}, options.effort, workers);
+  Plan result = std::move(added.plan);
   if (!scenario.nodes.empty()) {
     monitor.set_stage("repacking");
     const Repacking repacking(admission, monitor);
     result.cluster = bill_of(scenario);
     result.cluster->repacked =
-        std::make_shared<Plan>(cheapest_plan(repacking.rules, options.effort * repacking_effort, workers));
+        std::make_shared<Plan>(cheapest_plan(repacking.rules, repacking.unmoved(rules, added.nodes),
+                                             options.effort * repacking_effort, workers)
+                                   .plan);
   }
   result.time_limit_hit = monitor.time_limit_hit();
   result.karpenter = std::move(karpenter);

@@ -169,6 +169,38 @@ TEST_CASE("a limit or a quota that admits part of a gang places none of it, and 
   CHECK(proven(scenario).cost_per_hour == cents(300));
 }
 
+TEST_CASE("an elastic gang keeps the roles that it cannot do without") {
+  // Under 4 GPUs, four workers fit on a node at $3. With the master's 6 cores, three need one at $4.
+  Scenario scenario = two_models();
+  scenario.catalog.types = {machine("lean", 8, 300, 4), machine("rich", 16, 400, 4)};
+  scenario.pools[0].limits[gpu] = 4;
+  add(scenario, "master", 1, 6).pod.requests[gpu] = 1;
+  scenario.gangs.push_back(
+      {.name = "job", .workloads = {"master", "train"}, .least_pods = 3, .least_of = {{"master", 1}}});
+  const Plan found = proven(scenario);
+  CHECK(found.nodes.at(0).pods == std::map<std::string, std::int64_t>{{"master", 1}, {"train", 3}});
+}
+
+TEST_CASE(
+    "a gang that its cheapest model has no room for moves to another, even with no time to split cases") {
+  Scenario scenario = two_models();
+  scenario.pools = {
+      {.name = "cheap", .requirements = {one_of(test::instance_type, {"four"})}, .limits = {{gpu, 4}}},
+      {.name = "spare", .requirements = {one_of(test::instance_type, {"one"})}}};
+  scenario.gangs.push_back({"train", {"train"}});
+  const Plan found = plan(scenario, {.effort = 0.001});
+  CHECK(found.unplaced.empty());
+  CHECK(found.cost_per_hour == cents(500));
+}
+
+TEST_CASE("a spread that a limit holds back is named as the reason") {
+  Scenario scenario = small_and_large();
+  scenario.pools = {{.name = "a", .requirements = {one_of(zone, {"a"})}, .limits = {{"nodes", 1}}},
+                    {.name = "b", .requirements = {one_of(zone, {"b"})}}};
+  add(scenario, "big", 6, 8).pod.spread.push_back({app("big"), zone});
+  CHECK(has(proven(scenario).unplaced.at(0).reason, "maxSkew 1 (a has 1, b has 2)"));
+}
+
 TEST_CASE("pods that exist hold their quota, and those that do not are refused in the API server's words") {
   Scenario scenario = small_and_large();
   add(scenario, "old", 2, 2).waiting = 2;
@@ -207,6 +239,19 @@ TEST_CASE("a running cluster gets what to add, and what it would cost if repacke
   forged.lower_bound = cents(70);
   found.cluster.value().repacked = std::make_shared<Plan>(forged);
   CHECK(has(faults(scenario, found), "when repacked, the certificate fails"));
+}
+
+TEST_CASE("a repacking places every running pod, and never costs more than leaving them be") {
+  Scenario scenario = half_empty_cluster();
+  scenario.workloads[0].pod.host_ports.push_back({80});
+  scenario.pools[0].limits["nodes"] = 0;
+  SUBCASE("on a cordoned node") { scenario.nodes[0].taints.push_back({"node.kubernetes.io/unschedulable"}); }
+  SUBCASE("of a gang across zones") { scenario.gangs.push_back({"web", {"web"}}); }
+  const Plan found = plan(scenario, {.time_limit_seconds = 0});
+  const RunningCluster cluster = found.cluster.value();
+  CHECK(cluster.repacked->unplaced.empty());
+  CHECK(cluster.repacked->cost_per_hour == cents(60));
+  CHECK(verify(scenario, found).valid());
 }
 
 TEST_CASE("a node without a price is in no cost, and keeps its pods") {

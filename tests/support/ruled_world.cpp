@@ -53,7 +53,8 @@ RuledWorld::RuledWorld(std::uint64_t seed, const std::set<Feature>& features) {
     job.in_team = random.one_in(2);
   }
   for (int number = 0; number < std::ssize(jobs); ++number) add_rules(random, features, number);
-  if (features.contains(Feature::gang) && random.one_in(4)) gang_least = draw(random, 1, 3);
+  if (features.contains(Feature::gang) && random.one_in(3)) gang_least = draw(random, 1, 3);
+  for (Job& job : jobs) job.gang_floor = job.in_gang && gang_least ? draw(random, 0, job.count) : 0;
   if (features.contains(Feature::quota)) quota_cpus = random.between(2, 10);
   if (features.contains(Feature::existing)) add_existing(random);
 }
@@ -139,6 +140,7 @@ Scenario RuledWorld::scenario() const {
     built.workloads.push_back(
         {.name = name("job", number), .replicas = jobs[number].count, .pod = pod_of(number)});
     if (jobs[number].in_gang) gang.workloads.push_back(name("job", number));
+    if (jobs[number].gang_floor > 0) gang.least_of[name("job", number)] = jobs[number].gang_floor;
   }
   if (!gang.workloads.empty()) built.gangs.push_back(gang);
   for (const Node& node : existing) {
@@ -238,6 +240,11 @@ bool RuledWorld::keeps_gang(const std::vector<Node>& nodes) const {
       zones_used.insert(node.zone);
       if (jobs[job].size[1] > 0) models.insert(types[node.type].model);
     }
+  }
+  for (int job = 0; job < std::ssize(jobs) && placed > 0; ++job) {
+    int own = 0;
+    for (const Node& node : nodes) own += count(node.added, job);
+    if (own < jobs[job].gang_floor) return false;
   }
   return placed == 0 || (placed >= gang_least.value_or(pods) && zones_used.size() == 1 && models.size() <= 1);
 }

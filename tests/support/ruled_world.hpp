@@ -66,7 +66,8 @@ struct RuledWorld {
     Targets spread;
     int skew = 1;
     int min_domains = 1;
-    int port = none;  ///< 0 is every address; 1 and 2 are one each.
+    int gang_floor = 0;  ///< Its pods that an elastic gang needs.
+    int port = none;     ///< 0 is every address; 1 and 2 are one each.
   };
   struct Node {
     int pool = none;

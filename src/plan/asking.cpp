@@ -1,0 +1,156 @@
+#include "plan/asking.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/names.hpp"
+#include "model/quantity.hpp"
+
+namespace poolwright {
+
+/// A rough measure of what pods take from a limit: devices, or else CPU. Each is a budget of its own.
+struct Asking::Weight {
+  std::int64_t devices = 0;
+  std::int64_t cpu = 0;
+
+  void add(const Cohort& cohort, std::int64_t pods) {
+    std::int64_t each = 0;
+    for (const auto& [name, amount] : cohort.workload->pod.requests) each += is_extended(name) ? amount : 0;
+    devices = saturate(devices + Wide{each} * pods);
+    if (each == 0) cpu = saturate(cpu + Wide{amount_of(cohort.workload->pod.requests, resource::cpu)} * pods);
+  }
+  [[nodiscard]] bool within(const Weight& budget) const {
+    return devices > 0 ? devices <= budget.devices : cpu <= budget.cpu;
+  }
+  void take(const Weight& other) {
+    devices -= other.devices;
+    cpu -= other.cpu;
+  }
+};
+
+Asking::Asking(const Rules& rules) : rules_(rules) {
+  for (const Cohort& cohort : rules.cohorts) wishes_.push_back({.most = cohort.count, .where = cohort.fits});
+  for (const GangRule& gang : rules.gangs) {
+    for (const GangRule::Floor& floor : gang.floors) {
+      std::int64_t left = floor.least;
+      for (const std::size_t c : floor.cohorts) {
+        wishes_[c].needed = std::min(left, wishes_[c].most);
+        left -= wishes_[c].needed;
+      }
+    }
+  }
+}
+
+std::vector<Lot> Asking::lots(const std::vector<Lot>& all) const {
+  std::vector<Wish> left = wishes_;
+  std::vector<Lot> asked;
+  for (const Lot& lot : all) {
+    if (!lot.optional()) {
+      asked.push_back(lot);
+      continue;
+    }
+    Wish& wish = left[lot.crew.begin()->first];
+    const std::int64_t count = std::min(lot.count, wish.most);
+    const std::int64_t needed = std::min(count, wish.needed);
+    wish.most -= count;
+    wish.needed -= needed;
+    const std::int64_t priority = 2 * (lot.priority * favours + wish.favour);
+    asked.push_back({lot.crew, needed, lot.where & wish.where, priority + 1});
+    asked.push_back({lot.crew, count - needed, lot.where & wish.where, priority});
+  }
+  std::erase_if(asked, [](const Lot& lot) { return lot.count == 0 || lot.where.empty(); });
+  return asked;
+}
+
+bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> units) {
+  const NodeOptions& options = rules_.options;
+  std::map<std::size_t, BitSet> left;
+  for (std::size_t k = 0; k < lots.size(); ++k) {
+    const std::size_t c = lots[k].crew.begin()->first;
+    const auto chooses = [&](const Role& role) {
+      return role.carries && rules_.domain_rules[role.rule].kind != DomainRule::Kind::spread;
+    };
+    if (units[k] == lots[k].count || std::ranges::none_of(rules_.cohorts[c].domain_rules, chooses)) continue;
+    BitSet& where = left.try_emplace(c, wishes_[c].where).first->second;
+    where -= lots[k].where;
+    for (std::size_t pool = 0; pool < options.pools().size();
+         ++pool) {  // A limit is on all of a pool's zones.
+      if (lots[k].where.intersects(options.of_pool(pool))) where -= options.of_pool(pool);
+    }
+  }
+  std::erase_if(left, [](const auto& entry) { return entry.second.empty(); });
+  for (Wish& wish : wishes_) wish.steered = false;
+  for (const auto& [cohort, where] : left) {
+    wishes_[cohort].where = where;
+    wishes_[cohort].steered = true;
+  }
+  return !left.empty();
+}
+
+void Asking::revise(std::span<const std::int64_t> offered, std::span<const std::int64_t> placed,
+                    bool closing) {
+  Weight spare;  // Of pods that could make way for a gang.
+  for (std::size_t c = 0; c < placed.size(); ++c) {
+    const Cohort& cohort = rules_.cohorts[c];
+    if (cohort.gang) continue;
+    spare.add(cohort, placed[c]);
+    if (cohort.domain_rules.empty() || wishes_[c].steered || (placed[c] == 0 && !closing)) continue;
+    if (placed[c] < offered[c]) wishes_[c].most = placed[c];
+    wishes_[c].favour = tied;
+  }
+  revise_gangs(placed, spare, closing);
+}
+
+void Asking::decide(const GangRule& gang, bool wanted) {
+  for (const std::size_t cohort : gang.members) {
+    wishes_[cohort].favour = wanted ? whole_gang : none;
+    if (!wanted) wishes_[cohort].most = 0;
+  }
+}
+
+void Asking::revise_gangs(std::span<const std::int64_t> placed, Weight spare, bool closing) {
+  struct Candidate {
+    const GangRule* gang;
+    double filled;
+    Weight weight;
+  };
+  Weight freed;
+  std::vector<Candidate> candidates;
+  for (const GangRule& gang : rules_.gangs) {
+    if (std::ranges::any_of(gang.members, [&](std::size_t c) { return wishes_[c].steered; })) continue;
+    std::int64_t pods = 0;
+    std::int64_t asked = 0;
+    Weight weight;
+    for (const std::size_t c : gang.members) {
+      pods += placed[c];
+      asked += wishes_[c].most;
+      weight.add(rules_.cohorts[c], gang.floors.empty() ? wishes_[c].most : wishes_[c].needed);
+    }
+    if (gang.met_by([&](std::size_t c) { return placed[c]; })) {
+      if (pods > 0 && pods == asked) decide(gang, true);
+      continue;
+    }
+    for (const std::size_t c : gang.members) {
+      freed.add(rules_.cohorts[c], placed[c]);
+      spare.add(rules_.cohorts[c], placed[c]);
+    }
+    if (wishes_[gang.members.front()].favour == whole_gang) {
+      decide(gang, false);
+    } else if (asked > 0) {
+      candidates.push_back({&gang, static_cast<double>(pods) / static_cast<double>(asked), weight});
+    }
+  }
+  std::ranges::stable_sort(candidates, std::greater<>{}, [&](const Candidate& one) {
+    return std::tuple(rules_.cohorts[one.gang->members.front()].workload->pod.priority, one.filled,
+                      one.weight.devices, one.weight.cpu);
+  });
+  for (const auto& [gang, filled, weight] : candidates) {
+    const bool wanted = weight.within(filled > 0 ? spare : freed);
+    if (wanted || filled > 0 || closing) decide(*gang, wanted);
+    if (!wanted) continue;
+    spare.take(weight);
+    freed.take(weight);
+  }
+}
+
+}  // namespace poolwright
