@@ -3,6 +3,7 @@
 #include <poolwright/error.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -164,10 +165,33 @@ void validate_existing_pods(const Workload& workload, const std::set<std::string
   }
 }
 
-void validate_gangs(const std::vector<Gang>& gangs, const std::set<std::string_view>& workloads) {
+using Replicas = std::map<std::string_view, std::int64_t>;
+
+void validate_least_of(const Gang& gang, const Replicas& workloads, const Checker& check) {
+  if (gang.least_of.empty()) return;
+  if (!gang.least_pods) {
+    check.fail("least_of", "without least_pods the gang needs all its pods",
+               "set least_pods, or leave this empty");
+  }
+  for (const auto& [name, least] : gang.least_of) {
+    if (std::ranges::count(gang.workloads, name) == 0) {
+      check.fail("least_of", cat(quote(name), " is not one of the gang's workloads"),
+                 "add it, or correct the name");
+    }
+    check.range("least_of", least);
+    if (least > workloads.at(name)) {
+      check.fail("least_of", cat(quote(name), " has ", counted(workloads.at(name), "pod"), ", not ", least),
+                 "ask for no more than its replicas");
+    }
+  }
+}
+
+void validate_gangs(const Scenario& scenario) {
+  Replicas workloads;
+  for (const Workload& workload : scenario.workloads) workloads[workload.name] = workload.replicas;
   std::set<std::string_view> names;
   std::set<std::string_view> members;
-  for (const Gang& gang : gangs) {
+  for (const Gang& gang : scenario.gangs) {
     const Checker check("gang", gang.name, gang.origin.place);
     check.unique(names);
     if (gang.workloads.empty())
@@ -182,6 +206,7 @@ void validate_gangs(const std::vector<Gang>& gangs, const std::set<std::string_v
       }
     }
     if (gang.least_pods) check.positive("least_pods", *gang.least_pods, most_pods);
+    validate_least_of(gang, workloads, check);
   }
 }
 
@@ -228,7 +253,7 @@ void validate(const Scenario& scenario) {
     pods += workload.replicas;
     validate_existing_pods(workload, nodes, check);
   }
-  validate_gangs(scenario.gangs, names);
+  validate_gangs(scenario);
   validate_budgets(scenario.disruption_budgets);
 }
 

@@ -30,7 +30,7 @@ std::optional<Membership> membership_of(const Object& object, const JobRules& ru
   if (rules.bond == Bond::none || (rules.bond == Bond::when_queued && !queued)) return std::nullopt;
   Membership membership{identity_of(object), queued || rules.bond == Bond::declared, rules.least_pods,
                         object.root["spec"], object.root.origin()};
-  if (queued) {
+  if (queued && !rules.queued_by_group) {
     // Kueue reserves quota for every pod, whatever the job could make do with, unless it is told otherwise.
     const Field least = metadata["annotations"]["kueue.x-k8s.io/job-min-parallelism"];
     membership.least_pods = least ? std::optional(least.integer(1, 1)) : std::nullopt;
@@ -47,6 +47,13 @@ Membership inherit(Membership group) {
       "a pod group counts only if the pod template names it; a gang is planned all the same");
   group.declared = false;
   return group;
+}
+
+/// A pod group's own minimum for the task comes before what the role implies.
+void require_role(const Role& role, Draft& draft) {
+  if (!draft.membership || draft.membership->least_of_part > 0) return;
+  draft.membership->part = cat(draft.object->kind, '/', draft.workload.name);
+  draft.membership->least_of_part = role.least;
 }
 
 bool is_running(const JobRules& rules, const Field& metadata, const std::vector<Role>& roles) {
@@ -116,6 +123,7 @@ void add_roles(const Object& object, std::vector<Role> roles, const JobRules& ru
     const bool held = membership && membership->declared && !draft.workload.queue.empty();
     if (held || !draft.membership) draft.membership = membership;
     if (role.replicas == 0) draft.membership.reset();
+    require_role(role, draft);
     into.drafts.push_back(std::move(draft));
   }
 }

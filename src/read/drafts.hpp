@@ -23,6 +23,8 @@ struct Membership {
   std::optional<std::int64_t> least_pods;
   Field source;  ///< Where `least_pods` is written, or else what declares the gang.
   Origin origin;
+  std::string part{};              ///< The role or task, which several workloads may share.
+  std::int64_t least_of_part = 0;  ///< The pods of that part which `least_pods` must include.
 };
 
 struct Draft {
@@ -48,7 +50,8 @@ struct Role {
   Field pod;    ///< Holds `metadata` and `spec`.
   Field place;  ///< The block that sets out the role.
   std::int64_t replicas = 1;
-  Labels labels{};  ///< What the controller adds to its pods.
+  Labels labels{};         ///< What the controller adds to its pods.
+  std::int64_t least = 0;  ///< Its pods that are needed even where the gang can do with fewer than all.
 };
 
 /// How the pods of an object depend on each other.
@@ -65,6 +68,7 @@ struct JobRules {
   std::optional<Field> suspend{};
   bool finished = false;
   std::optional<Field> metadata{};  ///< That of the Jobs which the object makes, if Kueue reads it there.
+  bool queued_by_group = false;  ///< Whether Kueue admits `least_pods` at a time, and not the whole object.
 };
 
 /// Adds a draft for each role, unless the object's owner is in the input and counts these pods already.

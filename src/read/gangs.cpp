@@ -30,6 +30,21 @@ constexpr auto marks = std::to_array<Mark>({
     {"annotations", "scheduling.volcano.sh/group-name", "scheduling.volcano.sh", ""},
 });
 
+/// The sum of a PodGroup's `minTaskMember`.
+std::int64_t least_of_tasks(const Field& spec) {
+  std::int64_t sum = 0;
+  for (const auto& [task, least] : spec["minTaskMember"].entries()) sum += read_count(least, 0);
+  return sum;
+}
+
+/// As in a Volcano Job, the tasks' minimums count only if they add up to no more than the group's.
+void read_task_minimum(const Field& group_spec, const Field& metadata, Membership& membership) {
+  constexpr std::string_view task_key = "volcano.sh/task-spec";
+  if (least_of_tasks(group_spec) > read_count(group_spec["minMember"])) return;
+  membership.part = metadata[metadata["annotations"][task_key] ? "annotations" : "labels"][task_key].text();
+  membership.least_of_part = read_count(group_spec["minTaskMember"][membership.part], 0);
+}
+
 /// Its members look it up. This reports its faults even if it has none.
 void read_pod_group(const Object& object, Objects& /*into*/) {
   const Field spec = object.root["spec"];
@@ -37,6 +52,7 @@ void read_pod_group(const Object& object, Objects& /*into*/) {
       "minMember minTaskMember minResources queue priorityClassName networkTopology subGroupPolicy "
       "scheduleTimeoutSeconds");
   static_cast<void>(read_count(spec["minMember"]));
+  static_cast<void>(least_of_tasks(spec));
   for (const char* key : {"networkTopology", "subGroupPolicy"}) {
     if (spec[key].has_content())
       spec[key].not_modelled("a gang is kept in one zone, but no smaller domain is modelled");
@@ -50,8 +66,6 @@ void read_volcano_job(const Object& object, Objects& into) {
       "policies runningEstimate ttlSecondsAfterFinished volumes");
   std::vector<Role> roles;
   std::int64_t least = 0;
-  std::int64_t pods = 0;
-  bool task_minimums = false;
   for (const Field& task : spec["tasks"].required().items()) {
     task.note_unknown_keys(
         "name replicas minAvailable template dependsOn maxRetry partitionPolicy policies topologyPolicy");
@@ -70,16 +84,17 @@ void read_volcano_job(const Object& object, Objects& into) {
           {"volcano.sh/job-namespace", namespace_in(object.name)},
           {"volcano.sh/queue-name", spec["queue"].has_content() ? spec["queue"].text() : "default"},
           {"volcano.sh/task-spec", name}}});
-    least += read_count(task["minAvailable"], replicas);
-    pods += replicas;
-    task_minimums = task_minimums || task["minAvailable"];
+    roles.back().least = read_count(task["minAvailable"], replicas);
+    least += roles.back().least;
     if (task["partitionPolicy"].has_content())
       task["partitionPolicy"].not_modelled("partitions are not modelled");
   }
-  if (spec["minAvailable"].integer(0) > 0) least = spec["minAvailable"].integer(0);
-  if (task_minimums && least < pods && roles.size() > 1) {
-    spec["tasks"].not_modelled(
-        cat("a minimum for each task is not modelled: any ", least, " pods make the gang"));
+  if (const std::int64_t own = spec["minAvailable"].integer(0); own > 0) {
+    // Volcano passes over the tasks' minimums if they add up to more than the job's.
+    if (own < least) {
+      for (Role& role : roles) role.least = 0;
+    }
+    least = own;
   }
   if (spec["networkTopology"].has_content()) {
     spec["networkTopology"].not_modelled("a gang is kept in one zone, but no smaller domain is modelled");
@@ -105,6 +120,36 @@ bool is_gang_scheduler(const std::string& name) {
                              [&](const char* word) { return name.find(word) != std::string::npos; });
 }
 
+/// Its pods that are bound, those that exist, and all of them.
+std::array<std::int64_t, 3> pods_by_progress(const Workload& workload) {
+  std::int64_t running = 0;
+  for (const auto& [node, pods] : workload.running) running += pods;
+  return {running, running + workload.waiting, workload.replicas};
+}
+
+/// Shares each part's minimum among its workloads, from the pods that are furthest along. `least_pods` caps
+/// the sum.
+std::map<std::string, std::int64_t> least_by_workload(const std::vector<const Draft*>& members,
+                                                      std::int64_t least_pods) {
+  std::map<std::string, std::int64_t> least_of;
+  std::map<std::string, std::int64_t> found;  // By part.
+  for (std::size_t stage = 0; stage < 3; ++stage) {
+    for (const Draft* const member : members) {
+      if (!member->membership) continue;
+      const Membership& membership = *member->membership;
+      std::int64_t& taken = least_of[member->workload.name];
+      const std::int64_t more = std::min({pods_by_progress(member->workload).at(stage) - taken,
+                                          membership.least_of_part - found[membership.part], least_pods});
+      if (more <= 0) continue;
+      taken += more;
+      found[membership.part] += more;
+      least_pods -= more;
+    }
+  }
+  std::erase_if(least_of, [](const auto& entry) { return entry.second == 0; });
+  return least_of;
+}
+
 /// Unset if the members have too few pods to depend on each other.
 std::optional<Gang> gang_of(const std::vector<const Draft*>& members) {
   const Membership& first = *members.front()->membership;
@@ -123,6 +168,7 @@ std::optional<Gang> gang_of(const std::vector<const Draft*>& members) {
                                   ", which are planned; without the rest, none of them will start"));
   }
   if (gang.least_pods >= pods) gang.least_pods.reset();
+  if (gang.least_pods) gang.least_of = least_by_workload(members, *gang.least_pods);
   return pods > 1 ? std::optional(gang) : std::nullopt;
 }
 
@@ -142,6 +188,7 @@ std::optional<Membership> pod_group_of(const Object& object, const Field& metada
     if (const Object* const found = index.find(group)) {
       least = found->root["spec"]["minMember"];
       membership.origin = found->root.origin();
+      read_task_minimum(found->root["spec"], metadata, membership);
     } else if (group.group == "scheduling.volcano.sh" && name.text().starts_with("podgroup-")) {
       return std::nullopt;  // Volcano makes one of these, for a single pod, wherever no group is asked for.
     }

@@ -71,20 +71,23 @@ void read_leader_worker_set(const Object& object, Objects& into) {
   const std::int64_t size = group["size"].integer(1, 1);
   const Labels labels = {{"leaderworkerset.sigs.k8s.io/name", short_name_in(object.name)}};
   std::vector<Role> roles = {
-      {"worker", group["workerTemplate"].required(), group["workerTemplate"], groups * size, labels}};
+      {"worker", group["workerTemplate"].required(), group["workerTemplate"], groups * size, labels, size}};
   if (const Field leader = group["leaderTemplate"]; leader.has_content()) {
     roles.front().replicas -= groups;
-    roles.insert(roles.begin(), {"leader", leader, leader, groups, labels});
+    roles.front().least -= 1;
+    roles.insert(roles.begin(), {"leader", leader, leader, groups, labels, 1});
     roles.front().labels["leaderworkerset.sigs.k8s.io/worker-index"] = "0";
   }
   if (groups > 1 && size > 1) {
-    spec["replicas"].not_modelled(
-        cat("its ", groups,
-            " groups are planned as one gang, though each could start alone and in a zone of its own"));
+    spec["replicas"].not_modelled(cat("its ", groups,
+                                      " groups are planned as one gang, in one zone, of which one group is "
+                                      "enough; where not all fit, the last may be planned in part"));
   }
   if (group["volumeClaimTemplates"].has_content())
     group["volumeClaimTemplates"].not_modelled(volumes_not_modelled);
-  add_roles(object, std::move(roles), {.bond = size > 1 ? Bond::implied : Bond::none}, into);
+  add_roles(object, std::move(roles),
+            {.bond = size > 1 ? Bond::implied : Bond::none, .least_pods = size, .queued_by_group = true},
+            into);
 }
 
 constexpr auto kinds = std::to_array<Kind>({

@@ -21,6 +21,8 @@ Role read_role(const Object& object, const std::string& written, const Field& bl
   const std::int64_t done = object.root["status"]["replicaStatuses"][written]["succeeded"].integer(0);
   const std::int64_t replicas = read_count(block["replicas"], mpi && name == "worker" ? 0 : 1);
   Role role{name, block["template"].required(), block, std::max<std::int64_t>(replicas - done, 0)};
+  const bool leads = name == "master" || name == "chief" || name == "launcher";
+  if (leads) role.least = role.replicas;
   const bool own_operator = object.api_version == "kubeflow.org/v2beta1";
   role.labels = {{"training.kubeflow.org/job-name", short_name_in(object.name)},
                  {"training.kubeflow.org/replica-type", name},
@@ -28,14 +30,15 @@ Role read_role(const Object& object, const std::string& written, const Field& bl
                   own_operator ? "mpi-operator" : cat(lowercase(object.kind), "-controller")}};
   if (own_operator) {
     role.labels["training.kubeflow.org/job-role"] = name;
-  } else if (name == "master" || name == "chief" || name == "launcher") {
+  } else if (leads) {
     role.labels["training.kubeflow.org/job-role"] = "master";
   }
   return role;
 }
 
-/// The fewest pods that an elastic job runs with: its least workers, and all its other pods.
-std::optional<std::int64_t> read_elastic_policy(const Field& policy, const std::vector<Role>& roles) {
+/// The fewest pods that an elastic job runs with: its least workers, and all its other pods. Each role is
+/// told its share.
+std::optional<std::int64_t> read_elastic_policy(const Field& policy, std::vector<Role>& roles) {
   policy.note_unknown_keys(
       "minReplicas maxReplicas maxRestarts metrics nProcPerNode rdzvBackend rdzvConf rdzvHost rdzvId "
       "rdzvPort "
@@ -46,8 +49,10 @@ std::optional<std::int64_t> read_elastic_policy(const Field& policy, const std::
     policy["metrics"].not_modelled("scaling on metrics is not modelled: the workers' `replicas` are planned");
   }
   std::int64_t least = 0;
-  for (const Role& role : roles)
-    least += role.name == "worker" ? std::min(role.replicas, read_count(bound)) : role.replicas;
+  for (Role& role : roles) {
+    role.least = role.name == "worker" ? std::min(role.replicas, read_count(bound)) : role.replicas;
+    least += role.least;
+  }
   return std::max<std::int64_t>(least, 1);
 }
 

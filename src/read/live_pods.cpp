@@ -108,6 +108,45 @@ void learn_from(const Pods& pods, PodSpec& pod) {
   pod.labels.merge(common_labels(pods));
 }
 
+bool same_term(const Term& one, const Term& other) {
+  return std::ranges::equal(one, other, [](const Requirement& a, const Requirement& b) {
+    return a.key == b.key && a.op == b.op && a.values == b.values;
+  });
+}
+
+/// Whether the selector or node affinity of `pod` may rule out a node that those of `other` allow.
+bool selects_fewer(const PodSpec& pod, const PodSpec& other) {
+  if (!std::ranges::includes(other.node_selector, pod.node_selector)) return true;
+  if (pod.node_affinity.empty()) return false;
+  const auto kept = [&](const Term& term) {
+    return std::ranges::any_of(pod.node_affinity, [&](const Term& own) { return same_term(own, term); });
+  };
+  return other.node_affinity.empty() || !std::ranges::all_of(other.node_affinity, kept);
+}
+
+/// Whether `pod` may be kept from a node that `other` could go to.
+bool is_narrower(const PodSpec& pod, const PodSpec& other) {
+  const auto kept = [&](const Toleration& wanted) {
+    return std::ranges::any_of(pod.tolerations, [&](const Toleration& one) {
+      return (one.key.empty() || one.key == wanted.key) && (!one.value || one.value == wanted.value) &&
+             (!one.effect || one.effect == wanted.effect);
+    });
+  };
+  // The API server rewrites the selectors of a pod's rules on other pods, so only their number is compared.
+  return selects_fewer(pod, other) || !std::ranges::all_of(other.tolerations, kept) ||
+         pod.pod_affinity.size() > other.pod_affinity.size() ||
+         pod.pod_anti_affinity.size() > other.pod_anti_affinity.size() ||
+         pod.spread.size() > other.spread.size();
+}
+
+/// Whether a pod differs from its template because that was edited. Where the template is as it was, the
+/// difference comes from admission, as with an injected sidecar, and new pods will have it too.
+bool is_outdated(const LivePod& live, const PodSpec& before, const PodSpec& now) {
+  return (now.requests != before.requests && now.requests != live.pod.requests) ||
+         (selects_fewer(now, before) && selects_fewer(now, live.pod)) ||
+         (live.node.empty() && is_narrower(before, now) && is_narrower(live.pod, now));
+}
+
 class Joiner {
  public:
   explicit Joiner(Objects& objects) : objects_(objects), drafts_(objects.drafts) {
@@ -204,20 +243,41 @@ class Joiner {
     return pods;
   }
 
+  /// The template as a dump had it, or null if no later definition replaced it.
+  [[nodiscard]] const PodSpec* earlier_template(const Draft& draft) const {
+    const auto object = objects_.replaced.find(identity_of(*draft.object));
+    if (object == objects_.replaced.end()) return nullptr;
+    const auto role = object->second.find(draft.role);
+    return role == object->second.end() ? nullptr : &role->second;
+  }
+
+  /// A pod's own requests are what it takes on its node, and until it has one its own rules say where it
+  /// goes.
+  [[nodiscard]] bool is_like(const LivePod& live, const PodSpec& pod) const {
+    return live.pod.requests == pod.requests && (nodes_.contains(live.node) || !is_narrower(live.pod, pod));
+  }
+
   void join_template(std::size_t index, const Pods& pods) {
     Pods alike;
     Pods unlike;
+    Pods outdated;
     Pods finished;
+    const PodSpec* const before = earlier_template(drafts_[index]);
     for (const LivePod* const live : pods) {
-      Pods& unfinished = live->pod.requests == drafts_[index].workload.pod.requests ? alike : unlike;
-      (live->finished ? finished : unfinished).push_back(live);
+      const PodSpec& now = drafts_[index].workload.pod;
+      if (live->finished) {
+        finished.push_back(live);
+      } else if (before != nullptr && is_outdated(*live, *before, now)) {
+        outdated.push_back(live);
+      } else {
+        (is_like(*live, now) ? alike : unlike).push_back(live);
+      }
     }
     Workload& owner = drafts_[index].workload;
     count(finished, owner);
     owner.replicas = std::max(owner.replicas - std::ssize(unlike), count(alike, owner));
     if (!alike.empty()) learn_from(sorted(alike), owner.pod);
 
-    // A pod's own requests are what it takes on its node, so those that differ are a workload of their own.
     const Draft original = drafts_[index];
     int number = 0;
     for (const Pods& group : by_shape(unlike)) {
@@ -227,9 +287,33 @@ class Joiner {
         drafts_[index] = std::move(draft);
         continue;
       }
-      draft.workload.name += ++number == 1 ? "/live" : cat("/live-", number);
-      draft.scheduler.reset();
-      drafts_.push_back(std::move(draft));
+      add_variant(std::move(draft), ++number);
+    }
+    if (!outdated.empty()) add_outdated(original, std::move(outdated), number);
+  }
+
+  void add_variant(Draft draft, int number) {
+    draft.workload.name += number == 1 ? "/live" : cat("/live-", number);
+    draft.scheduler.reset();
+    drafts_.push_back(std::move(draft));
+  }
+
+  /// As in a rollout, old pods keep their room beside the new ones. Those with no node have none to keep.
+  void add_outdated(const Draft& original, Pods pods, int number) {
+    const auto unbound = std::erase_if(pods, [](const LivePod* live) { return live->node.empty(); });
+    std::string message = cat("the template of ", original.workload.name,
+                              " differs from the one in the dump, so it is planned anew");
+    if (!pods.empty()) {
+      message += cat("; as during a rollout, room is also kept for ", counted(std::ssize(pods), "old pod"));
+    }
+    if (unbound > 0) {
+      message += cat("; none is planned for ", counted(static_cast<std::int64_t>(unbound), "old pod"),
+                     " with no node");
+    }
+    original.object->root["spec"].not_modelled(std::move(message));
+    for (const Pods& group : by_shape(pods)) {
+      add_variant(variant_of(original, group), ++number);
+      drafts_.back().membership.reset();  // The new pods need not share the old ones' zone or GPU model.
     }
   }
 

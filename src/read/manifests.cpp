@@ -4,6 +4,7 @@
 #include <array>
 
 #include "read/gangs.hpp"
+#include "read/helm_output.hpp"
 #include "read/live_pods.hpp"
 #include "read/removed_apis.hpp"
 #include "read/text.hpp"
@@ -138,11 +139,58 @@ const Kind* find_kind(const std::string& kind, std::string_view version) {
   return found == known_kinds().end() ? nullptr : &*found;
 }
 
+bool looks_like_manifest(std::string_view text) {
+  const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+  return has("kind") && (has("apiVersion") || has("metadata:"));
+}
+
+bool is_from_cluster(const Field& root) {
+  return root["metadata"]["uid"].has_content() || root["metadata"]["resourceVersion"].has_content() ||
+         root["status"].has_content();
+}
+
+/// A namespace matters only where some policy goes by it.
+void note_unexpanded_namespaces(const std::vector<Object>& objects, const Policies& policies) {
+  if (policies.quotas.empty() && policies.limit_ranges.empty() && policies.local_queues.empty()) return;
+  for (const Object& object : objects) {
+    const Field space = object.root["metadata"]["namespace"];
+    if (!space.is_placeholder() || object.name.find('/') == std::string::npos) continue;
+    space.not_modelled(
+        cat(quote(space.text()),
+            " is an unexpanded placeholder, taken as a namespace of its own, so a quota, LimitRange or "
+            "LocalQueue may miss its pods; render the file first, for example with `helm template` or "
+            "`envsubst`"));
+  }
+}
+
 }  // namespace
+
+std::vector<NodePtr> ManifestReader::parse(std::string_view bytes, const std::string& file, Found found) {
+  std::string text;
+  try {
+    text = without_helm_messages(decode_text(bytes, file));
+    return parse_documents(text, file);
+  } catch (const InputError& error) {
+    if (found == Found::by_name || looks_like_manifest(text.empty() ? bytes : text)) throw;
+    pass_over(error.diagnostics().front().place,
+              "this file does not parse and shows no `apiVersion` and `kind`, so it is not read",
+              "if it is a manifest, name it to see the fault");
+    return {};
+  }
+}
+
+void ManifestReader::pass_over(const Place& place, const std::string& reason, const std::string& remedy) {
+  not_modelled_.push_back({place, "", "", cat(reason, "; ", remedy)});
+  if (first_passed_over_) return;
+  first_passed_over_ = Diagnostic{.code = "no-manifests",
+                                  .place = place,
+                                  .message = cat(reason, ", and there is no other input"),
+                                  .remedy = remedy};
+}
 
 void ManifestReader::add(std::string_view bytes, const std::string& file, Found found) {
   try {
-    const std::vector<NodePtr> documents = parse_documents(decode_text(bytes, file), file);
+    const std::vector<NodePtr> documents = parse(bytes, file, found);
     for (const NodePtr& node : documents) add_document(node, file, found, "", "");
     // What a failed export leaves should not pass for a cluster that costs nothing.
     const auto is_null = [](const NodePtr& node) { return node->kind == Node::Kind::null; };
@@ -267,6 +315,7 @@ void ManifestReader::add_entry(Entry entry) {
   not_modelled_.push_back({Field(earlier.node, earlier.subject).place(), earlier.subject.object, "",
                            cat("it is defined again at ", entry.subject.file, ':', entry.node->line,
                                ", and that definition replaces this one, as with `kubectl apply`")});
+  if (is_from_cluster(Field(earlier.node, earlier.subject))) replaced_.try_emplace(slot->first, earlier);
   earlier = std::move(entry);
 }
 
@@ -283,6 +332,23 @@ void ManifestReader::number_generated_names() {
   }
 }
 
+void ManifestReader::read_replaced(Objects& objects) {
+  if (replaced_.empty()) return;
+  Objects scratch;
+  scratch.index = objects.index;
+  for (auto& [identity, entry] : replaced_) {
+    const Object object{Field(entry.node, entry.subject).muted(), entry.kind, entry.name, entry.api_version};
+    try {
+      entry.read(object, scratch);
+    } catch (const InputError&) {
+      scratch.drafts.clear();  // A fault in a definition that no longer counts refuses nothing.
+    }
+    for (Draft& draft : scratch.drafts)
+      objects.replaced[identity][draft.role] = std::move(draft.workload.pod);
+    scratch.drafts.clear();
+  }
+}
+
 Scenario ManifestReader::read_entries() {
   std::vector<Object> read;
   read.reserve(entries_.size());  // The index points into it.
@@ -291,6 +357,7 @@ Scenario ManifestReader::read_entries() {
     read.push_back({Field(entry.node, entry.subject), entry.kind, entry.name, entry.api_version});
     objects.index.add(read.back());
   }
+  read_replaced(objects);
   for (std::size_t i = 0; i < read.size(); ++i) {
     try {
       // PriorityClass and RuntimeClass have their fields at the top level, which their readers check.
@@ -304,6 +371,7 @@ Scenario ManifestReader::read_entries() {
   }
   if (!faults_.empty()) throw InputError(faults_);
 
+  note_unexpanded_namespaces(read, objects.policies);
   join_live_pods(objects);
   separate_namesakes(objects.drafts);
   Scenario scenario;
@@ -323,6 +391,7 @@ Scenario ManifestReader::read_entries() {
 
 Scenario ManifestReader::finish() {
   if (faults_.empty() && !read_something_ && !not_modelled_.empty()) {
+    if (first_passed_over_) throw InputError(*first_passed_over_);
     throw InputError({.code = "no-manifests",
                       .place = not_modelled_.front().place,
                       .message = "this is empty, and there is no other input",

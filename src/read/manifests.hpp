@@ -5,6 +5,7 @@
 #include <poolwright/model/scenario.hpp>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,6 +23,8 @@ class ManifestReader {
 
   void add(std::string_view bytes, const std::string& file, Found found);
   void add_fault(const InputError& error);
+  /// Notes something in a folder that is not read. That is an error only if there is no other input.
+  void pass_over(const Place& place, const std::string& reason, const std::string& remedy);
 
   /// The scenario, without a catalog. Throws InputError if anything was at fault.
   Scenario finish();
@@ -37,6 +40,8 @@ class ManifestReader {
     bool generated_name;  ///< Then `name` is only a prefix, until every file is in.
   };
 
+  /// Empty if the file is passed over.
+  std::vector<NodePtr> parse(std::string_view bytes, const std::string& file, Found found);
   void add_document(const NodePtr& node, const std::string& file, Found found, const std::string& list_kind,
                     const std::string& list_version);
   void identify(const NodePtr& node, const std::string& file, Found found, const std::string& list_kind,
@@ -45,10 +50,13 @@ class ManifestReader {
                   const std::string& version);
   void add_entry(Entry entry);
   void number_generated_names();
+  void read_replaced(Objects& objects);
   Scenario read_entries();
 
   std::vector<Entry> entries_;
   std::map<Identity, std::size_t> by_identity_;  ///< To an entry.
+  std::map<Identity, Entry> replaced_;           ///< Objects of a dump that were defined again.
+  std::optional<Diagnostic> first_passed_over_;
   std::vector<RemovedApi> removed_apis_;
   std::vector<NotModelled> not_modelled_;
   std::vector<Diagnostic> faults_;

@@ -3,6 +3,7 @@
 
 #include <poolwright/model/scenario.hpp>
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ struct Objects {
   std::vector<DaemonSet> daemon_sets;
   PoolObjects pools;
   Policies policies;
+  /// For each object of a dump that a later definition replaces, the pod templates that it had, by role.
+  std::map<Identity, std::map<std::string, PodSpec>> replaced;
 };
 
 /// One row of the table of kinds.

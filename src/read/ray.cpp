@@ -38,7 +38,7 @@ Role read_head(const Object& object, const Field& spec) {
     pod = with_container(pod, "autoscaler", "resources",
                          own ? own.node() : built_in(autoscaler_resources, flag));
   }
-  return {"head", pod, head, 1, ray_labels(object, "head", "headgroup")};
+  return {"head", pod, head, 1, ray_labels(object, "head", "headgroup"), 1};
 }
 
 void add_workers(const Object& object, const Field& group, bool autoscaled, RayCluster& cluster) {
@@ -58,6 +58,7 @@ void add_workers(const Object& object, const Field& group, bool autoscaled, RayC
   cluster.roles.push_back(
       {name, group["template"].required(), group, replicas * hosts, ray_labels(object, "worker", name)});
   if (!autoscaled || group["suspend"].boolean()) return;
+  cluster.roles.back().least = least * hosts;
   cluster.spare_pods += (replicas - least) * hosts;
   if (most > replicas) {
     group["maxReplicas"].not_modelled(cat("Ray's autoscaler is not modelled: the group is planned with ",
@@ -135,7 +136,8 @@ void read_ray_job(const Object& object, Objects& into) {
     const Field pod = own.has_content() ? own
                                         : with_container(own.holding(built_in("{}", spec)),
                                                          "ray-job-submitter", "resources", resources);
-    cluster.roles.push_back({"submitter", pod, own, ended ? 0 : 1, job_labels(short_name_in(object.name))});
+    const std::int64_t pods = ended ? 0 : 1;
+    cluster.roles.push_back({"submitter", pod, own, pods, job_labels(short_name_in(object.name)), pods});
   }
   // Unless it is shut down, the cluster outlives the job.
   add_cluster(object, std::move(cluster),

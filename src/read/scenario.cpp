@@ -1,12 +1,12 @@
 // Finds the files behind each source, and the catalog.
 #include <poolwright/read.hpp>
 
-#include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "model/validate.hpp"
 #include "read/catalog_csv.hpp"
+#include "read/folder.hpp"
 #include "read/manifests.hpp"
 #include "read/text.hpp"
 #include "support/monitor.hpp"
@@ -18,34 +18,12 @@ namespace {
 namespace fs = std::filesystem;
 using Found = ManifestReader::Found;
 
-/// The YAML and JSON files below `folder`, sorted. Hidden files and folders are passed over, as are pipes,
-/// which would block.
-std::vector<std::string> manifests_in(const std::string& folder) {
-  std::vector<std::string> files;
-  try {
-    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-      const std::string ending = lowercase(entry->path().extension().string());
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if ((ending == ".yaml" || ending == ".yml" || ending == ".json") && !entry->is_directory() &&
-                 !entry->is_other()) {
-        files.push_back(entry->path().string());
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw InputError({.code = "unreadable-file",
-                      .place = {folder},
-                      .message = cat("cannot list all of this folder: ", lowercase(error.code().message())),
-                      .remedy = "name the files or folders in it that you may read"});
+std::set<fs::path> named_paths(const std::vector<Source>& sources) {
+  std::set<fs::path> paths;
+  for (const Source& source : sources) {
+    if (!source.text) paths.insert(canonical_path(source.name));
   }
-  if (files.empty()) {
-    throw InputError({.code = "no-manifests",
-                      .place = {folder},
-                      .message = "this folder holds no .yaml, .yml or .json file",
-                      .remedy = "check the path, or name the files"});
-  }
-  std::ranges::sort(files);
-  return files;
+  return paths;
 }
 
 Catalog read_catalog(const std::string& name) {
@@ -70,12 +48,26 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
       reader.add_fault(error);
     }
   };
+  // A file that is named is held to be a manifest, even if a folder leads to it first.
+  const std::set<fs::path> named = named_paths(sources);
   std::set<fs::path> seen;
-  const auto add_file = [&](const std::string& path, Found found) {
-    std::error_code error;
-    const fs::path identity = fs::canonical(path, error);
-    if (error || seen.insert(identity).second)
+  const auto add_file = [&](const std::string& path, const std::set<fs::path>& patches) {
+    const fs::path identity = canonical_path(path);
+    if (!seen.insert(identity).second) return;
+    const Found found = named.contains(identity) ? Found::by_name : Found::in_folder;
+    if (found == Found::in_folder && patches.contains(identity)) {
+      reader.pass_over({path}, "this is a Kustomize patch, so it is neither read nor applied",
+                       "pipe in the output of `kubectl kustomize`");
+    } else {
       gathering_faults([&] { reader.add(read_file(path), path, found); });
+    }
+  };
+  const auto add_folder = [&](const FolderListing& listing) {
+    for (const std::string& chart : listing.charts) {
+      reader.pass_over({chart}, "this folder is a Helm chart, so its files are not read",
+                       "pipe in the output of `helm template`");
+    }
+    for (const std::string& file : listing.files) add_file(file, listing.patches);
   };
 
   for (const Source& source : sources) {
@@ -84,9 +76,9 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
       if (source.text) {
         reader.add(*source.text, source.name, Found::by_name);
       } else if (fs::is_directory(source.name, ignored)) {
-        for (const std::string& file : manifests_in(source.name)) add_file(file, Found::in_folder);
+        add_folder(list_folder(source.name));
       } else {
-        add_file(source.name, Found::by_name);
+        add_file(source.name, {});
       }
     });
   }

@@ -112,9 +112,11 @@ void read_train_job(const Object& object, Objects& into) {
       "runtimeRef trainer initializer runtimePatches podTemplateOverrides podSpecOverrides labels "
       "annotations "
       "suspend managedBy activeDeadlineSeconds");
-  // A dump seldom has the runtime, but may have the JobSet that was made from it.
+  // A dump seldom has the runtime, but may have the JobSet that was made from it. That JobSet
+  // knows nothing of a later definition of the job.
   const Object* const made = into.index.find({"jobset.x-k8s.io", "JobSet", object.name});
-  const bool has_job_set = made != nullptr && ancestry_of(*made, into.index).present == &object;
+  const bool has_job_set = made != nullptr && ancestry_of(*made, into.index).present == &object &&
+                           !into.replaced.contains(identity_of(object));
   const Field reference = spec["runtimeRef"].required();
   const Field runtime = runtime_of(object, has_job_set ? reference.muted() : reference, into.index);
   std::vector<Role> roles;

@@ -112,3 +112,99 @@ def test_a_dump_of_thousands_of_pods_is_one_workload_for_each_owner():
 
     found = pw.inspect(listed(*map(node, range(100)), *map(pod, range(5000))))
     assert {one.name: one.replicas for one in found.workloads} == {f"default/app{k}": 100 for k in range(50)}
+
+
+def pod_named(name, namespace="default"):
+    metadata = f"metadata:\n  name: {name}\n  namespace: {namespace}\n"
+    return f"apiVersion: v1\nkind: Pod\n{metadata}spec: {{containers: [{{name: c}}]}}\n"
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def names(found):
+    return [one.name for one in found.workloads]
+
+
+def refusal(*sources):
+    with pytest.raises(pw.InputError) as caught:
+        pw.inspect(*sources)
+    return caught.value.diagnostics[0]
+
+
+def test_a_folder_may_hold_files_that_do_not_parse_unless_they_are_manifests(tmp_path):
+    write(tmp_path, {"a.yaml": pod_named("a"), "ds.json": '{ // tuned\n "a": 1, }', "site.yml": "a: [1"})
+    found = pw.inspect(tmp_path)
+    assert names(found) == ["default/a"]
+    assert ["does not parse" in note.message for note in found.not_modelled] == [True, True]
+    assert refusal(tmp_path / "site.yml").code == "bad-yaml"
+    assert refusal(tmp_path, tmp_path / "site.yml").code == "bad-yaml"
+    assert refusal(write(tmp_path, {"b.yaml": pod_named("b") + "status: [1"})).code == "bad-yaml"
+
+
+def test_a_helm_chart_in_a_folder_is_noted_and_not_read(tmp_path):
+    chart = {"chart/Chart.yaml": "name: x", "chart/templates/b.yaml": "{{- if .x }}\n" + pod_named("b")}
+    found = pw.inspect(write(tmp_path, {"a.yaml": pod_named("a"), **chart}))
+    assert names(found) == ["default/a"]
+    assert ["`helm template`" in note.message for note in found.not_modelled] == [True]
+    alone = refusal(tmp_path / "chart")
+    assert (alone.code, alone.remedy) == ("no-manifests", "pipe in the output of `helm template`")
+    assert refusal(tmp_path / "chart/templates/b.yaml").code == "unexpanded-template"
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "patches: [{patch: in place}, {path: ../patch.yaml}]",
+        "patchesStrategicMerge: [../patch.yaml]",
+        "patchesJson6902: [{path: ../patch.yaml}]",
+    ],
+)
+def test_a_kustomize_patch_in_a_folder_is_noted_and_not_read(tmp_path, listing):
+    patch = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {priority: 1}}"
+    assert refusal(write(tmp_path, {"a.yaml": pod_named("a"), "patch.yaml": patch})).code == "missing-field"
+    found = pw.inspect(write(tmp_path, {"prod/kustomization.yaml": listing}))
+    assert names(found) == ["default/a"]
+    assert sum("`kubectl kustomize`" in note.message for note in found.not_modelled) == 1
+
+
+@pytest.mark.parametrize("namespace", ["${NAMESPACE}", "{{ .Release.Namespace }}"])
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "apiVersion: v1, kind: ResourceQuota, spec: {hard: {pods: 1}}",
+        "apiVersion: v1, kind: LimitRange, spec: {limits: [{type: Container, max: {cpu: 1}}]}",
+        "apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue, spec: {clusterQueue: q}",
+    ],
+)
+def test_an_unexpanded_namespace_is_noted_where_a_policy_could_miss_it(namespace, policy):
+    text = pod_named("a", namespace)
+    assert not pw.inspect(text).not_modelled
+    notes = pw.inspect(f"{text}--- {{metadata: {{name: p, namespace: ml}}, {policy}}}\n").not_modelled
+    assert [note.field for note in notes if "unexpanded" in note.message] == ["metadata.namespace"]
+
+
+PULLED = "Pulled: registry.example/chart:1\nDigest: sha256:abc\n"
+RELEASE = "NAME: x\nLAST DEPLOYED: Mon Jan  5 10:00:00 2026\nSTATUS: pending-install\nHOOKS:\n"
+NOTES = "\nNOTES:\n1. Run: kubectl get pods: all\n  {\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "middle", "tail"),
+    [
+        (PULLED, "", ""),
+        (RELEASE, "MANIFEST:\n", ""),
+        (PULLED + 'Release "x" has been upgraded. Happy Helming!\n' + RELEASE, "MANIFEST:\n", NOTES),
+    ],
+)
+def test_what_helm_prints_around_manifests_is_passed_over(head, middle, tail):
+    before = f"{head}---\n{pod_named('hook')}{middle}---\n{pod_named('a')}"
+    found = pw.inspect(before + tail)
+    assert (names(found), list(found.not_modelled)) == (["default/a", "default/hook"], [])
+    line = len(before.splitlines()) + 1
+    with pytest.raises(pw.InputError, match=f":{line}:"):
+        pw.inspect(f"{before}status: 1\n{tail}")

@@ -100,6 +100,75 @@ TEST_CASE("pods whose requests differ from their template's keep their own") {
   CHECK(state(larger + web({"c"})) == "web 2 n1:2, web/live-2 1 n1:1");
 }
 
+std::string defined(std::string_view metadata, std::string_view limits, std::string_view more = "") {
+  return object("apps/v1", "Deployment", metadata,
+                cat("spec: {replicas: 2, ", pod_template(limits, "", more), '}'));
+}
+
+TEST_CASE("a manifest that edits a dumped object is planned in full, beside the old pods") {
+  const std::string dumped = defined("name: web, uid: u", "cpu: 1");
+  const std::string dump = node("n1") + dumped + web({"a"}) + web({"b"});
+  const std::string edit = defined("name: web", "cpu: 3");
+  CHECK(state(dump + edit) == "web 2, web/live 2 n1:2");
+  CHECK(read_text(dump + edit).workloads.at(0).pod.requests.at("cpu") == 3000);
+  CHECK(read_text(dump + edit).not_modelled.back().message.ends_with("room is also kept for 2 old pods"));
+  CHECK(state(dump + defined("name: web", "cpu: 1", "nodeSelector: {a: b}")) == "web 2, web/live 2 n1:2");
+  CHECK(state(dump + defined("name: web", "cpu: 1")) == "web 2 n1:2");
+  CHECK(state(edit + dump) == "web 2 n1:2");
+
+  // These pods were given more than their template asks for, and the manifest changes nothing.
+  CHECK(state(node("n1") + dumped + web({.name = "a", .limits = "cpu: 2"}) +
+              web({.name = "b", .limits = "cpu: 2"}) + defined("name: web", "cpu: 1")) == "web 2 n1:2");
+  // The edit is what frees this pod.
+  CHECK(state(defined("name: web, uid: u", "cpu: 1", "nodeSelector: {a: b}") +
+              web({.name = "a", .node = "", .phase = "Pending", .more = "nodeSelector: {a: b}"}) +
+              defined("name: web", "cpu: 1")) == "web 2");
+}
+
+TEST_CASE("an edited job's old pods are no part of its gang") {
+  const auto job = [](const char* metadata, const char* limits) {
+    return object("kubeflow.org/v1", "PyTorchJob", metadata,
+                  cat("spec: {pytorchReplicaSpecs: {Worker: {replicas: 2, ", pod_template(limits), "}}}"));
+  };
+  const std::string text = node("n1") + job("name: x, uid: u", "cpu: 1") +
+                           pod({"w", owned_by("kubeflow.org/v1", "PyTorchJob", "x")}) +
+                           job("name: x", "cpu: 2");
+  CHECK(state(text) == "x 2, x/live 1 n1:1");
+  CHECK(gangs(text) == "default/x: 1 workload, implied");
+}
+
+TEST_CASE("an edited TrainJob is not read from the JobSet that it made before") {
+  const auto job = [](const char* metadata, int nodes) {
+    return object("trainer.kubeflow.org/v1alpha1", "TrainJob", metadata,
+                  cat("spec: {runtimeRef: {name: torch-distributed}, trainer: {numNodes: ", nodes, "}}"));
+  };
+  const std::string made =
+      object("jobset.x-k8s.io/v1alpha2", "JobSet",
+             cat("name: t, ", owned_by("trainer.kubeflow.org/v1alpha1", "TrainJob", "t")),
+             cat("spec: {replicatedJobs: [{name: node, template: {spec: {parallelism: 2, ", pod_template(),
+                 "}}}]}"));
+  CHECK(state(job("name: t, uid: u", 2) + made + job("name: t", 5)) == "t 5");
+}
+
+TEST_CASE("a pod with no node keeps its own rules, if they are narrower than its template's") {
+  const auto waiting = [](const char* more) {
+    return web({.name = "a", .node = "", .phase = "Pending", .more = more});
+  };
+  const std::string selecting = waiting("nodeSelector: {a: b}") + deployment(2);
+  CHECK(state(selecting) == "web 1, web/live 1 waiting:1");
+  CHECK(read_text(selecting).workloads.at(1).pod.node_selector == Labels{{"a", "b"}});
+  const char* const affinity =
+      "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+      "[{matchExpressions: [{key: a, operator: Exists}]}]}}}";
+  CHECK(state(waiting(affinity) + deployment(2)) == "web 1, web/live 1 waiting:1");
+  CHECK(state(waiting(affinity) + defined("name: web", "cpu: 1", affinity)) == "web 2 waiting:1");
+  const char* const toleration = "tolerations: [{key: k, operator: Exists}]";
+  CHECK(state(waiting("") + defined("name: web", "cpu: 1", toleration)) == "web 1, web/live 1 waiting:1");
+  CHECK(state(waiting(toleration) + deployment(2)) == "web 2 waiting:1");
+  CHECK(state(node("n1") + web({.name = "a", .more = "nodeSelector: {a: b}"}) + deployment(2)) ==
+        "web 2 n1:1");
+}
+
 TEST_CASE("a template gains the priority and device tolerations that admission gave its pods") {
   const std::string text =
       node("n1") +

@@ -40,6 +40,65 @@ std::string ray(std::string_view group, std::string_view more = "", std::string_
   return object("ray.io/v1", "RayCluster", metadata, cat("spec: ", ray_cluster(group, more)));
 }
 
+/// Such as `3: x/master 1, x/worker 2`.
+std::string minimum(const std::string& text) {
+  const Gang gang = read_text(text).gangs.at(0);
+  std::vector<std::string> parts;
+  parts.reserve(gang.least_of.size());
+  for (const auto& [name, least] : gang.least_of) parts.push_back(cat(name.substr(8), ' ', least));
+  return cat(gang.least_pods ? cat(*gang.least_pods) : "all", ": ", join(parts));
+}
+
+TEST_CASE("an elastic job's minimum includes the pods that it cannot run without") {
+  CHECK(minimum(pytorch()) == "all: ");
+  CHECK(minimum(pytorch("elasticPolicy: {minReplicas: 2}")) == "3: x/master 1, x/worker 2");
+  CHECK(minimum(pytorch("elasticPolicy: {minReplicas: 2}", queued)) == "all: ");
+  CHECK(minimum(pytorch("runPolicy: {schedulingPolicy: {minAvailable: 4}}")) == "4: x/master 1");
+  CHECK(
+      minimum(pytorch("elasticPolicy: {minReplicas: 3}, runPolicy: {schedulingPolicy: {minAvailable: 2}}")) ==
+      "2: x/master 1, x/worker 1");
+  const char* const gang = "name: x, labels: {ray.io/gang-scheduling-enabled: true}";
+  const char* const group = "replicas: 3, minReplicas: 1, numOfHosts: 2";
+  CHECK(minimum(ray(group, "enableInTreeAutoscaling: true", gang)) == "3: x/gpu 2, x/head 1");
+  CHECK(minimum(object("ray.io/v1", "RayJob", gang,
+                       cat("spec: {rayClusterSpec: ", ray_cluster(group, "enableInTreeAutoscaling: true"),
+                           '}'))) == "4: x/gpu 2, x/head 1, x/submitter 1");
+}
+
+TEST_CASE("a role's minimum is shared among its workloads, running pods first") {
+  const std::string live =
+      object("v1", "Node", "name: n1", "status: {allocatable: {cpu: 4, pods: 9}}") +
+      object("v1", "Pod",
+             "name: w, labels: {training.kubeflow.org/replica-type: worker}, "
+             "ownerReferences: [{apiVersion: kubeflow.org/v1, kind: PyTorchJob, name: x}]",
+             spec("cpu: 2", "nodeName: n1"));
+  CHECK(minimum(pytorch("elasticPolicy: {minReplicas: 3}") + live) ==
+        "4: x/master 1, x/worker 2, x/worker/live 1");
+  CHECK(minimum(pytorch("elasticPolicy: {minReplicas: 1}") + live) == "2: x/master 1, x/worker/live 1");
+}
+
+TEST_CASE("Volcano's minimums for tasks count unless they add up to more than the gang's") {
+  const auto volcano = [](const char* more) {
+    return object("batch.volcano.sh/v1alpha1", "Job", "name: x",
+                  cat("spec: {tasks: [{name: ps, ", pod_template(),
+                      "}, {name: w, replicas: 4, minAvailable: 2, ", pod_template(), "}], ", more, '}'));
+  };
+  CHECK(minimum(volcano("")) == "3: x/ps 1, x/w 2");
+  CHECK(notes(volcano("")) == "none");
+  CHECK(minimum(volcano("minAvailable: 4")) == "4: x/ps 1, x/w 2");
+  CHECK(minimum(volcano("minAvailable: 2")) == "2: ");
+
+  const auto group = [](int least) {
+    const char* const task = "annotations: {scheduling.k8s.io/group-name: g, volcano.sh/task-spec: w}";
+    return job(2, "name: a", task) + job(2, "name: b", task) +
+           job(2, "name: c", "annotations: {scheduling.k8s.io/group-name: g}") +
+           object("scheduling.volcano.sh/v1beta1", "PodGroup", "name: g",
+                  cat("spec: {minMember: ", least, ", minTaskMember: {w: 3}}"));
+  };
+  CHECK(minimum(group(4)) == "4: a 2, b 1");
+  CHECK(minimum(group(2)) == "2: ");
+}
+
 TEST_CASE("a Kubeflow job has a workload for each role, at its own line and with its controller's labels") {
   const Scenario scenario = read_text(pytorch());
   CHECK(counts(scenario) == "x/master 1, x/worker 4");
@@ -196,15 +255,17 @@ TEST_CASE("a RayJob adds a submitter, and its cluster outlives it") {
   CHECK(counts(ray_job("shutdownAfterJobFinishes: true", "Complete")) == "x/head 0, x/gpu 0, x/submitter 0");
 }
 
-TEST_CASE("a LeaderWorkerSet's size includes its leader") {
-  const auto set = [](const std::string& group) {
+TEST_CASE("a LeaderWorkerSet's size includes its leader, and one group is enough") {
+  const auto set = [](const std::string& group, const char* metadata = "name: x") {
     return object(
-        "leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", "name: x",
+        "leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", metadata,
         cat("spec: {replicas: 2, leaderWorkerTemplate: {workerTemplate: {", spec(), "}, ", group, "}}"));
   };
   CHECK(counts(set("size: 3")) == "x 6");
   CHECK(counts(set(cat("size: 3, leaderTemplate: {", spec(), '}'))) == "x/leader 2, x/worker 4");
-  CHECK(gangs(set("size: 3")) == "default/x: 1 workload, implied");
+  CHECK(gangs(set("size: 3")) == "default/x: 1 workload, implied, least 3");
+  CHECK(minimum(set("size: 3", queued)) == "3: x 3");
+  CHECK(minimum(set(cat("size: 3, leaderTemplate: {", spec(), '}'))) == "3: x/leader 1, x/worker 2");
   CHECK(notes(set("size: 3")) == "spec.replicas");
   CHECK(gangs(set("")) == "none");
 }
