@@ -83,16 +83,33 @@ void queue_never_admits(const Survey& survey, const Reporter& report) {
   }
 }
 
+/// The key that was meant, if `key` counts a mistyped resource that no pod asks for.
+std::optional<std::string> respelt_quota_key(const Survey& survey, const std::string& key) {
+  const auto charge = pod_charge(key);
+  if (!charge) return std::nullopt;
+  const std::string_view name = charge->resource;
+  const auto meant = survey.spelling.meant_resource(name);
+  const auto asks = [&](const auto& owner) { return amount_of(owner.pod.requests, name) > 0; };
+  if (!meant || std::ranges::any_of(survey.scenario.workloads, asks) ||
+      std::ranges::any_of(survey.scenario.daemon_sets, asks))
+    return std::nullopt;
+  return cat("requests.", *meant);
+}
+
 void unenforced_quota(const Survey& survey, const Reporter& report) {
   for (const ResourceQuota& quota : survey.scenario.policies.quotas) {
     for (const auto& [key, amount] : quota.hard) {
-      const auto meant = working_quota_key(key);
-      if (!meant || quota.hard.contains(*meant)) continue;
+      const auto working = working_quota_key(key);
+      const std::string counting = working.value_or(key);
+      const std::string meant = respelt_quota_key(survey, counting).value_or(counting);
+      if (quota.hard.contains(meant)) continue;
+      // A pod outside the input could ask for the resource as it is written, so that is only a warning.
+      const char* const fault =
+          working ? " is accepted but never enforced" : " counts a resource that no pod asks for";
       report({"ResourceQuota", cat(quota.namespace_name, '/', quota.name), quota.origin},
-             {Severity::error,
-              cat("the key ", quote(key), " is accepted but never enforced, so pods may use far more than ",
-                  amount),
-              cat("write ", quote(*meant)),
+             {working ? Severity::error : Severity::warning,
+              cat("the key ", quote(key), fault, ", so pods may use far more than ", amount),
+              cat("write ", quote(meant)),
               {{"hard", key}}});
     }
   }

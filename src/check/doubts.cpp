@@ -4,6 +4,7 @@
 
 #include "model/labels.hpp"
 #include "model/names.hpp"
+#include "schedule/explain.hpp"
 #include "schedule/node_facts.hpp"
 #include "support/strings.hpp"
 
@@ -86,6 +87,15 @@ std::string doubt_about_pool(const Survey& survey, std::size_t index, const PodS
   return "";
 }
 
+/// Whether it would fit a node with as many hugepages as it and the DaemonSets ask for.
+bool fits_given_hugepages(const NodeOptions& options, const PodSpec& pod) {
+  Amounts request = options.request_of(pod);
+  for (std::size_t r = 0; r < request.size(); ++r) {
+    if (is_set_up_at_boot(options.resources()[r])) request[r] = INT64_MIN;
+  }
+  return options.admitting(pod).intersects(options.room().covering(request));
+}
+
 std::string doubt_about_own_rules(const Survey& survey, const PodSpec& pod) {
   std::string first;
   const auto note = [&](std::string doubt) {
@@ -101,13 +111,17 @@ std::string doubt_about_own_rules(const Survey& survey, const PodSpec& pod) {
   std::erase_if(eased.requests, [&](const auto& request) {
     const std::string& name = request.first;
     if (name == resource::storage) return !std::ranges::all_of(survey.scenario.pools, disk_is_known);
+    if (is_set_up_at_boot(name)) return false;
     const bool listed = std::ranges::any_of(survey.scenario.catalog.types, [&](const InstanceType& type) {
       return type.allocatable.contains(name);
     });
     return !listed &&
            note(cat("a node may offer ", name, " once it runs, though no type in the catalog does"));
   });
-  if (survey.options.fitting(eased).empty()) return "";
+  if (survey.options.fitting(eased).empty()) {
+    if (!fits_given_hugepages(survey.options, eased)) return "";
+    note("its nodes may set up hugepages, which the input does not show");
+  }
   return first.empty() ? "a node outside the input may suit it" : first;
 }
 

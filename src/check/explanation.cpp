@@ -5,10 +5,10 @@
 #include <array>
 
 #include "check/capacity.hpp"
+#include "check/fixes.hpp"
 #include "model/labels.hpp"
 #include "model/money.hpp"
 #include "model/names.hpp"
-#include "schedule/edits.hpp"
 #include "schedule/explain.hpp"
 #include "support/strings.hpp"
 
@@ -122,7 +122,7 @@ PoolVerdict pool_verdict(const Survey& survey, Editor& editor, std::size_t pool,
       allowed_by_limits(survey.priced, survey.priced.fitting(pod) & survey.priced.of_pool(pool));
   if (fits.empty()) {
     verdict.reason = why_unfit(options, pool, pod);
-    verdict.fix = to_string(editor.edits(pool, pod));
+    verdict.fix = to_string(fixes(survey, editor, pool, pod));
   } else if (allowed_by_limits(options, fits).empty()) {
     verdict.reason = over_limit(options, cheapest(options, fits.members()));
     verdict.fix = raise_limits(options, cheapest(options, fits.members()));

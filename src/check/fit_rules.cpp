@@ -2,9 +2,9 @@
 #include <array>
 
 #include "check/doubts.hpp"
+#include "check/fixes.hpp"
 #include "check/rules.hpp"
 #include "model/names.hpp"
-#include "schedule/edits.hpp"
 #include "schedule/explain.hpp"
 #include "support/strings.hpp"
 
@@ -57,7 +57,14 @@ bool is_misspelt(const Survey& survey, const PodSpec& pod) {
 }
 
 /// With no pool and no node to go by, only a request beyond every type says anything.
-std::optional<Claim> beyond_catalog(const Catalog& catalog, const PodSpec& pod) {
+std::optional<Claim> beyond_catalog(const Survey& survey, const PodSpec& pod) {
+  for (const auto& [name, amount] : pod.requests) {
+    const auto meant = survey.spelling.meant_resource(name);
+    if (!meant || amount == 0) continue;
+    return Claim{Severity::warning, cat("a pod needs ", name, ", which no type in the catalog has"),
+                 cat("write ", *meant, " for ", name), request_trails(name)};
+  }
+  const Catalog& catalog = survey.scenario.catalog;
   for (const std::string_view name : {resource::nvidia_gpu, resource::cpu, resource::memory}) {
     const auto size = [&](const InstanceType& type) { return amount_of(type.allocatable, name); };
     const InstanceType& largest = *std::ranges::max_element(catalog.types, {}, size);
@@ -75,7 +82,7 @@ std::optional<Claim> beyond_catalog(const Catalog& catalog, const PodSpec& pod) 
 Claim against_pools(const Survey& survey, const PodSpec& pod, Editor& editor, std::vector<Edit>& edits) {
   std::vector<std::pair<std::int64_t, std::size_t>> by_distance;
   for (const std::size_t pool : survey.pools()) {
-    std::vector<Edit> found = editor.edits(pool, pod);
+    std::vector<Edit> found = fixes(survey, editor, pool, pod);
     by_distance.emplace_back(found.empty() ? INT64_MAX : found[0].size, pool);
     if (!found.empty() && (edits.empty() || found[0].size < edits[0].size)) edits = std::move(found);
   }
@@ -111,7 +118,7 @@ void fits_no_pool(const Survey& survey, const Reporter& report) {
         may_use_foreign_pool(survey, pod) || first_pool_of(survey, homes_but_for_disk(survey, pod)))
       continue;
     if (scenario.pools.empty() && scenario.nodes.empty()) {
-      if (const auto claim = beyond_catalog(scenario.catalog, pod)) report_shape(shape, *claim, report);
+      if (const auto claim = beyond_catalog(survey, pod)) report_shape(shape, *claim, report);
       continue;
     }
     std::vector<Edit> edits;

@@ -90,16 +90,22 @@ bool is_wanted(const Survey& survey, std::size_t pool, std::string_view device) 
   });
 }
 
+BitSet nodes_with(const Survey& survey, std::size_t pool, std::string_view device) {
+  BitSet nodes = survey.options.of_pool(pool);
+  for (const std::size_t option : nodes.members()) {
+    if (amount_of(survey.options[option].type->allocatable, device) == 0) nodes.erase(option);
+  }
+  return nodes;
+}
+
 void report_plugin(const Survey& survey, const DaemonSet& plugin, std::size_t index, const Reporter& report) {
   const NodePool& pool = survey.pool(index);
   const std::string_view device = advertised_by(plugin);
   const Taint* taint = untolerated(pool.taints, plugin.pod.tolerations);
   if (taint == nullptr || is_foreign(pool) || may_bring_own_plugin(pool)) return;
 
-  BitSet served = survey.options.of_pool(index) & survey.options.selected_by(without_late_labels(plugin.pod));
-  for (const std::size_t option : served.members()) {
-    if (amount_of(survey.options[option].type->allocatable, device) == 0) served.erase(option);
-  }
+  const BitSet served =
+      nodes_with(survey, index, device) & survey.options.selected_by(without_late_labels(plugin.pod));
   const bool another_serves = std::ranges::any_of(survey.scenario.daemon_sets, [&](const DaemonSet& other) {
     return advertised_by(other) == device &&
            survey.options.admitting(without_late_labels(other.pod)).intersects(served);
@@ -123,10 +129,44 @@ void device_plugin_taint(const Survey& survey, const Reporter& report) {
   }
 }
 
+/// Whether the plugin's selectors let it onto some of the pool's nodes with its device, or may come to.
+bool may_select(const Survey& survey, const DaemonSet& plugin, std::size_t pool, const BitSet& nodes) {
+  const auto is_late = [](const Requirement& rule) { return is_added_after_launch(rule.key); };
+  const BitSet selected = survey.options.selected_by(plugin.pod);
+  // An existing node shows the labels that the pool's nodes come by in other ways.
+  const auto is_of_pool = [&](std::size_t node) { return survey.options[node].pool == pool; };
+  return selected.intersects(nodes) || std::ranges::any_of(label_rules(plugin.pod), is_late) ||
+         std::ranges::any_of(survey.existing(selected), is_of_pool);
+}
+
+void device_plugin_selector(const Survey& survey, const Reporter& report) {
+  for (const DaemonSet& plugin : survey.scenario.daemon_sets) {
+    const std::string_view device = advertised_by(plugin);
+    if (!is_accelerator(device)) continue;
+    for (const std::size_t index : survey.pools()) {
+      const NodePool& pool = survey.pool(index);
+      const BitSet nodes = nodes_with(survey, index, device);
+      const auto serves = [&](const DaemonSet& one) {
+        return advertised_by(one) == device && may_select(survey, one, index, nodes);
+      };
+      if (nodes.empty() || !is_gpu_pool(survey, index) || may_bring_own_plugin(pool) ||
+          std::ranges::any_of(survey.scenario.daemon_sets, serves))
+        continue;
+      report(plugin, {Severity::warning,
+                      cat("it selects no node of pool ", quote(pool.name),
+                          ", so unless another plugin runs there they are paid for but advertise 0 ", device),
+                      "widen its nodeSelector or affinity, or give the pool the labels that it selects",
+                      {{"nodeSelector"}, {"nodeAffinity"}},
+                      &pool.origin});
+    }
+  }
+}
+
 constexpr auto rules = std::to_array<Rule>({
     {"empty-pool", "A pool's requirements leave no instance type", empty_pool},
     {"untainted-gpu-pool", "A pool of GPU nodes has no taint", untainted_gpu_pool},
     {"device-plugin-taint", "A device plugin does not tolerate a pool's taint", device_plugin_taint},
+    {"device-plugin-selector", "No device plugin selects the nodes of a GPU pool", device_plugin_selector},
 });
 
 }  // namespace

@@ -13,7 +13,6 @@ namespace {
 using Kind = Slip::Kind;
 
 constexpr std::string_view family_label = "karpenter.k8s.aws/instance-family";
-constexpr std::string_view gpu_name_label = "karpenter.k8s.aws/instance-gpu-name";
 
 /// Their values are words, so a wrong one can be told from a number that no type happens to have.
 constexpr std::array<std::string_view, 8> worded_labels = {label::instance_type,
@@ -86,7 +85,13 @@ std::optional<Slip> closed_slip(const ClosedLabel& label, const std::string& key
 }  // namespace
 
 Spelling::Spelling(const Scenario& scenario) {
+  const auto offer = [&](const Resources& amounts) {
+    for (const auto& [name, amount] : amounts) {
+      if (amount > 0) offered_.insert(name);
+    }
+  };
   for (const InstanceType& type : scenario.catalog.types) {
+    offer(type.allocatable);
     values_[cat(label::instance_type)].insert(type.name);
     for (const auto& [key, value] : type.labels) values_[key].insert(value);
   }
@@ -94,6 +99,7 @@ Spelling::Spelling(const Scenario& scenario) {
     for (const Requirement& rule : label_rules(pool)) declared_.insert(rule.key);
   }
   for (const ClusterNode& node : scenario.nodes) {
+    offer(node.allocatable);
     for (const auto& [key, value] : node.labels) {
       declared_.insert(key);
       if (const auto known = values_.find(canonical_key(key)); known != values_.end())
@@ -105,6 +111,31 @@ Spelling::Spelling(const Scenario& scenario) {
 bool Spelling::lacks(const std::string& key, const std::string& value) const {
   const auto known = values_.find(canonical_key(key));
   return known != values_.end() && !known->second.contains(value);
+}
+
+std::string Spelling::gpu_name_in(std::string_view value) const {
+  const auto known = values_.find(gpu_name_label);
+  if (known == values_.end()) return "";
+  // Whole words only: an L40S is no L4.
+  std::string words = cat('-', lowercase(value), '-');
+  std::ranges::replace(words, '_', '-');
+  std::string longest;
+  for (const std::string& name : known->second) {
+    if (name.size() > longest.size() && words.find(cat('-', name, '-')) != std::string::npos) longest = name;
+  }
+  return longest;
+}
+
+std::optional<std::string> Spelling::meant_resource(std::string_view name) const {
+  // Not by edit distance, since nvidia.com/vgpu, nvidia.com/pgpu and amd.com/npu are real.
+  std::string device = lowercase(name_of(name));
+  if (device.ends_with('s')) device.pop_back();
+  if (!std::ranges::is_permutation(device, std::string_view("gpu")) || is_offered(name)) return std::nullopt;
+  const std::vector<std::string> makers = {"nvidia", "amd"};
+  const auto maker = closest(name.substr(0, name.find_first_of("./")), makers);
+  if (!maker) return std::nullopt;
+  const std::string meant = cat(*maker, ".com/gpu");
+  return meant == name ? std::nullopt : std::optional(meant);
 }
 
 std::optional<Slip> Spelling::key_slip(const std::string& written, Of owner) const {

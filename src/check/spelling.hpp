@@ -7,9 +7,12 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace poolwright {
+
+inline constexpr std::string_view gpu_name_label = "karpenter.k8s.aws/instance-gpu-name";
 
 /// A key or a value that nothing known has.
 struct Slip {
@@ -37,12 +40,20 @@ class Spelling {
   [[nodiscard]] bool is_declared(const std::string& key) const { return declared_.contains(key); }
   /// Whether the catalog records the label, and neither it nor an existing node has this value.
   [[nodiscard]] bool lacks(const std::string& key, const std::string& value) const;
+  /// The catalog's name for the GPU in a value such as `NVIDIA-A100-SXM4-80GB`. Empty if it has none.
+  [[nodiscard]] std::string gpu_name_in(std::string_view value) const;
+
+  /// Whether a type or an existing node has some of this resource.
+  [[nodiscard]] bool is_offered(std::string_view name) const { return offered_.contains(name); }
+  /// The GPU resource that a name such as `nvidia.com/gpus` is a slip for, unless something offers that name.
+  [[nodiscard]] std::optional<std::string> meant_resource(std::string_view name) const;
 
  private:
   [[nodiscard]] std::optional<Slip> key_slip(const std::string& written, Of owner) const;
   [[nodiscard]] std::optional<Slip> value_slip(const std::string& written, const std::string& value) const;
 
   std::set<std::string> declared_;
+  std::set<std::string, std::less<>> offered_;
   std::map<std::string, std::set<std::string>, std::less<>>
       values_;  ///< Of the keys that the catalog records.
 };

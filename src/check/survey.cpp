@@ -35,6 +35,18 @@ Scenario with_everything_on_sale(Scenario scenario) {
   return scenario;
 }
 
+/// Options measure only what some pod asks for, and the fix for a mistyped resource is to ask for another.
+Scenario with_meant_resources(Scenario scenario, const Spelling& spelling) {
+  for (Workload& workload : scenario.workloads) {
+    Resources meant;
+    for (const auto& [name, amount] : workload.pod.requests) {
+      if (const auto other = spelling.meant_resource(name)) meant[*other] = 0;
+    }
+    workload.pod.requests.merge(meant);
+  }
+  return scenario;
+}
+
 auto shape_key(const PodSpec& pod) {
   std::string rules;
   for (const Term& term : pod.node_affinity) {
@@ -56,10 +68,10 @@ Survey::Survey(const Scenario& input, Monitor& call)
       given(input),
       admission(admit(given)),
       scenario(admission.scenario),
+      spelling(scenario),
       priced(scenario),
-      launchable(with_everything_on_sale(scenario)),
-      options(launchable),
-      spelling(scenario) {
+      launchable(with_meant_resources(with_everything_on_sale(scenario), spelling)),
+      options(launchable) {
   std::map<decltype(shape_key({})), std::size_t> known;
   for (const Workload* one : by_name(launchable.workloads)) {
     monitor.poll();

@@ -44,11 +44,11 @@ class Survey {
   const Scenario& given;  ///< Before admission.
   Admission admission;
   const Scenario& scenario;  ///< The admission's.
-  NodeOptions priced;        ///< The nodes that a plan may buy.
+  Spelling spelling;
+  NodeOptions priced;  ///< The nodes that a plan may buy.
   /// The scenario with every type on sale in every way and place, for a missing price keeps no pod Pending.
   Scenario launchable;
-  NodeOptions options;  ///< Of `launchable`. Their prices only order them.
-  Spelling spelling;
+  NodeOptions options;        ///< Of `launchable`. Their prices only order them.
   std::vector<Shape> shapes;  ///< Their pods are those of `launchable`.
 
  private:

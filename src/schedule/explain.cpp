@@ -21,43 +21,67 @@ bool is_open(const NodeOptions& options, const NodeOption& option, std::string_v
   return std::ranges::any_of(option.type->offerings, [](const Offering& one) { return one.zone.empty(); });
 }
 
+constexpr std::string_view no_spot_prices =
+    ", but the catalog has no spot prices: give one that has them with --catalog";
+
+/// Whether the pool allows spot, and the catalog prices none. One with no name is taken to be built in
+/// code, where that option is no remedy.
+bool lacks_spot_prices(const NodeOptions& options, std::size_t pool) {
+  const Catalog& catalog = options.scenario().catalog;
+  const auto has_spot = [](const InstanceType& type) {
+    return std::ranges::any_of(type.offerings, [](const Offering& one) {
+      return one.capacity_type == CapacityType::spot && one.price_per_hour.has_value();
+    });
+  };
+  return !catalog.name.empty() &&
+         value_sets(*options.pools()[pool])[cat(label::capacity_type)].admits("spot") &&
+         std::ranges::none_of(catalog.types, has_spot);
+}
+
+/// Why none of `left`, which is not empty and is of one pool, meets the requirement.
+std::string unmet(const NodeOptions& options, const Requirement& requirement, const BitSet& left) {
+  const std::string key = canonical_key(requirement.key);
+  std::set<std::string> values;
+  for (const std::size_t option : left.members()) {
+    if (const LabelValue value = options.label_of(options[option], key)) values.emplace(*value);
+  }
+  const std::string need = cat("needs ", to_string(requirement));
+  if (key == label::hostname) return cat(need, ", which no new node has");
+  const NodeOption& first = options[left.members().front()];
+  if (key == label::capacity_type && ValueSet(requirement).admits("spot") &&
+      lacks_spot_prices(options, first.pool))
+    return cat(need, no_spot_prices);
+  if (is_open(options, first, key)) {
+    const std::string rule = describe_rule(*options.pools()[first.pool], key);
+    if (options.of_pool(first.pool).intersects(options.matching(requirement))) {
+      return cat(need, ", which contradicts its other rules for that label");
+    }
+    if (!rule.empty()) return cat(need, ", but the pool has ", rule);
+  }
+  if (values.erase(cat(unnamed_value)) > 0) return cat(need, ", but every node has that label");
+  if (!values.empty())
+    return cat(need, ", but its nodes have ", join(std::vector(values.begin(), values.end()), 8));
+  const auto meant = is_well_known(key) ? std::nullopt : closest(key, well_known_labels());
+  return cat(need, ", but its nodes lack that label", meant ? cat(" (did you mean ", *meant, "?)") : "");
+}
+
 /// Narrows `left`, which is not empty and is of one pool, by each requirement in turn. Says which one, if
 /// any, leaves nothing.
 std::optional<std::string> narrow(const NodeOptions& options, const Term& term, BitSet& left) {
   for (const Requirement& requirement : term) {
-    if (left.intersects(options.matching(requirement))) {
-      left &= options.matching(requirement);
-      continue;
-    }
-    const std::string key = canonical_key(requirement.key);
-    std::set<std::string> values;
-    for (const std::size_t option : left.members()) {
-      if (const LabelValue value = options.label_of(options[option], key)) values.emplace(*value);
-    }
-    const std::string need = cat("needs ", to_string(requirement));
-    if (key == label::hostname) return cat(need, ", which no new node has");
-    const NodeOption& first = options[left.members().front()];
-    if (is_open(options, first, key)) {
-      const std::string rule = describe_rule(*options.pools()[first.pool], key);
-      if (options.of_pool(first.pool).intersects(options.matching(requirement))) {
-        return cat(need, ", which contradicts its other rules for that label");
-      }
-      if (!rule.empty()) return cat(need, ", but the pool has ", rule);
-    }
-    if (values.erase(cat(unnamed_value)) > 0) return cat(need, ", but every node has that label");
-    if (!values.empty())
-      return cat(need, ", but its nodes have ", join(std::vector(values.begin(), values.end()), 8));
-    const auto meant = is_well_known(key) ? std::nullopt : closest(key, well_known_labels());
-    return cat(need, ", but its nodes lack that label", meant ? cat(" (did you mean ", *meant, "?)") : "");
+    if (!left.intersects(options.matching(requirement))) return unmet(options, requirement, left);
+    left &= options.matching(requirement);
   }
   return std::nullopt;
 }
 
-/// Devices are what a user sizes the rest around.
+/// Devices are what a user sizes the rest around. Hugepages come last, as their shortage is only assumed.
 std::vector<std::size_t> devices_first(const NodeOptions& options) {
   std::vector<std::size_t> order(options.resources().size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_partition(order, [&](std::size_t r) { return is_extended(options.resources()[r]); });
+  std::ranges::stable_partition(order,
+                                [&](std::size_t r) { return !is_set_up_at_boot(options.resources()[r]); });
   return order;
 }
 
@@ -78,6 +102,11 @@ std::string shortage(const NodeOptions& options, const PodSpec& pod, std::vector
     }
     const std::string& type = options[best].type->name;
     const std::int64_t whole = options.allocatable().at(best, r);
+    if (whole == 0 && is_set_up_at_boot(names[r])) {
+      return cat(
+          request[r] > 0 ? cat("needs ", amount(request[r]), ' ') : "runs beside DaemonSets that need ",
+          names[r], ", but new nodes are taken to have none, as hugepages are set up at boot");
+    }
     if (room(best) < 0) {
       return cat("DaemonSets alone need more ", names[r], " than its nodes have (", amount(whole), " on ",
                  type, ')');
@@ -130,8 +159,11 @@ std::string first_failure(const NodeOptions& options, std::size_t option, const 
 }  // namespace
 
 std::string why_unfit(const NodeOptions& options, std::size_t pool, const PodSpec& pod) {
-  if (options.of_pool(pool).empty()) return options.why_empty(pool);
-  return why_unfit_among(options, options.of_pool(pool), pod);
+  if (!options.of_pool(pool).empty()) return why_unfit_among(options, options.of_pool(pool), pod);
+  const NodePool& empty = *options.pools()[pool];
+  if (lacks_spot_prices(options, pool) && !value_sets(empty)[cat(label::capacity_type)].admits("on-demand"))
+    return cat("it asks for ", describe_rule(empty, label::capacity_type), no_spot_prices);
+  return options.why_empty(pool);
 }
 
 std::string why_unfit_among(const NodeOptions& options, const BitSet& some, const PodSpec& pod) {
@@ -163,6 +195,8 @@ std::string why_not_existing(const NodeOptions& options, const PodSpec& pod) {
   return cat(failures[""], " of ", counted(std::ssize(nodes), "existing node"), " can take it",
              parts.empty() ? "" : cat(" (", join(parts, 6), ')'));
 }
+
+bool is_set_up_at_boot(std::string_view resource) { return resource.starts_with("hugepages-"); }
 
 bool describes_type(const NodeOptions& options, std::string_view key) {
   const std::string name = canonical_key(key);

@@ -18,6 +18,9 @@ std::string why_unfit_among(const NodeOptions& options, const BitSet& some, cons
 /// How many existing nodes have room for the pod, and what keeps it off the rest.
 std::string why_not_existing(const NodeOptions& options, const PodSpec& pod);
 
+/// Hugepages: how many a node has is not decided by its type.
+bool is_set_up_at_boot(std::string_view resource);
+
 /// Whether the instance type alone decides this label.
 bool describes_type(const NodeOptions& options, std::string_view key);
 

@@ -32,6 +32,28 @@ TEST_CASE("a pool whose limit is below every node that fits says so") {
   CHECK(found.pools.at(0).fix == "raise the pool's limit on cpu to 4");
 }
 
+TEST_CASE("a pool's verdict respells a mistyped GPU") {
+  CHECK(explained(PoolText{}.text() + JobText{.limits = "nvidia.com/gpus: 4"}.text()).pools.at(0).fix ==
+        "write nvidia.com/gpu for nvidia.com/gpus (for g5.12xlarge)");
+}
+
+TEST_CASE("a pod that only spot would hold is told that the catalog has no spot prices") {
+  const auto under = [](std::string_view capacity) {
+    return PoolText{.requirements = cat(families("g5"), ", ", rule_in(capacity_type, capacity))}.text();
+  };
+  const std::string on_spot = selecting("karpenter.sh/capacity-type: spot");
+  for (const std::string& text : {under("spot") + JobText{}.text(), under("spot, on-demand") + on_spot}) {
+    CHECK_SAYS(explained(text).outcome,
+               "In [spot], but the catalog has no spot prices: give one that has them with --catalog");
+  }
+  CHECK_SAYS(explained(under("on-demand") + on_spot).outcome, "but its nodes have on-demand");
+
+  Scenario elsewhere = read_text(under("spot, on-demand") + on_spot);
+  elsewhere.catalog.types.push_back(machine("other", 2, 10));
+  elsewhere.catalog.types.back().offerings[0].capacity_type = CapacityType::spot;
+  CHECK_SAYS(plan(elsewhere).unplaced.at(0).reason, "but its nodes have on-demand");
+}
+
 TEST_CASE("why a named type was not chosen") {
   const std::string text = PoolText{.spec = "limits: {cpu: 50}"}.text() +
                            JobText{.replicas = 2, .limits = "nvidia.com/gpu: 1, cpu: 5"}.text();

@@ -73,6 +73,67 @@ TEST_CASE("a doubt about one rule excuses no other") {
   CHECK(errors_of(PoolText{.labels = "team: ml"}.text() + selecting("team: vision")) == "fits-no-pool");
 }
 
+std::string fix_of(const std::string& text) { return only(text, "fits-no-pool").fix; }
+
+TEST_CASE("a request for a mistyped GPU is respelt, not removed") {
+  const std::string job = JobText{.limits = "nvidia.com/gpus: 4"}.text();
+  // The smallest g5 with 4 GPUs.
+  CHECK(fix_of(cpu_pool() + gpu_pool() + job) ==
+        "write nvidia.com/gpu for nvidia.com/gpus (for g5.12xlarge)");
+  CHECK(errors_of(cpu_pool() + gpu_pool() + job) == "none");
+  CHECK(fix_of(job) == "write nvidia.com/gpu for nvidia.com/gpus");
+  CHECK_SAYS(fix_of(gpu_pool() + JobText{.limits = "nvidia/gpu: 9"}.text()),
+             "write nvidia.com/gpu for nvidia/gpu and request at most 8 nvidia.com/gpu");
+  CHECK_SAYS(fix_of(gpu_pool() + JobText{.limits = "nvidia.com/vgpu: 1"}.text()), "remove the request");
+}
+
+TEST_CASE("a GPU model is selected by Karpenter's label, and never written on a pool") {
+  const std::string pool = PoolText{.requirements = families("g5, g6, g6e")}.text();
+  CHECK(
+      fix_of(pool + selecting("nvidia.com/gpu.product: NVIDIA-A10G")) ==
+      "select karpenter.k8s.aws/instance-gpu-name: a10g in place of nvidia.com/gpu.product (for g5.xlarge)");
+  CHECK_SAYS(fix_of(pool + selecting("k8s.amazonaws.com/accelerator: nvidia-l40s")),
+             "gpu-name: l40s in place");
+  CHECK_SAYS(fix_of(pool + selecting("cloud.google.com/gke-accelerator: nvidia-l4")),
+             "gpu-name: l4 in place");
+  CHECK(fix_of(pool + selecting("nvidia.com/gpu.product: NVIDIA-L400")) ==
+        "remove the pod's rule nvidia.com/gpu.product In [NVIDIA-L400] (for g6.xlarge)");
+  CHECK(
+      fix_of(gpu_pool() + selecting("nvidia.com/gpu.product: NVIDIA-L4")) ==
+      "select karpenter.k8s.aws/instance-gpu-name: l4 in place of nvidia.com/gpu.product and in pool \"gpu\" "
+      "require karpenter.k8s.aws/instance-family In [g5, g6] (for g6.xlarge)");
+  const JobText either{
+      .pod = cat(tolerant, ", affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: ",
+                 "{nodeSelectorTerms: [{matchExpressions: [",
+                 rule_in("nvidia.com/gpu.product", "NVIDIA-A10G, NVIDIA-L4"), "]}]}}}")};
+  CHECK_SAYS(fix_of(pool + either.text()),
+             "select karpenter.k8s.aws/instance-gpu-name In [a10g, l4] in place");
+
+  CHECK_SAYS(fix_of(pool + selecting("team: ml")), "add the label team: ml");
+  CHECK_SAYS(fix_of(PoolText{.labels = "k8s.amazonaws.com/accelerator: a10g"}.text() +
+                    selecting("k8s.amazonaws.com/accelerator: nvidia-a10g")),
+             "select k8s.amazonaws.com/accelerator: a10g");
+}
+
+TEST_CASE("hugepages are set up at boot, so their lack is no error and excuses none") {
+  const Finding found =
+      only(gpu_pool() + JobText{.limits = "nvidia.com/gpu: 1, memory: 1Gi, hugepages-2Mi: 5Gi"}.text(),
+           "fits-no-pool");
+  CHECK(found.severity == Severity::warning);
+  CHECK_SAYS(found.message, "needs 5Gi hugepages-2Mi, but new nodes are taken to have none");
+  CHECK(found.fix ==
+        "see that the nodes set up hugepages-2Mi at boot and a NodeOverlay declares them (for g5.xlarge)");
+
+  const std::string daemon = manifest("apps/v1", "DaemonSet", "d",
+                                      JobText{.limits = "memory: 1Gi, hugepages-2Mi: 1Gi"}.pod_template());
+  CHECK(verdict(gpu_pool() + daemon + JobText{}.text(), "fits-no-pool") == "warning");
+
+  const Finding large =
+      only(gpu_pool() + JobText{.limits = "memory: 9000Gi, hugepages-2Mi: 5Gi"}.text(), "fits-no-pool");
+  CHECK(large.severity == Severity::error);
+  CHECK_SAYS(large.message, "needs 9000Gi memory");
+}
+
 TEST_CASE("an existing node with room is a fit, and those without are counted") {
   const std::string job = JobText{.limits = "nvidia.com/gpu: 2"}.text();
   CHECK(verdict(cpu_pool() + node("a", 2) + job, "fits-no-pool") == "none");

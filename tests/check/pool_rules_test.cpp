@@ -54,6 +54,31 @@ TEST_CASE("a device plugin must tolerate the taints of the pools whose devices i
   CHECK(verdict(bottlerocket + plugin("p", tolerant) + job, rule) == "none");
 }
 
+TEST_CASE("some device plugin must select the nodes of a GPU pool") {
+  constexpr std::string_view rule = "device-plugin-selector";
+  const std::string pool = PoolText{}.text();
+  const std::string astray = plugin("p", "nodeSelector: {accelerator: nvidia}");
+  const Finding found = only(pool + cpu_pool() + astray, rule);
+  CHECK(found.severity == Severity::warning);
+  CHECK_SAYS(found.message, R"(it selects no node of pool "gpu")");
+
+  const std::string labelled =
+      "---\n{apiVersion: v1, kind: Node, metadata: {name: a, labels: {karpenter.sh/nodepool: gpu, "
+      "accelerator: nvidia}}, status: {allocatable: {cpu: 8, memory: 32Gi, pods: 110}}}\n";
+  const std::string bottlerocket =
+      PoolText{.node = "nodeClassRef: {name: b}"}.text() +
+      manifest("karpenter.k8s.aws/v1", "EC2NodeClass", "b", "amiFamily: Bottlerocket");
+  for (const std::string& text :
+       {pool, PoolText{.labels = "accelerator: nvidia"}.text() + astray,
+        cat(pool, astray, plugin("q", tolerant)),
+        pool + plugin("p", "nodeSelector: {nvidia.com/gpu.present: 'true'}"),
+        pool + plugin("p", "nodeSelector: {accelerator: amd}", "rocm/k8s-device-plugin"),
+        cat(pool, astray, labelled), bottlerocket + astray, cpu_pool() + astray}) {
+    CAPTURE(text);
+    CHECK(verdict(text, rule) == "none");
+  }
+}
+
 std::string budget(std::string_view name, std::string_view amount, std::string_view app = "train") {
   return manifest("policy/v1", "PodDisruptionBudget", name,
                   cat("selector: {matchLabels: {app: ", app, "}}, ", amount));

@@ -21,6 +21,23 @@ TEST_CASE("a quota key that limits nothing") {
   CHECK(verdict(quota("limits.memory: 1Gi, cpu: 4, count/jobs.batch: 3, services: 2"), rule) == "none");
 }
 
+TEST_CASE("a quota key for a mistyped GPU is a warning, unless a pod asks for it so") {
+  constexpr std::string_view rule = "unenforced-quota";
+  for (const char* name : {"nvidia.com/gpus", "nvidia/gpu", "nvida.com/gpu", "nvidia.com/GPU"}) {
+    CAPTURE(name);
+    const std::string text = quota(cat("requests.", name, ": 4"));
+    const Finding found = only(text + JobText{}.text(), rule);
+    CHECK(found.severity == Severity::warning);
+    CHECK(found.fix == R"(write "requests.nvidia.com/gpu")");
+    CHECK(verdict(text + JobText{.limits = cat(name, ": 1")}.text(), rule) == "none");
+  }
+  CHECK(only(quota("limits.amd.com/gpus: 4"), rule).fix == R"(write "requests.amd.com/gpu")");
+  CHECK(verdict(quota("requests.nvidia.com/gpus: 4, requests.nvidia.com/gpu: 4"), rule) == "none");
+  for (const char* name : {"nvidia.com/gpu", "amd.com/gpu", "nvidia.com/vgpu", "nvidia.com/gpu.shared",
+                           "amd.com/npu", "example.com/gpu"})
+    CHECK(verdict(quota(cat("requests.", name, ": 4")), rule) == "none");
+}
+
 TEST_CASE("a pod that the API server refuses") {
   const std::string memory = quota("limits.memory: 128Gi");
   const Finding found = only(memory + JobText{}.text() + JobText{.name = "other"}.text(), "pod-refused");
