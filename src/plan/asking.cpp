@@ -1,6 +1,7 @@
 #include "plan/asking.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "model/names.hpp"
@@ -62,29 +63,59 @@ std::vector<Lot> Asking::lots(const std::vector<Lot>& all) const {
   return asked;
 }
 
-bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> units) {
-  const NodeOptions& options = rules_.options;
-  std::map<std::size_t, BitSet> left;
-  for (std::size_t k = 0; k < lots.size(); ++k) {
-    const std::size_t c = lots[k].crew.begin()->first;
-    const auto chooses = [&](const Role& role) {
-      return role.carries && rules_.domain_rules[role.rule].kind != DomainRule::Kind::spread;
-    };
-    if (units[k] == lots[k].count || std::ranges::none_of(rules_.cohorts[c].domain_rules, chooses)) continue;
-    BitSet& where = left.try_emplace(c, wishes_[c].where).first->second;
-    where -= lots[k].where;
-    for (std::size_t pool = 0; pool < options.pools().size();
-         ++pool) {  // A limit is on all of a pool's zones.
-      if (lots[k].where.intersects(options.of_pool(pool))) where -= options.of_pool(pool);
+void Asking::keep(std::span<const Filled> nodes) {
+  for (const Filled& node : nodes) {
+    for (const auto& [c, pods] : node.pods) {
+      const Cohort& cohort = rules_.cohorts[c];
+      if (cohort.gang) decide(rules_.gangs[*cohort.gang], true);
+      for (const Role& role : cohort.domain_rules) {
+        const DomainRule& rule = rules_.domain_rules[role.rule];
+        if (rule.of_gang) wishes_[c].where &= rule.domains->options[rule.domains->of_option[node.option]];
+      }
     }
   }
-  std::erase_if(left, [](const auto& entry) { return entry.second.empty(); });
-  for (Wish& wish : wishes_) wish.steered = false;
-  for (const auto& [cohort, where] : left) {
-    wishes_[cohort].where = where;
-    wishes_[cohort].steered = true;
+}
+
+/// What is left to a lot's pods without the options that failed it. A limit is on all of a pool's zones.
+BitSet Asking::elsewhere(const Lot& lot) const {
+  const NodeOptions& options = rules_.options;
+  BitSet where = wishes_[lot.crew.begin()->first].where - lot.where;
+  for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
+    if (lot.where.intersects(options.of_pool(pool))) where -= options.of_pool(pool);
   }
-  return !left.empty();
+  return where;
+}
+
+// If all that fell short moved at once, they would fall short together elsewhere. So only enough move to
+// leave room for the others.
+bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> units) {
+  const auto chooses = [&](const Role& role) {
+    return role.carries && rules_.domain_rules[role.rule].kind != DomainRule::Kind::spread;
+  };
+  std::vector<std::size_t> movable;
+  std::map<std::size_t, std::int64_t> missing;  // By the first option of where they were held.
+  for (std::size_t k = 0; k < lots.size(); ++k) {
+    const Cohort& cohort = rules_.cohorts[lots[k].crew.begin()->first];
+    if (units[k] == lots[k].count || std::ranges::none_of(cohort.domain_rules, chooses) ||
+        elsewhere(lots[k]).empty())
+      continue;
+    movable.push_back(k);
+    missing[lots[k].where.first()] += lots[k].count - units[k];
+  }
+  std::ranges::stable_sort(movable, {}, [&](std::size_t k) { return units[k] - lots[k].count; });
+  for (Wish& wish : wishes_) wish.steered = false;
+  std::set<std::size_t> moved;  // Gangs, which one role takes along whole.
+  for (const std::size_t k : movable) {
+    const std::size_t c = lots[k].crew.begin()->first;
+    const std::optional<std::size_t> gang = rules_.cohorts[c].gang;
+    std::int64_t& wanted = missing[lots[k].where.first()];
+    BitSet where = elsewhere(lots[k]);
+    wishes_[c].steered = true;
+    if (wanted <= 0 || where.empty() || (gang && !moved.insert(*gang).second)) continue;
+    wishes_[c].where = std::move(where);
+    wanted -= gang ? rules_.pods_in(rules_.gangs[*gang].members) : lots[k].count;
+  }
+  return !movable.empty();
 }
 
 void Asking::revise(std::span<const std::int64_t> offered, std::span<const std::int64_t> placed,

@@ -15,6 +15,9 @@ class Asking {
   /// The lots, less the pods and options that have been given up, and with priorities made finer by favour.
   [[nodiscard]] std::vector<Lot> lots(const std::vector<Lot>& all) const;
 
+  /// Puts first the gangs that these nodes hold, each in the zone and on the model that it has there.
+  void keep(std::span<const Filled> nodes);
+
   /// Steers the pods of each lot that fell short away from the zone or model that it was held to, if they
   /// have another. `units` are those placed, by lot. Returns whether any will try again.
   bool steer(std::span<const Lot> lots, std::span<const std::int64_t> units);
@@ -32,9 +35,10 @@ class Asking {
     std::int64_t needed = 0;  ///< By its gang, which could do without the others.
     Favour favour = none;
     BitSet where;
-    bool steered = false;  ///< Since the last packing.
+    bool steered = false;  ///< Whether it, or a rival for its room, has moved since the last packing.
   };
 
+  [[nodiscard]] BitSet elsewhere(const Lot& lot) const;
   void decide(const GangRule& gang, bool wanted);
   void revise_gangs(std::span<const std::int64_t> placed, Weight spare, bool closing);
 

@@ -47,7 +47,12 @@ Knapsack::Knapsack(const Packing& packing, std::size_t bin)
     if (totals[r] > room[r] || (scarce.empty() && r + 1 == room.size())) scarce.push_back(r);
   }
   dimensions_ = scarce.size();
-  for (const std::size_t r : scarce) levels_[0].room.push_back(static_cast<double>(room[r]));
+  for (const std::size_t r : scarce) {
+    // Pods of whole CPUs cannot use the odd part of one, and bounds are far sharper for knowing it.
+    std::int64_t grain = levels_[0].room.size() < 2 * gates_.size() ? 1 : 0;
+    for (const std::size_t index : items_) grain = std::gcd(grain, packing.items[index].size[r]);
+    levels_[0].room.push_back(static_cast<double>(grain == 0 ? room[r] : room[r] - room[r] % grain));
+  }
   levels_[0].prices.resize(dimensions_);
   for (const std::size_t index : items_) {
     for (const std::size_t r : scarce) sizes_.push_back(static_cast<double>(packing.items[index].size[r]));

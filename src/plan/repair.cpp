@@ -45,11 +45,10 @@ std::vector<Lot> arranged(const Rules& rules, const std::vector<Lot>& asked, std
   return lots;
 }
 
-void run_rounds(Packer& packer, const Case& start, std::vector<Filled> guide, Bundling bundling,
-                Manner manner, Incumbent& incumbent) {
+void run_rounds(Packer& packer, const Case& start, Asking asking, std::vector<Filled> guide,
+                Bundling bundling, Manner manner, Incumbent& incumbent) {
   const Rules& rules = packer.rules();
   const double short_effort = manner.effort * effort_when_short;
-  Asking asking(rules);
   std::vector<std::int64_t> offered = pods_in(rules, start.lots);
   for (int round = 0; round < most_rounds; ++round) {
     if (const std::vector<std::int64_t> placed = pods_placed(rules, guide); placed != offered) {
@@ -76,9 +75,24 @@ void run_rounds(Packer& packer, const Case& start, std::vector<Filled> guide, Bu
 
 void repair(Packer& packer, const Case& start, const Placement& relaxed, const Manner& manner,
             Incumbent& incumbent) {
-  run_rounds(packer, start, relaxed.nodes, Bundling::even, manner, incumbent);
-  if (!std::ranges::all_of(packer.rules().host_affinities, &HostAffinity::together))
-    run_rounds(packer, start, relaxed.nodes, Bundling::tight, manner, incumbent);
+  const Rules& rules = packer.rules();
+  run_rounds(packer, start, Asking(rules), relaxed.nodes, Bundling::even, manner, incumbent);
+  if (!std::ranges::all_of(rules.host_affinities, &HostAffinity::together))
+    run_rounds(packer, start, Asking(rules), relaxed.nodes, Bundling::tight, manner, incumbent);
+
+  // A gang may have been given up before others moved away and left it room.
+  const Score& best = incumbent.best().score;
+  for (bool gained = !rules.gangs.empty() && manner.shortfall != Shortfall::no_fleet;
+       gained && std::is_gt(best.compare_pods(relaxed.score));) {
+    const Score before = best;
+    Asking asking(rules);
+    asking.keep(incumbent.best().nodes);
+    const std::vector<Lot> lots = asking.lots(start.lots);
+    const Outcome loose =
+        packer.pack(lots, {manner.shortfall, manner.aim, manner.effort * effort_when_short});
+    run_rounds(packer, start, asking, loose.placement(rules, lots).nodes, Bundling::even, manner, incumbent);
+    gained = !packer.monitor().out_of_time() && std::is_lt(best.compare_pods(before));
+  }
 }
 
 }  // namespace poolwright

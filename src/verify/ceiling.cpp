@@ -8,6 +8,7 @@
 #include "verify/ceiling.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "support/resource_prices.hpp"
 #include "verify/audit.hpp"
@@ -141,6 +142,17 @@ class Search {
   std::vector<ResourcePricer::Offer> offers_;
 };
 
+/// Every filling uses a multiple of the sizes' greatest common divisor, but for a gate's weight.
+Amounts in_whole_grains(const Packing& packing, std::span<const std::size_t> items, Amounts room) {
+  Amounts grain(room.size());
+  for (const Gate& gate : packing.gates) grain[gate.counted] = 1;
+  for (std::size_t r = 0; r < room.size(); ++r) {
+    for (const std::size_t item : items) grain[r] = std::gcd(grain[r], packing.items[item].size[r]);
+    if (grain[r] > 0) room[r] -= room[r] % grain[r];
+  }
+  return room;
+}
+
 }  // namespace
 
 bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> values, Wide charge,
@@ -164,8 +176,9 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
     choices.push_back(
         {&size, &*rough, values[item], std::min(packing.items[item].demand, packing.items[item].per_bin)});
   }
-  return Search(packing, room, everything, monitor)
-      .exceeds(std::move(choices), room, charge, std::vector<Wide>(room.size()));
+  const Amounts usable = in_whole_grains(packing, items, room);
+  return Search(packing, usable, everything, monitor)
+      .exceeds(std::move(choices), usable, charge, std::vector<Wide>(room.size()));
 }
 
 }  // namespace poolwright

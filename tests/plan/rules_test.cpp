@@ -193,6 +193,23 @@ TEST_CASE(
   CHECK(found.cost_per_hour == cents(500));
 }
 
+TEST_CASE("two gangs that crowd one model do not both move to the next") {
+  // 10 GPUs of one model and 8 of another hold gangs of 8 and 4 only if they part.
+  Scenario scenario = two_models();
+  scenario.catalog.types[0] = machine("four", 8, 90, 1);
+  scenario.catalog.types[0].labels["karpenter.k8s.aws/instance-gpu-name"] = "four";
+  scenario.pools = {
+      {.name = "cheap", .requirements = {one_of(test::instance_type, {"four"})}, .limits = {{gpu, 10}}},
+      {.name = "dear", .requirements = {one_of(test::instance_type, {"one"})}, .limits = {{gpu, 8}}}};
+  scenario.workloads.clear();
+  for (const auto& [name, workers] : {std::pair("a", 7), {"b", 3}}) {
+    add(scenario, cat(name, "/master"), 1, 1).pod.requests[gpu] = 1;
+    add(scenario, cat(name, "/worker"), workers, 1).pod.requests[gpu] = 1;
+    scenario.gangs.push_back({name, {cat(name, "/master"), cat(name, "/worker")}});
+  }
+  CHECK(plan(scenario, {.effort = 0.001}).unplaced.empty());
+}
+
 TEST_CASE("a spread that a limit holds back is named as the reason") {
   Scenario scenario = small_and_large();
   scenario.pools = {{.name = "a", .requirements = {one_of(zone, {"a"})}, .limits = {{"nodes", 1}}},
