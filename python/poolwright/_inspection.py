@@ -90,6 +90,7 @@ class GangSummary:
     name: str
     workloads: tuple[str, ...]
     least_pods: int | None  #: None if it needs them all.
+    least_of: Mapping[str, int]  #: By workload, the pods that those must include.
     declared: bool  #: False if nothing in the cluster enforces it.
     file: str | None
     line: int | None

@@ -109,6 +109,7 @@ Json write_gang(const Gang& gang) {
   return Json::object(with_place({{"name", gang.name},
                                   {"workloads", Json::array_of(gang.workloads)},
                                   {"least_pods", gang.least_pods ? Json(*gang.least_pods) : Json()},
+                                  {"least_of", Json::object_of(gang.least_of)},
                                   {"declared", gang.declared}},
                                  gang.origin.place));
 }

@@ -119,6 +119,17 @@ TEST_CASE("plans with dozens of small pods to a node verify") {
   }
 }
 
+TEST_CASE("pods of whole CPUs and gibibytes are bounded closely, though no node's room is whole") {
+  Scenario scenario{.catalog = builtin_catalog("aws")};
+  for (std::int64_t k = 0; k < 10; ++k) {
+    const PodSpec pod{.requests = {{"cpu", 1000 * (1 + k % 3)}, {"memory", (2 + k) << 30}}};
+    scenario.workloads.push_back({.name = "web" + std::to_string(k), .replicas = 3000, .pod = pod});
+  }
+  const Plan found = plan(scenario, {.effort = 0.3});
+  CHECK(found.gap() < 0.002);
+  CHECK(verify(scenario, found).valid());
+}
+
 TEST_CASE("a binding limit on a larger input is kept, and its bound verifies") {
   Scenario scenario = medium_scenario(3, 30);
   scenario.pools[1].limits = resources({{"nvidia.com/gpu", "64"}, {"memory", "3000Gi"}});
