@@ -3,6 +3,7 @@ project(poolwright VERSION 0.1.0 LANGUAGES C CXX)
 
 option(POOLWRIGHT_BUILD_TESTS "Add the `tests` target" OFF)
 option(POOLWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
+option(POOLWRIGHT_UNITY "Compile each folder as one file" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -13,6 +14,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 include(cmake/warnings.cmake)
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.cpp)
@@ -26,6 +28,9 @@ target_link_libraries(poolwright_core PRIVATE
   PkgConfig::POOLWRIGHT_CLP PkgConfig::POOLWRIGHT_YAML Threads::Threads
   $<BUILD_INTERFACE:Boost::boost> $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_target_properties(poolwright_core PROPERTIES EXPORT_NAME core)
+# These include third-party headers, whose names and macros must reach no other file.
+poolwright_unity(poolwright_core src/plan/components.cpp src/read/json.cpp src/read/yaml.cpp
+  src/schedule/resource_matrix.cpp src/support/linear_program.cpp src/write/json.cpp)
 
 set(version_script ${PROJECT_SOURCE_DIR}/src/capi/poolwright.map)
 add_library(poolwright SHARED src/capi/poolwright.cpp)

@@ -9,6 +9,14 @@ set_source_files_properties(support/ruled_world.cpp support/ruled_search.cpp PRO
 target_compile_definitions(unit_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS POOLWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE poolwright::core doctest::doctest)
+poolwright_unity(unit_tests main.cpp)
+
+# Compiles only if no two headers define one name. The linker would merge the two without a word.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/src/*.hpp)
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${headers})
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
+target_sources(unit_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
 
 add_executable(c_abi_test capi/c_abi_test.c)
 set_target_properties(c_abi_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

@@ -201,16 +201,17 @@ void over_quota(const Survey& survey, const Reporter& report) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"pod-refused", "The API server refuses a workload's pods", pod_refused},
-    {"queue-never-admits", "Kueue would hold a workload even in an empty queue", queue_never_admits},
-    {"unenforced-quota", "A key of a ResourceQuota limits nothing", unenforced_quota},
-    {"quota-splits-gang", "A ResourceQuota admits only part of a gang, or none of it", quota_splits_gang},
-    {"over-quota", "A ResourceQuota admits only some of a workload's pods, or none", over_quota},
-});
-
 }  // namespace
 
-std::span<const Rule> admission_rules() { return rules; }
+std::span<const Rule> admission_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"pod-refused", "The API server refuses a workload's pods", pod_refused},
+      {"queue-never-admits", "Kueue would hold a workload even in an empty queue", queue_never_admits},
+      {"unenforced-quota", "A key of a ResourceQuota limits nothing", unenforced_quota},
+      {"quota-splits-gang", "A ResourceQuota admits only part of a gang, or none of it", quota_splits_gang},
+      {"over-quota", "A ResourceQuota admits only some of a workload's pods, or none", over_quota},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

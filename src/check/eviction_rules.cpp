@@ -112,13 +112,14 @@ void expiry_evicts(const Survey& survey, const Reporter& report) {
   });
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"consolidation-evicts", "Consolidation can evict a training pod", consolidation_evicts},
-    {"expiry-evicts", "A node's expiry can evict a training pod", expiry_evicts},
-});
-
 }  // namespace
 
-std::span<const Rule> eviction_rules() { return rules; }
+std::span<const Rule> eviction_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"consolidation-evicts", "Consolidation can evict a training pod", consolidation_evicts},
+      {"expiry-evicts", "A node's expiry can evict a training pod", expiry_evicts},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

@@ -182,15 +182,16 @@ void request_over_disk(const Survey& survey, const Reporter& report) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"fits-no-pool", "A pod fits no pool and no existing node", fits_no_pool},
-    {"missing-toleration", "A pod asks for a device but does not tolerate its taint", missing_toleration},
-    {"request-over-disk", "A pod requests more ephemeral storage than a node's disk leaves",
-     request_over_disk},
-});
-
 }  // namespace
 
-std::span<const Rule> fit_rules() { return rules; }
+std::span<const Rule> fit_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"fits-no-pool", "A pod fits no pool and no existing node", fits_no_pool},
+      {"missing-toleration", "A pod asks for a device but does not tolerate its taint", missing_toleration},
+      {"request-over-disk", "A pod requests more ephemeral storage than a node's disk leaves",
+       request_over_disk},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

@@ -154,14 +154,15 @@ void unenforced_limit(const Survey& survey, const Reporter& report) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"limit-splits-gang", "Pool limits hold only part of a gang, or none of it", limit_splits_gang},
-    {"over-limit", "Pool limits hold only some of a workload's pods, or none", over_limit},
-    {"unenforced-limit", "A key of a pool's limits names no resource", unenforced_limit},
-});
-
 }  // namespace
 
-std::span<const Rule> limit_rules() { return rules; }
+std::span<const Rule> limit_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"limit-splits-gang", "Pool limits hold only part of a gang, or none of it", limit_splits_gang},
+      {"over-limit", "Pool limits hold only some of a workload's pods, or none", over_limit},
+      {"unenforced-limit", "A key of a pool's limits names no resource", unenforced_limit},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

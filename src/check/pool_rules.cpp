@@ -162,15 +162,16 @@ void device_plugin_selector(const Survey& survey, const Reporter& report) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"empty-pool", "A pool's requirements leave no instance type", empty_pool},
-    {"untainted-gpu-pool", "A pool of GPU nodes has no taint", untainted_gpu_pool},
-    {"device-plugin-taint", "A device plugin does not tolerate a pool's taint", device_plugin_taint},
-    {"device-plugin-selector", "No device plugin selects the nodes of a GPU pool", device_plugin_selector},
-});
-
 }  // namespace
 
-std::span<const Rule> pool_rules() { return rules; }
+std::span<const Rule> pool_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"empty-pool", "A pool's requirements leave no instance type", empty_pool},
+      {"untainted-gpu-pool", "A pool of GPU nodes has no taint", untainted_gpu_pool},
+      {"device-plugin-taint", "A device plugin does not tolerate a pool's taint", device_plugin_taint},
+      {"device-plugin-selector", "No device plugin selects the nodes of a GPU pool", device_plugin_selector},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

@@ -160,14 +160,15 @@ void near_miss(const Survey& survey, const Reporter& report) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"image-over-disk", "An image that is known to be huge meets a small disk", image_over_disk},
-    {"scratch-over-disk", "A pod's emptyDir volumes may outgrow the node's disk", scratch_over_disk},
-    {"near-miss", "A slightly smaller request would fit much cheaper nodes", near_miss},
-});
-
 }  // namespace
 
-std::span<const Rule> size_rules() { return rules; }
+std::span<const Rule> size_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"image-over-disk", "An image that is known to be huge meets a small disk", image_over_disk},
+      {"scratch-over-disk", "A pod's emptyDir volumes may outgrow the node's disk", scratch_over_disk},
+      {"near-miss", "A slightly smaller request would fit much cheaper nodes", near_miss},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

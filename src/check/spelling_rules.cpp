@@ -132,15 +132,16 @@ void removed_api(const Survey& survey, const Reporter& report) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
-    {"mistyped-label", "A node label, or its value, is mistyped", mistyped_label},
-    {"not-in-catalog", "An instance type, family or GPU model is not in the catalog", not_in_catalog},
-    {"tiny-quantity", "An amount of memory or disk has the wrong suffix, or none", tiny_quantity},
-    {"removed-api", "An object uses an API version that current releases do not serve", removed_api},
-});
-
 }  // namespace
 
-std::span<const Rule> spelling_rules() { return rules; }
+std::span<const Rule> spelling_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"mistyped-label", "A node label, or its value, is mistyped", mistyped_label},
+      {"not-in-catalog", "An instance type, family or GPU model is not in the catalog", not_in_catalog},
+      {"tiny-quantity", "An amount of memory or disk has the wrong suffix, or none", tiny_quantity},
+      {"removed-api", "An object uses an API version that current releases do not serve", removed_api},
+  });
+  return rules;
+}
 
 }  // namespace poolwright

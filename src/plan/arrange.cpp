@@ -92,7 +92,7 @@ class Arranger {
     std::ranges::stable_sort(entrant.cells, {}, [&](const Cell& cell) {
       return std::tuple(-cell.guided, rules_.options.existing().includes(cell.where), price(cell.cheapest));
     });
-    for (const Role& role : rules_.cohorts[lead].domain_rules) {
+    for (const RuleRole& role : rules_.cohorts[lead].domain_rules) {
       const DomainRule& rule = rules_.domain_rules[role.rule];
       if (rule.kind == DomainRule::Kind::spread)
         entrant.tail = std::min(entrant.tail, rule.max_skew * std::ssize(entrant.cells));

@@ -68,7 +68,7 @@ void Asking::keep(std::span<const Filled> nodes) {
     for (const auto& [c, pods] : node.pods) {
       const Cohort& cohort = rules_.cohorts[c];
       if (cohort.gang) decide(rules_.gangs[*cohort.gang], true);
-      for (const Role& role : cohort.domain_rules) {
+      for (const RuleRole& role : cohort.domain_rules) {
         const DomainRule& rule = rules_.domain_rules[role.rule];
         if (rule.of_gang) wishes_[c].where &= rule.domains->options[rule.domains->of_option[node.option]];
       }
@@ -89,7 +89,7 @@ BitSet Asking::elsewhere(const Lot& lot) const {
 // If all that fell short moved at once, they would fall short together elsewhere. So only enough move to
 // leave room for the others.
 bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> units) {
-  const auto chooses = [&](const Role& role) {
+  const auto chooses = [&](const RuleRole& role) {
     return role.carries && rules_.domain_rules[role.rule].kind != DomainRule::Kind::spread;
   };
   std::vector<std::size_t> movable;

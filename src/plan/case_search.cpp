@@ -70,7 +70,7 @@ std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcom
     return on_placing(plans,
                       [&](const Lot& lot) { return has_any(lot.crew, rules.gangs[breach.rule].members); });
   if (breach.kind == Breach::Kind::host_rule) {  // Its cohort's lots are one class once all is decided.
-    for (const Role& role : rules.cohorts[breach.cohort].domain_rules) {
+    for (const RuleRole& role : rules.cohorts[breach.cohort].domain_rules) {
       if (const auto choice = on_domain(rules, plans, outcome, role.rule)) return choice;
     }
     return on_placing(plans, [&](const Lot& lot) { return lot.crew.contains(breach.cohort); });

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "support/wide.hpp"
+
 namespace poolwright {
 namespace {
 
 constexpr double infinity = LinearProgram::infinity;
 constexpr double negligible = 1e-7;
-
-double real(std::int64_t value) { return static_cast<double>(value); }
 
 }  // namespace
 

@@ -25,8 +25,6 @@ constexpr double improvement_work = 50e6;
 constexpr double second_tree_work = 150e6;
 constexpr double longest_pricing = 20e6;  ///< Of one bin.
 
-/// Up to this many pods, the search aims to prove the optimum. Above it, it stops at a small gap.
-constexpr std::int64_t most_pods_to_prove = 150;
 constexpr double small_gap = 5e-4;
 constexpr double rough_gap = 2e-3;
 /// Above this many items, a master with a row for each would take too long to settle.

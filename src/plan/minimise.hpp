@@ -8,6 +8,9 @@
 
 namespace poolwright {
 
+/// Up to this many pods, the search aims to prove the optimum. Above it, it stops at a small gap.
+constexpr std::int64_t most_pods_to_prove = 150;
+
 struct Minimum {
   std::optional<Fleet> fleet;    ///< Unset if none was found within the limits.
   std::int64_t lower_bound = 0;  ///< Micro-dollars.

@@ -5,14 +5,14 @@
 #include <algorithm>
 
 #include "plan/case_search.hpp"
+#include "plan/minimise.hpp"
 #include "plan/report.hpp"
 
 namespace poolwright {
 namespace {
 
-/// Up to this many pods, the searches aim to prove the optimum. Above it, they stop at a small gap.
-constexpr std::int64_t most_pods_to_prove = 150;
-constexpr double small_gap = 5e-3;
+/// Where the searches stop if there are too many pods to prove the optimum.
+constexpr double gap_over_cases = 5e-3;
 
 Placement placement_of(const Rules& rules, std::vector<Filled> nodes) {
   std::int64_t cost = 0;
@@ -29,7 +29,7 @@ Placement placement_of(const Rules& rules, std::vector<Filled> nodes) {
 Planned cheapest_plan(const Rules& rules, std::vector<Filled> start, double effort, Workers& workers) {
   std::int64_t pods = 0;
   for (const Cohort& cohort : rules.cohorts) pods += cohort.count;
-  const double gap = pods > most_pods_to_prove ? small_gap / effort : 0;
+  const double gap = pods > most_pods_to_prove ? gap_over_cases / effort : 0;
 
   Packer packer(rules, workers);
   Incumbent incumbent(rules);

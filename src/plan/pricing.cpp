@@ -17,7 +17,6 @@ constexpr double largest_dual = 9e6;
 constexpr std::int64_t least_parallel_work = 10'000;
 constexpr std::size_t patterns_per_bin = 3;
 
-double real(std::int64_t value) { return static_cast<double>(value); }
 std::int64_t picos_down(double dollars) { return std::llround(std::floor(dollars * 1e12)); }
 
 double price_of(const Packing& packing, const Prices& prices, std::span<const Use> uses) {

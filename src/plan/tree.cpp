@@ -8,7 +8,7 @@ namespace poolwright {
 
 namespace {
 
-constexpr std::int64_t longest_pricing = 1'000'000;  ///< Of one bin, for a node's exact relaxation.
+constexpr std::int64_t longest_tree_pricing = 1'000'000;  ///< Of one bin, for a node's exact relaxation.
 constexpr std::int64_t bounding_per_diving = 3;
 
 }  // namespace
@@ -51,7 +51,7 @@ void Tree::solve(std::size_t node, std::optional<Fleet>& best) {
   for (Relaxation* relaxation : {rough_, &relaxation_}) {
     if (relaxation == nullptr || result.beaten || here.cut) continue;
     used = relaxation;
-    if (relaxation != rough_) goal.bin_work = longest_pricing;
+    if (relaxation != rough_) goal.bin_work = longest_tree_pricing;
     result = relaxation->solve(Remainder(packing), path, goal, here.bound);
     here.bound = result.bound;
     if (result.feasible) here.cut = splitter_.on_bins(result.mix);

@@ -114,12 +114,12 @@ class Reasons {
     std::set<std::string> texts;
     for (const std::size_t c : cohorts) {
       const Cohort& cohort = rules_.cohorts[c];
-      for (const Role& role : cohort.domain_rules) {
+      for (const RuleRole& role : cohort.domain_rules) {
         const DomainRule& rule = rules_.domain_rules[role.rule];
         // A gang's own rules matter only if it has a choice of domain.
         if (!rule.of_gang || rule.domains->holding(cohort.fits) == no_domain) texts.insert(rule.text);
       }
-      for (const Role& role : cohort.host_rules) texts.insert(rules_.host_rules[role.rule].text);
+      for (const RuleRole& role : cohort.host_rules) texts.insert(rules_.host_rules[role.rule].text);
       if (cohort.host_affinity) texts.insert(rules_.host_affinities[*cohort.host_affinity].text);
     }
     return join(std::vector(texts.begin(), texts.end()));
@@ -164,8 +164,8 @@ class Reasons {
     std::set<std::size_t> broken;
     for (const std::size_t option : (cohort.fits & affordable_).members()) {
       tally_.add(pod, option, 1);
-      const auto role =
-          std::ranges::find_if(cohort.domain_rules, [&](const Role& one) { return !tally_.holds(one.rule); });
+      const auto role = std::ranges::find_if(cohort.domain_rules,
+                                             [&](const RuleRole& one) { return !tally_.holds(one.rule); });
       tally_.add(pod, option, -1);
       if (role == cohort.domain_rules.end()) return "";
       broken.insert(role->rule);

@@ -109,15 +109,16 @@ void read_disruption_budget(const Object& object, Objects& into) {
   into.disruption_budgets.push_back(std::move(budget));
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"v1", "Pod", true, read_pod_object},
-    {"v1", "Node", false, read_node},
-    {"v1", "Namespace", false, read_namespace},
-    {"policy/v1", "PodDisruptionBudget", true, read_disruption_budget},
-});
-
 }  // namespace
 
-std::span<const Kind> cluster_kinds() { return kinds; }
+std::span<const KindReader> cluster_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"v1", "Pod", true, read_pod_object},
+      {"v1", "Node", false, read_node},
+      {"v1", "Namespace", false, read_namespace},
+      {"policy/v1", "PodDisruptionBudget", true, read_disruption_budget},
+  });
+  return kinds;
+}
 
 }  // namespace poolwright

@@ -10,7 +10,7 @@
 namespace poolwright {
 namespace {
 
-constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t largest_amount = std::numeric_limits<std::int64_t>::max();
 
 /// digits x 10^exponent.
 struct Decimal {
@@ -98,10 +98,10 @@ Scaled scale(const Decimal& number, int decimals) {
   for (std::int64_t i = 0; i < std::max(size, kept); ++i) {
     const int digit = i < size ? number.digits[i] - '0' : 0;
     if (i < kept) {
-      out.value = out.value > (largest - digit) / 10 ? largest : out.value * 10 + digit;
+      out.value = out.value > (largest_amount - digit) / 10 ? largest_amount : out.value * 10 + digit;
     } else if (digit != 0) {
       out.exact = false;
-      if (i == kept && digit >= 5 && out.value < largest) ++out.value;
+      if (i == kept && digit >= 5 && out.value < largest_amount) ++out.value;
     }
   }
   if (number.negative) out.value = -out.value;

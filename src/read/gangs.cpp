@@ -108,13 +108,6 @@ void read_volcano_job(const Object& object, Objects& into) {
       into);
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"batch.volcano.sh/v1alpha1", "Job", true, read_volcano_job},
-    {"scheduling.volcano.sh/v1beta1", "PodGroup", true, read_pod_group},
-    {"scheduling.x-k8s.io/v1alpha1", "PodGroup", true, read_pod_group},
-    {"scheduling.sigs.k8s.io/v1alpha1", "PodGroup", true, read_pod_group},
-});
-
 bool is_gang_scheduler(const std::string& name) {
   return std::ranges::any_of(std::array{"volcano", "coscheduling", "scheduler-plugins"},
                              [&](const char* word) { return name.find(word) != std::string::npos; });
@@ -174,7 +167,15 @@ std::optional<Gang> gang_of(const std::vector<const Draft*>& members) {
 
 }  // namespace
 
-std::span<const Kind> gang_kinds() { return kinds; }
+std::span<const KindReader> gang_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"batch.volcano.sh/v1alpha1", "Job", true, read_volcano_job},
+      {"scheduling.volcano.sh/v1beta1", "PodGroup", true, read_pod_group},
+      {"scheduling.x-k8s.io/v1alpha1", "PodGroup", true, read_pod_group},
+      {"scheduling.sigs.k8s.io/v1alpha1", "PodGroup", true, read_pod_group},
+  });
+  return kinds;
+}
 
 std::optional<Membership> pod_group_of(const Object& object, const Field& metadata,
                                        const ObjectIndex& index) {

@@ -90,14 +90,15 @@ void read_leader_worker_set(const Object& object, Objects& into) {
             into);
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"jobset.x-k8s.io/v1alpha2", "JobSet", true, read_job_set},
-    {"leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", true, read_leader_worker_set},
-});
-
 }  // namespace
 
-std::span<const Kind> jobset_kinds() { return kinds; }
+std::span<const KindReader> jobset_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"jobset.x-k8s.io/v1alpha2", "JobSet", true, read_job_set},
+      {"leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", true, read_leader_worker_set},
+  });
+  return kinds;
+}
 
 std::vector<Role> replicated_jobs(const Field& spec, const std::string& name) {
   spec.note_unknown_keys(

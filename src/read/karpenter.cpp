@@ -163,15 +163,6 @@ void read_node_class(const Object& object, Objects& into) {
   into.pools.node_classes[{object.kind, object.name}] = std::move(node_class);
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"karpenter.sh/v1", "NodePool", false, read_node_pool},
-    {"karpenter.sh/v1beta1", "NodePool", false, read_node_pool},
-    {"karpenter.sh/v1alpha5", "Provisioner", false, read_provisioner},
-    {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class<read_ec2_node_class>},
-    {"karpenter.k8s.aws/v1beta1", "EC2NodeClass", false, read_node_class<read_ec2_node_class>},
-    {"karpenter.k8s.aws/v1alpha1", "AWSNodeTemplate", false, read_node_class<read_aws_node_template>},
-});
-
 void take_kubelet(const NodeClass& from, NodeClass& into) {
   into.max_pods = from.max_pods;
   into.pods_per_core = from.pods_per_core;
@@ -183,7 +174,17 @@ void take_kubelet(const NodeClass& from, NodeClass& into) {
 
 }  // namespace
 
-std::span<const Kind> karpenter_kinds() { return kinds; }
+std::span<const KindReader> karpenter_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"karpenter.sh/v1", "NodePool", false, read_node_pool},
+      {"karpenter.sh/v1beta1", "NodePool", false, read_node_pool},
+      {"karpenter.sh/v1alpha5", "Provisioner", false, read_provisioner},
+      {"karpenter.k8s.aws/v1", "EC2NodeClass", false, read_node_class<read_ec2_node_class>},
+      {"karpenter.k8s.aws/v1beta1", "EC2NodeClass", false, read_node_class<read_ec2_node_class>},
+      {"karpenter.k8s.aws/v1alpha1", "AWSNodeTemplate", false, read_node_class<read_aws_node_template>},
+  });
+  return kinds;
+}
 
 void add_pools(PoolObjects objects, Scenario& scenario) {
   std::map<std::string, int> uses;

@@ -99,20 +99,21 @@ void read_mpi(const Object& object, Objects& into) {
            into);
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"kubeflow.org/v1", "PyTorchJob", true, read_pytorch},
-    {"kubeflow.org/v1", "TFJob", true, read_tensorflow},
-    {"kubeflow.org/v1", "XGBoostJob", true, read_xgboost},
-    {"kubeflow.org/v1", "PaddleJob", true, read_paddle},
-    {"kubeflow.org/v1", "JAXJob", true, read_jax},
-    {"kubeflow.org/v1", "MXJob", true, read_mxnet},
-    {"kubeflow.org/v2beta1", "MPIJob", true, read_mpi},
-    {"kubeflow.org/v1", "MPIJob", true, read_mpi},
-    {"kubeflow.org/v1alpha2", "MPIJob", true, read_mpi},
-});
-
 }  // namespace
 
-std::span<const Kind> kubeflow_kinds() { return kinds; }
+std::span<const KindReader> kubeflow_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"kubeflow.org/v1", "PyTorchJob", true, read_pytorch},
+      {"kubeflow.org/v1", "TFJob", true, read_tensorflow},
+      {"kubeflow.org/v1", "XGBoostJob", true, read_xgboost},
+      {"kubeflow.org/v1", "PaddleJob", true, read_paddle},
+      {"kubeflow.org/v1", "JAXJob", true, read_jax},
+      {"kubeflow.org/v1", "MXJob", true, read_mxnet},
+      {"kubeflow.org/v2beta1", "MPIJob", true, read_mpi},
+      {"kubeflow.org/v1", "MPIJob", true, read_mpi},
+      {"kubeflow.org/v1alpha2", "MPIJob", true, read_mpi},
+  });
+  return kinds;
+}
 
 }  // namespace poolwright

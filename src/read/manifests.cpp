@@ -15,9 +15,9 @@ namespace {
 
 constexpr std::size_t most_faults = 20;
 
-const std::vector<Kind>& known_kinds() {
-  static const std::vector<Kind> table = [] {
-    std::vector<Kind> kinds;
+const std::vector<KindReader>& known_kinds() {
+  static const std::vector<KindReader> table = [] {
+    std::vector<KindReader> kinds;
     for (const auto family : {workload_kinds(), cluster_kinds(), kubeflow_kinds(), trainer_kinds(),
                               jobset_kinds(), ray_kinds(), gang_kinds(), karpenter_kinds(), policy_kinds()})
       kinds.insert(kinds.end(), family.begin(), family.end());
@@ -67,7 +67,7 @@ bool shares_gpus(const Field& config_map) {
 
 std::string why_not_read(const std::string& kind, const std::string& api_version) {
   std::vector<std::string> kinds;
-  for (const Kind& known : known_kinds()) {
+  for (const KindReader& known : known_kinds()) {
     if (known.kind == kind) {
       return cat(api_version, " is not read, so this object is left out; ", kind, " is read as ",
                  known.api_version);
@@ -81,7 +81,7 @@ std::string why_not_read(const std::string& kind, const std::string& api_version
 
 /// Another group may have a kind of the same name, but none is spelled like this.
 void refuse_malformed_version(const Field& field, const std::string& kind) {
-  const auto known = std::ranges::find(known_kinds(), kind, &Kind::kind);
+  const auto known = std::ranges::find(known_kinds(), kind, &KindReader::kind);
   const std::string version = field.text();
   const bool well_formed =
       version.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789./-") == std::string::npos &&
@@ -96,7 +96,7 @@ void refuse_malformed_kind(const Field& field) {
   const std::string kind = field.text();
   const std::string letters = lowercase(kind);
   const std::string_view bare = trim(std::string_view(letters).substr(0, letters.find('.')));
-  for (const Kind& known : known_kinds()) {
+  for (const KindReader& known : known_kinds()) {
     if (kind != known.kind && bare == lowercase(known.kind)) {
       field.fail("bad-value", cat(quote(kind), " is not a kind"), cat("write ", quote(known.kind)));
     }
@@ -132,8 +132,8 @@ void refuse_non_object(const Field& root, ManifestReader::Found found) {
 }
 
 /// The row for a kind. An object without a version takes the first.
-const Kind* find_kind(const std::string& kind, std::string_view version) {
-  const auto found = std::ranges::find_if(known_kinds(), [&](const Kind& candidate) {
+const KindReader* find_kind(const std::string& kind, std::string_view version) {
+  const auto found = std::ranges::find_if(known_kinds(), [&](const KindReader& candidate) {
     return candidate.kind == kind && (version.empty() || candidate.api_version == version);
   });
   return found == known_kinds().end() ? nullptr : &*found;
@@ -269,7 +269,7 @@ void ManifestReader::add_object(const NodePtr& node, const std::string& file, co
   const bool generated = !metadata["name"].has_content();
   const std::string name = metadata[generated ? "generateName" : "name"].text();
   if (!name.empty()) subject.object = cat(kind, ' ', quote(name));
-  const Kind* known = find_kind(kind, version);
+  const KindReader* known = find_kind(kind, version);
   if (removal != nullptr) {
     removed_apis_.push_back({{root["apiVersion"].place(), node},
                              subject.object,

@@ -34,7 +34,7 @@ struct Objects {
 };
 
 /// One row of the table of kinds.
-struct Kind {
+struct KindReader {
   std::string_view api_version;
   std::string_view kind;
   bool namespaced;
@@ -42,14 +42,14 @@ struct Kind {
 };
 
 // The table, family by family.
-std::span<const Kind> workload_kinds();
-std::span<const Kind> cluster_kinds();
-std::span<const Kind> kubeflow_kinds();
-std::span<const Kind> trainer_kinds();
-std::span<const Kind> jobset_kinds();
-std::span<const Kind> ray_kinds();
-std::span<const Kind> gang_kinds();
-std::span<const Kind> karpenter_kinds();
-std::span<const Kind> policy_kinds();
+std::span<const KindReader> workload_kinds();
+std::span<const KindReader> cluster_kinds();
+std::span<const KindReader> kubeflow_kinds();
+std::span<const KindReader> trainer_kinds();
+std::span<const KindReader> jobset_kinds();
+std::span<const KindReader> ray_kinds();
+std::span<const KindReader> gang_kinds();
+std::span<const KindReader> karpenter_kinds();
+std::span<const KindReader> policy_kinds();
 
 }  // namespace poolwright

@@ -128,25 +128,26 @@ void read_runtime_class(const Object& object, Objects& into) {
   into.policies.runtime_classes.push_back(std::move(runtime));
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"v1", "ResourceQuota", true, read_quota},
-    {"v1", "LimitRange", true, read_limit_range},
-    {"scheduling.k8s.io/v1", "PriorityClass", false, read_priority_class},
-    {"node.k8s.io/v1", "RuntimeClass", false, read_runtime_class},
-    {"kueue.x-k8s.io/v1beta2", "ClusterQueue", false, read_cluster_queue},
-    {"kueue.x-k8s.io/v1beta1", "ClusterQueue", false, read_cluster_queue},
-    {"kueue.x-k8s.io/v1beta2", "Cohort", false, read_cohort},
-    {"kueue.x-k8s.io/v1beta1", "Cohort", false, read_cohort},
-    {"kueue.x-k8s.io/v1beta2", "LocalQueue", true, read_local_queue},
-    {"kueue.x-k8s.io/v1beta1", "LocalQueue", true, read_local_queue},
-    {"kueue.x-k8s.io/v1beta2", "ResourceFlavor", false, read_resource_flavor},
-    {"kueue.x-k8s.io/v1beta1", "ResourceFlavor", false, read_resource_flavor},
-    {"kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", false, read_workload_priority_class},
-    {"kueue.x-k8s.io/v1beta1", "WorkloadPriorityClass", false, read_workload_priority_class},
-});
-
 }  // namespace
 
-std::span<const Kind> policy_kinds() { return kinds; }
+std::span<const KindReader> policy_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"v1", "ResourceQuota", true, read_quota},
+      {"v1", "LimitRange", true, read_limit_range},
+      {"scheduling.k8s.io/v1", "PriorityClass", false, read_priority_class},
+      {"node.k8s.io/v1", "RuntimeClass", false, read_runtime_class},
+      {"kueue.x-k8s.io/v1beta2", "ClusterQueue", false, read_cluster_queue},
+      {"kueue.x-k8s.io/v1beta1", "ClusterQueue", false, read_cluster_queue},
+      {"kueue.x-k8s.io/v1beta2", "Cohort", false, read_cohort},
+      {"kueue.x-k8s.io/v1beta1", "Cohort", false, read_cohort},
+      {"kueue.x-k8s.io/v1beta2", "LocalQueue", true, read_local_queue},
+      {"kueue.x-k8s.io/v1beta1", "LocalQueue", true, read_local_queue},
+      {"kueue.x-k8s.io/v1beta2", "ResourceFlavor", false, read_resource_flavor},
+      {"kueue.x-k8s.io/v1beta1", "ResourceFlavor", false, read_resource_flavor},
+      {"kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", false, read_workload_priority_class},
+      {"kueue.x-k8s.io/v1beta1", "WorkloadPriorityClass", false, read_workload_priority_class},
+  });
+  return kinds;
+}
 
 }  // namespace poolwright

@@ -145,17 +145,18 @@ void read_ray_job(const Object& object, Objects& into) {
               into);
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"ray.io/v1", "RayCluster", true, read_ray_cluster},
-    {"ray.io/v1", "RayJob", true, read_ray_job},
-    {"ray.io/v1", "RayService", true, read_ray_service},
-    {"ray.io/v1alpha1", "RayCluster", true, read_ray_cluster},
-    {"ray.io/v1alpha1", "RayJob", true, read_ray_job},
-    {"ray.io/v1alpha1", "RayService", true, read_ray_service},
-});
-
 }  // namespace
 
-std::span<const Kind> ray_kinds() { return kinds; }
+std::span<const KindReader> ray_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"ray.io/v1", "RayCluster", true, read_ray_cluster},
+      {"ray.io/v1", "RayJob", true, read_ray_job},
+      {"ray.io/v1", "RayService", true, read_ray_service},
+      {"ray.io/v1alpha1", "RayCluster", true, read_ray_cluster},
+      {"ray.io/v1alpha1", "RayJob", true, read_ray_job},
+      {"ray.io/v1alpha1", "RayService", true, read_ray_service},
+  });
+  return kinds;
+}
 
 }  // namespace poolwright

@@ -136,14 +136,15 @@ void read_train_job(const Object& object, Objects& into) {
             into);
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"trainer.kubeflow.org/v1alpha1", "TrainJob", true, read_train_job},
-    {"trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", false, read_runtime},
-    {"trainer.kubeflow.org/v1alpha1", "TrainingRuntime", true, read_runtime},
-});
-
 }  // namespace
 
-std::span<const Kind> trainer_kinds() { return kinds; }
+std::span<const KindReader> trainer_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"trainer.kubeflow.org/v1alpha1", "TrainJob", true, read_train_job},
+      {"trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", false, read_runtime},
+      {"trainer.kubeflow.org/v1alpha1", "TrainingRuntime", true, read_runtime},
+  });
+  return kinds;
+}
 
 }  // namespace poolwright

@@ -61,18 +61,19 @@ void read_daemon_set(const Object& object, Objects& into) {
       {object.name, read_pod(object, only_role(spec, 1), into.index), object.root.origin()});
 }
 
-constexpr auto kinds = std::to_array<Kind>({
-    {"apps/v1", "Deployment", true, read_replicated},
-    {"apps/v1", "StatefulSet", true, read_replicated},
-    {"apps/v1", "ReplicaSet", true, read_replicated},
-    {"v1", "ReplicationController", true, read_replicated},
-    {"apps/v1", "DaemonSet", true, read_daemon_set},
-    {"batch/v1", "Job", true, read_job},
-    {"batch/v1", "CronJob", true, read_cron_job},
-});
-
 }  // namespace
 
-std::span<const Kind> workload_kinds() { return kinds; }
+std::span<const KindReader> workload_kinds() {
+  static constexpr auto kinds = std::to_array<KindReader>({
+      {"apps/v1", "Deployment", true, read_replicated},
+      {"apps/v1", "StatefulSet", true, read_replicated},
+      {"apps/v1", "ReplicaSet", true, read_replicated},
+      {"v1", "ReplicationController", true, read_replicated},
+      {"apps/v1", "DaemonSet", true, read_daemon_set},
+      {"batch/v1", "Job", true, read_job},
+      {"batch/v1", "CronJob", true, read_cron_job},
+  });
+  return kinds;
+}
 
 }  // namespace poolwright

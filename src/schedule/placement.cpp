@@ -7,7 +7,7 @@
 namespace poolwright {
 namespace {
 
-Presence presence_of(const Role& role) {
+Presence presence_of(const RuleRole& role) {
   return {role.carries ? 1 : 0, role.counted ? 1 : 0, role.carries && role.counted ? 1 : 0};
 }
 
@@ -21,7 +21,7 @@ void find_on_hosts(const Rules& rules, std::span<const Filled> nodes, Found& fou
     for (const auto& [c, pods] : node.pods) {
       const Cohort& cohort = rules.cohorts[c];
       if (cohort.host_affinity) affinities[*cohort.host_affinity] = c;
-      for (const Role& role : cohort.host_rules) {
+      for (const RuleRole& role : cohort.host_rules) {
         if (role.carries && presence.at(role.rule).counted > rules.host_rules[role.rule].room_on(node.option))
           found.try_emplace({Breach::Kind::host_rule, role.rule}, c);
       }
@@ -46,10 +46,10 @@ void Presence::add(const Presence& other, std::int64_t times) {
 }
 
 std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
-                                            std::vector<Role> Cohort::* list) {
+                                            std::vector<RuleRole> Cohort::* list) {
   std::map<std::size_t, Presence> found;
   for (const auto& [cohort, pods] : crew) {
-    for (const Role& role : rules.cohorts[cohort].*list) found[role.rule].add(presence_of(role), pods);
+    for (const RuleRole& role : rules.cohorts[cohort].*list) found[role.rule].add(presence_of(role), pods);
   }
   return found;
 }
@@ -112,7 +112,7 @@ Tally::Tally(const Rules& rules, Gangs gangs) : rules_(rules), gangs_(gangs) {
 
 void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
   for (const auto& [cohort, pods] : crew) {
-    for (const Role& role : rules_.cohorts[cohort].domain_rules) {
+    for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
       const std::size_t domain = rules_.domain_rules[role.rule].domains->of_option[option];
       if (domain != no_domain) counts_[role.rule][domain].add(presence_of(role), pods * count);
     }
@@ -122,7 +122,7 @@ void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
 bool Tally::try_add(const Crew& crew, std::size_t option) {
   add(crew, option, 1);
   for (const auto& [cohort, pods] : crew) {
-    for (const Role& role : rules_.cohorts[cohort].domain_rules) {
+    for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
       if (holds(role.rule)) continue;
       add(crew, option, -1);
       return false;
@@ -156,7 +156,7 @@ bool Tally::holds(std::size_t rule) const {
 
 std::int64_t Tally::spread_count(std::size_t cohort, std::size_t option) const {
   std::int64_t pods = 0;
-  for (const Role& role : rules_.cohorts[cohort].domain_rules) {
+  for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
     const DomainRule& rule = rules_.domain_rules[role.rule];
     if (role.carries && rule.kind == DomainRule::Kind::spread)
       pods += counts_[role.rule][rule.domains->of_option[option]].counted;
@@ -195,7 +195,7 @@ std::vector<Breach> breaches(const Rules& rules, std::span<const Filled> nodes) 
   Tally tally(rules);
   for (const Filled& node : nodes) tally.add(node.pods, node.option, node.count);
   for (std::size_t c = 0; c < placed.size(); ++c) {
-    for (const Role& role : rules.cohorts[c].domain_rules) {
+    for (const RuleRole& role : rules.cohorts[c].domain_rules) {
       if (role.carries && placed[c] > 0 && !tally.holds(role.rule))
         found.try_emplace({Breach::Kind::domain_rule, role.rule}, c);
     }

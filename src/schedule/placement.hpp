@@ -33,7 +33,7 @@ struct Presence {
 
 /// By rule, of the list given.
 std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
-                                            std::vector<Role> Cohort::* list);
+                                            std::vector<RuleRole> Cohort::* list);
 
 /// The options of `among` that can hold the crew on one node, host affinity aside.
 BitSet fitting(const Rules& rules, const Crew& crew, BitSet among);

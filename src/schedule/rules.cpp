@@ -55,11 +55,11 @@ void add_quota(Rules& rules, const QuotaRow& row) {
   rules.quotas.push_back({&row, saturate(room / unit)});
 }
 
-void add_roles(std::vector<Cohort>& cohorts, std::vector<Role> Cohort::* list, std::size_t rule,
+void add_roles(std::vector<Cohort>& cohorts, std::vector<RuleRole> Cohort::* list, std::size_t rule,
                std::span<const std::size_t> carriers, std::span<const std::size_t> counted) {
-  const auto role_of = [&](std::size_t cohort) -> Role& {
-    std::vector<Role>& roles = cohorts[cohort].*list;
-    return roles.empty() || roles.back().rule != rule ? roles.emplace_back(Role{rule}) : roles.back();
+  const auto role_of = [&](std::size_t cohort) -> RuleRole& {
+    std::vector<RuleRole>& roles = cohorts[cohort].*list;
+    return roles.empty() || roles.back().rule != rule ? roles.emplace_back(RuleRole{rule}) : roles.back();
   };
   for (const std::size_t cohort : carriers) role_of(cohort).carries = true;
   for (const std::size_t cohort : counted) role_of(cohort).counted = true;

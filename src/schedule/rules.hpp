@@ -17,7 +17,7 @@
 namespace poolwright {
 
 /// A pod's part in a rule: it may carry the rule, be counted by it, or both.
-struct Role {
+struct RuleRole {
   std::size_t rule = 0;
   bool carries = false;
   bool counted = false;
@@ -38,8 +38,8 @@ struct Cohort {
   BitSet fits;              ///< Those of them that its gang leaves it.
   std::string barred;       ///< What took away its last option, if a rule or admission did.
   bool over_quota = false;  ///< Whether that was a quota with no room for even one pod.
-  std::vector<Role> host_rules;
-  std::vector<Role> domain_rules;
+  std::vector<RuleRole> host_rules;
+  std::vector<RuleRole> domain_rules;
   std::optional<std::size_t> host_affinity;
   std::optional<std::size_t> gang;
   std::vector<QuotaCharge> charges;  ///< Of each pod.

@@ -15,4 +15,6 @@ constexpr std::int64_t saturate(Wide value) {
 /// Division that rounds up. `divisor` is positive.
 constexpr Wide divide_up(Wide value, Wide divisor) { return value / divisor + (value % divisor > 0 ? 1 : 0); }
 
+constexpr double real(std::int64_t value) { return static_cast<double>(value); }
+
 }  // namespace poolwright

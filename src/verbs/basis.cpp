@@ -77,12 +77,12 @@ void describe_rules(const NodeOptions& options, Basis& basis) {
 }
 
 bool may_stall(const Rules& rules, const Cohort& cohort) {
-  std::vector<Role> spreads = cohort.domain_rules;
-  std::erase_if(spreads, [&](const Role& role) {
+  std::vector<RuleRole> spreads = cohort.domain_rules;
+  std::erase_if(spreads, [&](const RuleRole& role) {
     return rules.domain_rules[role.rule].kind != DomainRule::Kind::spread;
   });
-  return spreads.size() > 1 && std::ranges::any_of(spreads, &Role::carries) &&
-         std::ranges::any_of(spreads, &Role::counted);
+  return spreads.size() > 1 && std::ranges::any_of(spreads, &RuleRole::carries) &&
+         std::ranges::any_of(spreads, &RuleRole::counted);
 }
 
 void sort_by_place(std::vector<NotModelled>& notes) {

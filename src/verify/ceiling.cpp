@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::int64_t most_work = 2'000'000'000;
 
-struct Choice {
+struct Piece {
   const Amounts* size;
   const double* rough_size;
   Wide value;
@@ -28,40 +28,40 @@ struct Choice {
 
 class Search {
  public:
-  /// `everything` is the worth of all the choices together, which is more than the charge.
+  /// `everything` is the worth of all the pieces together, which is more than the charge.
   Search(const Packing& packing, const Amounts& whole, Wide everything, Monitor& monitor)
       : gates_(packing.gates),
         whole_(whole),
         scale_((Wide{1} << 110) / std::max<Wide>(everything, 1)),
         monitor_(monitor) {}
 
-  bool exceeds(std::vector<Choice> choices, const Amounts& room, Wide charge, std::vector<Wide> prices) {
+  bool exceeds(std::vector<Piece> pieces, const Amounts& room, Wide charge, std::vector<Wide> prices) {
     if (charge < 0) return true;
-    for (Choice& choice : choices) {
+    for (Piece& piece : pieces) {
       for (std::size_t r = 0; r < room.size(); ++r) {
-        const std::int64_t size = (*choice.size)[r];
-        if (Wide{size} * choice.copies > room[r]) choice.copies = room[r] / size;
+        const std::int64_t size = (*piece.size)[r];
+        if (Wide{size} * piece.copies > room[r]) piece.copies = room[r] / size;
       }
     }
-    std::erase_if(choices, [](const Choice& choice) { return choice.copies == 0; });
-    while (!choices.empty()) {
-      count_work(choices.size());
-      if (slots(choices, room) * std::ranges::max(choices, {}, &Choice::value).value <= charge) return false;
-      if (!narrow(choices, room, charge, prices)) return false;
-      prices = hint(choices, room);
-      if (!narrow(choices, room, charge, prices)) return false;
+    std::erase_if(pieces, [](const Piece& piece) { return piece.copies == 0; });
+    while (!pieces.empty()) {
+      count_work(pieces.size());
+      if (slots(pieces, room) * std::ranges::max(pieces, {}, &Piece::value).value <= charge) return false;
+      if (!narrow(pieces, room, charge, prices)) return false;
+      prices = hint(pieces, room);
+      if (!narrow(pieces, room, charge, prices)) return false;
 
-      const auto next = std::ranges::max_element(choices, {}, [this](const Choice& choice) {
-        return std::pair(choice.surplus > -choice.value * (scale_ >> 24U), choice.value);
+      const auto next = std::ranges::max_element(pieces, {}, [this](const Piece& piece) {
+        return std::pair(piece.surplus > -piece.value * (scale_ >> 24U), piece.value);
       });
-      const Choice taken = *next;
-      choices.erase(next);
+      const Piece taken = *next;
+      pieces.erase(next);
       for (std::int64_t count = taken.copies; count > 0; --count) {
         const Amounts left = room_after(room, *taken.size, count);
-        if (std::ranges::min(left) >= 0 && exceeds(choices, left, charge - count * taken.value, prices))
+        if (std::ranges::min(left) >= 0 && exceeds(pieces, left, charge - count * taken.value, prices))
           return true;
         if (count < taken.copies) continue;
-        std::erase_if(choices, [&](const Choice& other) {
+        std::erase_if(pieces, [&](const Piece& other) {
           return other.value <= taken.value &&
                  std::ranges::equal(*taken.size, *other.size, std::less_equal<>{});
         });
@@ -79,26 +79,26 @@ class Search {
     return room;
   }
 
-  void count_work(std::size_t choices) {
+  void count_work(std::size_t pieces) {
     monitor_.poll();
-    work_ += static_cast<std::int64_t>(choices) + 10;
+    work_ += static_cast<std::int64_t>(pieces) + 10;
     if (work_ > most_work)
       throw Refuted{"the check ran out of work, so the bound is neither proven nor disproven"};
   }
 
-  static Wide slots(const std::vector<Choice>& choices, const Amounts& room) {
+  static Wide slots(const std::vector<Piece>& pieces, const Amounts& room) {
     std::int64_t most = 0;
-    for (const Choice& choice : choices) most += choice.copies;
+    for (const Piece& piece : pieces) most += piece.copies;
     for (std::size_t r = 0; r < room.size(); ++r) {
       std::int64_t least = INT64_MAX;
-      for (const Choice& choice : choices) least = std::min(least, (*choice.size)[r]);
+      for (const Piece& piece : pieces) least = std::min(least, (*piece.size)[r]);
       if (least > 0) most = std::min(most, room[r] / least);
     }
     return most;
   }
 
-  /// Drops the choices that the bound at `prices` rules out. Returns whether any are left.
-  bool narrow(std::vector<Choice>& choices, const Amounts& room, Wide charge,
+  /// Drops the pieces that the bound at `prices` rules out. Returns whether any are left.
+  bool narrow(std::vector<Piece>& pieces, const Amounts& room, Wide charge,
               const std::vector<Wide>& prices) const {
     const auto worth = [&](const Amounts& amounts) {
       Wide total = 0;
@@ -106,20 +106,19 @@ class Search {
       return total;
     };
     Wide spare = worth(room) - (charge + 1) * scale_;
-    for (Choice& choice : choices) {
-      choice.surplus = choice.value * scale_ - worth(*choice.size);
-      if (choice.surplus > 0) spare += choice.surplus * choice.copies;
+    for (Piece& piece : pieces) {
+      piece.surplus = piece.value * scale_ - worth(*piece.size);
+      if (piece.surplus > 0) spare += piece.surplus * piece.copies;
     }
-    std::erase_if(choices,
-                  [&](const Choice& choice) { return spare + std::min<Wide>(choice.surplus, 0) < 0; });
-    return !choices.empty();
+    std::erase_if(pieces, [&](const Piece& piece) { return spare + std::min<Wide>(piece.surplus, 0) < 0; });
+    return !pieces.empty();
   }
 
-  std::vector<Wide> hint(const std::vector<Choice>& choices, const Amounts& room) {
+  std::vector<Wide> hint(const std::vector<Piece>& pieces, const Amounts& room) {
     offers_.clear();
-    for (const Choice& choice : choices) {
-      const auto value = static_cast<double>(static_cast<std::int64_t>(choice.value));
-      offers_.push_back({choice.rough_size, value, static_cast<double>(choice.copies)});
+    for (const Piece& piece : pieces) {
+      const auto value = static_cast<double>(static_cast<std::int64_t>(piece.value));
+      offers_.push_back({piece.rough_size, value, static_cast<double>(piece.copies)});
     }
     const std::vector<double> rough_room(room.begin(), room.end());
     std::vector<double> rough(room.size());
@@ -169,16 +168,16 @@ bool can_exceed(const Packing& packing, std::size_t bin, std::span<const Wide> v
 
   std::vector<double> rough_sizes;
   rough_sizes.reserve(items.size() * room.size());  // Choices point into it.
-  std::vector<Choice> choices;
+  std::vector<Piece> pieces;
   for (const std::size_t item : items) {
     const Amounts& size = packing.items[item].size;
     const auto rough = rough_sizes.insert(rough_sizes.end(), size.begin(), size.end());
-    choices.push_back(
+    pieces.push_back(
         {&size, &*rough, values[item], std::min(packing.items[item].demand, packing.items[item].per_bin)});
   }
   const Amounts usable = in_whole_grains(packing, items, room);
   return Search(packing, usable, everything, monitor)
-      .exceeds(std::move(choices), usable, charge, std::vector<Wide>(room.size()));
+      .exceeds(std::move(pieces), usable, charge, std::vector<Wide>(room.size()));
 }
 
 }  // namespace poolwright

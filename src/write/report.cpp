@@ -20,7 +20,7 @@ Json write_finding(const Finding& one) {
   return Json::object(members);
 }
 
-Json write_pool(const PoolVerdict& one) {
+Json write_pool_verdict(const PoolVerdict& one) {
   return Json::object(
       {{"pool", one.pool}, {"fits", one.fits}, {"reason", one.reason}, {"fix", Json::or_null(one.fix)}});
 }
@@ -37,7 +37,7 @@ Json write_explanation(const Explanation& one) {
   return Json::object({{"workload", one.workload},
                        {"outcome", one.outcome},
                        {"existing_nodes", Json::or_null(one.existing_nodes)},
-                       {"pools", Json::array_of(one.pools, write_pool)},
+                       {"pools", Json::array_of(one.pools, write_pool_verdict)},
                        {"instance_type", one.instance_type ? write_type(*one.instance_type) : Json()}});
 }
 

@@ -33,7 +33,7 @@ Json message_of(std::string_view text) {
   return Json::object({{"text", escaped}});
 }
 
-Json write_location(const Location& location) {
+Json sarif_location(const Location& location) {
   const Place& place = location.place;
   Json::Members members;
   if (!place.file.empty()) {
@@ -60,7 +60,7 @@ std::string to_sarif(const Report& report) {
           {{"ruleId", finding.rule},
            {"level", to_string(finding.severity)},
            {"message", message_of(cat(location.object, ": ", finding.message, ". Fix: ", finding.fix, '.'))},
-           {"locations", Json::array({write_location(location)})}}));
+           {"locations", Json::array({sarif_location(location)})}}));
     };
     add(finding.location);
     for (const Location& location : finding.also) add(location);

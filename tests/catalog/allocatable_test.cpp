@@ -4,11 +4,13 @@
 
 #include <cstdint>
 
+#include "support/scenarios.hpp"
+
 namespace poolwright {
 namespace {
 
-constexpr std::int64_t mib = 1 << 20;
-constexpr std::int64_t gib = 1 << 30;
+using test::gib;
+using test::mib;
 
 /// By default it reserves 70m of CPU and 11 x 29 + 255 = 574 MiB, and evicts at 100 MiB.
 InstanceType m5d_large() {

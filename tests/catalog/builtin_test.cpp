@@ -12,13 +12,14 @@
 #include <vector>
 
 #include "catalog/ec2.hpp"
+#include "support/scenarios.hpp"
 #include "support/shared.hpp"
 
 namespace poolwright {
 namespace {
 
-constexpr std::int64_t mib = 1 << 20;
-constexpr std::int64_t gib = 1 << 30;
+using test::gib;
+using test::mib;
 constexpr const char* published_file = "data/catalogs/aws-us-east-1.csv";
 
 const InstanceType& aws_type(const std::string& name) {

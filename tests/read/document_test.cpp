@@ -32,11 +32,11 @@ std::string parsed(const std::string& text) {
   return join(parts);
 }
 
-std::string refusal(const std::string& text) {
+std::string parse_refusal(const std::string& text) {
   return refusal_of([&] { parse_documents(decode_text(text, "in"), "in"); });
 }
 
-std::string remedy(const std::string& text) {
+std::string parse_remedy(const std::string& text) {
   return faults_of([&] { parse_documents(text, "in"); }).at(0).remedy;
 }
 
@@ -66,23 +66,23 @@ TEST_CASE("a merge overrides the keys above it, and of several maps the first wi
   CHECK(parsed("- &m {a: 1, b: 1}\n- {a: 2, <<: *m, b: 2}") == "[{a: 1, b: 1}, {a: 1, b: 2}]");
   CHECK(parsed("<<: [{a: 1}, {a: 2, b: 2}]") == "{a: 1, b: 2}");
   CHECK(parsed("'<<': 1") == "{<<: 1}");
-  CHECK(refusal("a: 1\n<<: 2") == "bad-yaml 2");
+  CHECK(parse_refusal("a: 1\n<<: 2") == "bad-yaml 2");
 }
 
 TEST_CASE("an alias needs an anchor that is complete and in its own document") {
-  CHECK(refusal("a: *b") == "bad-yaml 1");
-  CHECK(refusal("a: &a [*a]") == "bad-yaml 1");
-  CHECK(refusal("a: &a 1\n---\nb: *a") == "bad-yaml 3");
+  CHECK(parse_refusal("a: *b") == "bad-yaml 1");
+  CHECK(parse_refusal("a: &a [*a]") == "bad-yaml 1");
+  CHECK(parse_refusal("a: &a 1\n---\nb: *a") == "bad-yaml 3");
 }
 
 TEST_CASE("nesting is capped, through aliases too") {
   const auto nest = [](int depth, const char* core) {
     return cat(repeated("[", depth), core, repeated("]", depth));
   };
-  CHECK(refusal(nest(150, "1")) == "accepted");
-  CHECK(refusal(repeated("[", 5000)) == "too-large 1");
-  CHECK(refusal(repeated(R"({"a":)", 5000)) == "too-large 1");
-  CHECK(refusal(cat("a: &a ", nest(150, "1"), "\nb: ", nest(150, "*a"))) == "too-large 2");
+  CHECK(parse_refusal(nest(150, "1")) == "accepted");
+  CHECK(parse_refusal(repeated("[", 5000)) == "too-large 1");
+  CHECK(parse_refusal(repeated(R"({"a":)", 5000)) == "too-large 1");
+  CHECK(parse_refusal(cat("a: &a ", nest(150, "1"), "\nb: ", nest(150, "*a"))) == "too-large 2");
 }
 
 TEST_CASE("aliases and merges cannot blow a small file up") {
@@ -94,25 +94,25 @@ TEST_CASE("aliases and merges cannot blow a small file up") {
     }
     return text;
   };
-  CHECK(refusal(levels(5, "x", "[", "]")) == "accepted");
-  CHECK(refusal(levels(9, "x", "[", "]")) == "too-large 8");
+  CHECK(parse_refusal(levels(5, "x", "[", "]")) == "accepted");
+  CHECK(parse_refusal(levels(9, "x", "[", "]")) == "too-large 8");
   const std::string wide = cat('{', std::string(960, 'k'), ": 1}");
-  CHECK(refusal(levels(9, wide, "{<<: [", "]}")).starts_with("too-large"));
+  CHECK(parse_refusal(levels(9, wide, "{<<: [", "]}")).starts_with("too-large"));
   // Few values, but 1 GB of text.
-  CHECK(refusal(levels(4, std::string(100'000, 'x'), "[", "]")) == "too-large 5");
+  CHECK(parse_refusal(levels(4, std::string(100'000, 'x'), "[", "]")) == "too-large 5");
   // One alias, whose 10,000 keys are copied at each of 100 levels: 1 GB again.
-  CHECK(refusal(cat(levels(4, wide, "{<<: [", "]}"), "- ", repeated("{<<: ", 100), "*a4",
-                    repeated("}", 100))) == "too-large 6");
+  CHECK(parse_refusal(cat(levels(4, wide, "{<<: [", "]}"), "- ", repeated("{<<: ", 100), "*a4",
+                          repeated("}", 100))) == "too-large 6");
 }
 
 TEST_CASE("broken YAML is refused at its line, with the likely cause") {
-  CHECK(refusal("a: 1\n b: 2\n") == "bad-yaml 2");
-  CHECK(refusal("a: 1\nb: \x01\n") == "bad-yaml 2");
-  CHECK(refusal("a: 1\n{{- if .Values.b }}\nb: 2\n") == "unexpanded-template 2");
-  CHECK(remedy("a:\n\tb: 1\n") == "indent with spaces, not tabs");
-  CHECK(remedy("```yaml\na: 1\n```\n") == "remove the Markdown fence");
-  CHECK(remedy("a:\u00A01\nb: 2\n").starts_with("replace the non-breaking space"));
-  CHECK(remedy("// note\n{\n  \"a\": 1\n}\n").starts_with("remove the `//` comment"));
+  CHECK(parse_refusal("a: 1\n b: 2\n") == "bad-yaml 2");
+  CHECK(parse_refusal("a: 1\nb: \x01\n") == "bad-yaml 2");
+  CHECK(parse_refusal("a: 1\n{{- if .Values.b }}\nb: 2\n") == "unexpanded-template 2");
+  CHECK(parse_remedy("a:\n\tb: 1\n") == "indent with spaces, not tabs");
+  CHECK(parse_remedy("```yaml\na: 1\n```\n") == "remove the Markdown fence");
+  CHECK(parse_remedy("a:\u00A01\nb: 2\n").starts_with("replace the non-breaking space"));
+  CHECK(parse_remedy("// note\n{\n  \"a\": 1\n}\n").starts_with("remove the `//` comment"));
 }
 
 TEST_CASE("JSON values may follow one another, and YAML's flow style is not taken for broken JSON") {
@@ -121,8 +121,8 @@ TEST_CASE("JSON values may follow one another, and YAML's flow style is not take
   CHECK(parsed("{a: yes}") == "{a: true}");
   CHECK(parsed("{\"a\": 1}\n---\n{\"a\": 2}") == "{a: 1}, {a: 2}");
   CHECK(parsed("").empty());
-  CHECK(refusal("{\n\"a\": 1\n\"b\": 2}") == "bad-json 3");
-  CHECK(refusal("{\"a\": [1,\n2") == "bad-json 2");
+  CHECK(parse_refusal("{\n\"a\": 1\n\"b\": 2}") == "bad-json 3");
+  CHECK(parse_refusal("{\"a\": [1,\n2") == "bad-json 2");
 }
 
 TEST_CASE("JSON and YAML give a value the same line and column, counted in characters") {
@@ -148,7 +148,7 @@ TEST_CASE("text is decoded from the ways that editors and shells save it") {
   CHECK(decode_text("\xFE\xFF\0x\0\r\0\n"s, "in") == "x\n");
   CHECK(decode_text("x\0y\0"s, "in") == "xy");
   CHECK(decode_text("caf\xE9 ", "in") == "café ");
-  CHECK(refusal("\x1F\x8B\x08\0\0"s) == "not-text 1");
+  CHECK(parse_refusal("\x1F\x8B\x08\0\0"s) == "not-text 1");
 }
 
 }  // namespace

@@ -42,6 +42,16 @@ RuledWorld::RuledWorld(std::uint64_t seed, const std::set<Feature>& features) {
     if (random.one_in(3)) pool.only_type = draw(random, 0, std::ssize(types) - 1);
     if (features.contains(Feature::limits)) pool.most_cpus = random.between(3, 24);
   }
+  add_jobs(random, features);
+  for (int number = 0; number < std::ssize(jobs); ++number) add_rules(random, features, number);
+  if (features.contains(Feature::gang) && random.one_in(3)) gang_least = draw(random, 1, 3);
+  for (Job& job : jobs) job.gang_floor = job.in_gang && gang_least ? draw(random, 0, job.count) : 0;
+  if (features.contains(Feature::quota)) quota_cpus = random.between(2, 10);
+  if (features.contains(Feature::existing)) add_existing(random);
+}
+
+void RuledWorld::add_jobs(Random& random, const std::set<Feature>& features) {
+  const bool extended = features.contains(Feature::extended);
   const bool scarce = features.contains(Feature::limits) || features.contains(Feature::quota);
   for (int left = draw(random, 3, 5); left > 0; left -= jobs.back().count) {
     Job& job = jobs.emplace_back();
@@ -52,11 +62,6 @@ RuledWorld::RuledWorld(std::uint64_t seed, const std::set<Feature>& features) {
     if (random.one_in(6)) job.zone = draw(random, 0, zones - 1);
     job.in_team = random.one_in(2);
   }
-  for (int number = 0; number < std::ssize(jobs); ++number) add_rules(random, features, number);
-  if (features.contains(Feature::gang) && random.one_in(3)) gang_least = draw(random, 1, 3);
-  for (Job& job : jobs) job.gang_floor = job.in_gang && gang_least ? draw(random, 0, job.count) : 0;
-  if (features.contains(Feature::quota)) quota_cpus = random.between(2, 10);
-  if (features.contains(Feature::existing)) add_existing(random);
 }
 
 void RuledWorld::add_rules(Random& random, const std::set<Feature>& features, int number) {

@@ -105,6 +105,7 @@ struct RuledWorld {
   std::optional<std::int64_t> quota_cpus;
 
  private:
+  void add_jobs(Random& random, const std::set<Feature>& features);
   void add_rules(Random& random, const std::set<Feature>& features, int number);
   void add_existing(Random& random);
   [[nodiscard]] PodSpec pod_of(int number) const;
