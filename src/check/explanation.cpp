@@ -87,7 +87,7 @@ std::size_t cheapest(const NodeOptions& options, const std::vector<std::size_t>&
   return std::ranges::min(some, {}, [&](std::size_t option) { return options[option].price; });
 }
 
-std::string over_limit(const NodeOptions& options, std::size_t option) {
+std::string limit_passed(const NodeOptions& options, std::size_t option) {
   for (const auto& [name, limit] : options.pools()[options[option].pool]->limits) {
     const std::int64_t use = options.limit_use(option, name);
     if (use <= limit) continue;
@@ -124,7 +124,7 @@ PoolVerdict pool_verdict(const Survey& survey, Editor& editor, std::size_t pool,
     verdict.reason = why_unfit(options, pool, pod);
     verdict.fix = to_string(fixes(survey, editor, pool, pod));
   } else if (allowed_by_limits(options, fits).empty()) {
-    verdict.reason = over_limit(options, cheapest(options, fits.members()));
+    verdict.reason = limit_passed(options, cheapest(options, fits.members()));
     verdict.fix = raise_limits(options, cheapest(options, fits.members()));
   } else if (priced.empty()) {
     verdict.fits = true;
@@ -170,7 +170,7 @@ std::pair<Stage, std::string> stage_in(const Survey& survey, std::size_t pool, c
     return {Stage::no_price,
             "the catalog has no price for it in a zone and capacity type that the pool and pod allow"};
   if (allowed_by_limits(survey.priced, priced).empty())
-    return {Stage::limit, over_limit(survey.priced, priced.members()[0])};
+    return {Stage::limit, limit_passed(survey.priced, priced.members()[0])};
   return {Stage::usable, ""};
 }
 

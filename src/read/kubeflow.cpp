@@ -57,7 +57,7 @@ std::optional<std::int64_t> read_elastic_policy(const Field& policy, std::vector
 }
 
 /// `roles_key` holds the roles, and `keys` are the others that only this kind has.
-void read_job(const Object& object, std::string_view roles_key, std::string_view keys, Objects& into) {
+void read_replicas(const Object& object, std::string_view roles_key, std::string_view keys, Objects& into) {
   const Field spec = object.root["spec"].required();
   spec.note_unknown_keys(cat(roles_key, " runPolicy ", policy_keys, ' ', keys));
   spec["runPolicy"].note_unknown_keys(policy_keys);
@@ -81,22 +81,24 @@ void read_job(const Object& object, std::string_view roles_key, std::string_view
 }
 
 void read_pytorch(const Object& object, Objects& into) {
-  read_job(object, "pytorchReplicaSpecs", "elasticPolicy nprocPerNode", into);
+  read_replicas(object, "pytorchReplicaSpecs", "elasticPolicy nprocPerNode", into);
 }
 void read_tensorflow(const Object& object, Objects& into) {
-  read_job(object, "tfReplicaSpecs", "enableDynamicWorker successPolicy", into);
+  read_replicas(object, "tfReplicaSpecs", "enableDynamicWorker successPolicy", into);
 }
-void read_xgboost(const Object& object, Objects& into) { read_job(object, "xgbReplicaSpecs", "", into); }
+void read_xgboost(const Object& object, Objects& into) { read_replicas(object, "xgbReplicaSpecs", "", into); }
 void read_paddle(const Object& object, Objects& into) {
-  read_job(object, "paddleReplicaSpecs", "elasticPolicy", into);
+  read_replicas(object, "paddleReplicaSpecs", "elasticPolicy", into);
 }
-void read_jax(const Object& object, Objects& into) { read_job(object, "jaxReplicaSpecs", "", into); }
-void read_mxnet(const Object& object, Objects& into) { read_job(object, "mxReplicaSpecs", "jobMode", into); }
+void read_jax(const Object& object, Objects& into) { read_replicas(object, "jaxReplicaSpecs", "", into); }
+void read_mxnet(const Object& object, Objects& into) {
+  read_replicas(object, "mxReplicaSpecs", "jobMode", into);
+}
 void read_mpi(const Object& object, Objects& into) {
-  read_job(object, "mpiReplicaSpecs",
-           "slotsPerWorker mainContainer mpiImplementation mpiDistribution launcherCreationPolicy "
-           "runLauncherAsWorker sshAuthMountPath",
-           into);
+  read_replicas(object, "mpiReplicaSpecs",
+                "slotsPerWorker mainContainer mpiImplementation mpiDistribution launcherCreationPolicy "
+                "runLauncherAsWorker sshAuthMountPath",
+                into);
 }
 
 }  // namespace

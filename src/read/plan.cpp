@@ -155,7 +155,7 @@ Plan read_fleet(const Field& field) {
   return plan;
 }
 
-RunningCluster read_cluster(const Field& field) {
+RunningCluster read_running_cluster(const Field& field) {
   RunningCluster cluster{any_integer(field["nodes"]), read_money(field["cost_per_hour"]),
                          list_of(field["unpriced_nodes"], text_of)};
   if (field["repacked"]) cluster.repacked = std::make_shared<Plan>(read_fleet(field["repacked"]));
@@ -182,7 +182,7 @@ Plan read_plan(const Source& source) {
 
   Plan plan = read_fleet(root);
   plan.time_limit_hit = root["time_limit_hit"].boolean();
-  if (root["cluster"]) plan.cluster = read_cluster(root["cluster"]);
+  if (root["cluster"]) plan.cluster = read_running_cluster(root["cluster"]);
   plan.karpenter = read_baseline(root["baselines"]["karpenter"]);
   plan.node_per_pod = read_baseline(root["baselines"]["node_per_pod"]);
   plan.basis = read_basis(root);

@@ -51,7 +51,7 @@ ResourceSpec read_resources(const Field& field) {
   return {read_api_quantities(field["requests"]), read_api_quantities(field["limits"])};
 }
 
-std::vector<DeclaredContainer> read_containers(const Field& list, std::string_view unnamed) {
+std::vector<DeclaredContainer> declared_containers(const Field& list, std::string_view unnamed) {
   std::vector<DeclaredContainer> containers;
   for (const Field& item : list.items()) {
     item.note_unknown_keys(container_keys);
@@ -104,8 +104,8 @@ bool crosses_namespaces(const Field& affinity) {
 }
 
 DeclaredPod read_declared(const Field& spec) {
-  DeclaredPod pod{read_containers(spec["containers"].required(), "containers"),
-                  read_containers(spec["initContainers"], "initContainers")};
+  DeclaredPod pod{declared_containers(spec["containers"].required(), "containers"),
+                  declared_containers(spec["initContainers"], "initContainers")};
   default_requests(pod);
   if (const Field resources = spec["resources"]) {
     check_pod_level(resources, container_requests(pod));

@@ -7,7 +7,7 @@
 namespace poolwright {
 namespace {
 
-Presence presence_of(const RuleRole& role) {
+Presence presence_in(const RuleRole& role) {
   return {role.carries ? 1 : 0, role.counted ? 1 : 0, role.carries && role.counted ? 1 : 0};
 }
 
@@ -49,7 +49,7 @@ std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew
                                             std::vector<RuleRole> Cohort::* list) {
   std::map<std::size_t, Presence> found;
   for (const auto& [cohort, pods] : crew) {
-    for (const RuleRole& role : rules.cohorts[cohort].*list) found[role.rule].add(presence_of(role), pods);
+    for (const RuleRole& role : rules.cohorts[cohort].*list) found[role.rule].add(presence_in(role), pods);
   }
   return found;
 }
@@ -114,7 +114,7 @@ void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
   for (const auto& [cohort, pods] : crew) {
     for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
       const std::size_t domain = rules_.domain_rules[role.rule].domains->of_option[option];
-      if (domain != no_domain) counts_[role.rule][domain].add(presence_of(role), pods * count);
+      if (domain != no_domain) counts_[role.rule][domain].add(presence_in(role), pods * count);
     }
   }
 }

@@ -19,7 +19,7 @@ using Counts = std::map<std::size_t, std::int64_t>;  ///< Nodes, by option.
 /// A repacking is a figure to compare with, not an order to place, so it gets less of the time.
 constexpr double repacking_effort = 0.25;
 
-void validate(const PlanOptions& options) {
+void validate_options(const PlanOptions& options) {
   const auto require = [](bool holds, const char* field, const char* remedy) {
     if (holds) return;
     throw InputError(
@@ -67,7 +67,7 @@ Baseline node_per_pod_baseline(const Rules& rules) {
 }  // namespace
 
 Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* control) {
-  validate(options);
+  validate_options(options);
   validate(scenario);
   Monitor monitor(control, options.time_limit_seconds);
   monitor.set_stage("matching pods to nodes");

@@ -8,7 +8,7 @@
 namespace poolwright {
 namespace {
 
-InstanceType machine(const char* name, std::int64_t gpus, std::int64_t dollars) {
+InstanceType gpu_machine(const char* name, std::int64_t gpus, std::int64_t dollars) {
   const Resources size = {{"cpu", gpus * 8000}, {"nvidia.com/gpu", gpus}, {"pods", 100}};
   return {name, {}, size, size, {{Money{dollars * 1'000'000}}}};
 }
@@ -21,7 +21,7 @@ Workload job(const char* name, std::int64_t pods, std::int64_t gpus, std::int32_
 
 /// One GPU costs $2 an hour alone, and $1 on a node of eight.
 Scenario cluster(std::vector<Workload> workloads, Resources limits = {}) {
-  return {.catalog = {.name = "two", .types = {machine("one", 1, 2), machine("eight", 8, 8)}},
+  return {.catalog = {.name = "two", .types = {gpu_machine("one", 1, 2), gpu_machine("eight", 8, 8)}},
           .pools = {{.name = "gpu", .limits = std::move(limits)}},
           .workloads = std::move(workloads)};
 }

@@ -12,7 +12,7 @@ using Nodes = std::vector<RuledWorld::Node>;
 using Mark = RuledWorld::Mark;
 
 /// Returns whether the plan was proven optimal.
-bool check_against_brute_force(const RuledWorld& world, const PlanOptions& options) {
+bool check_against_search(const RuledWorld& world, const PlanOptions& options) {
   const Scenario scenario = world.scenario();
   const Plan found = plan(scenario, options);
   const Nodes nodes = world.nodes_of(found);
@@ -58,7 +58,7 @@ TEST_CASE("each rule is kept at the proven least cost, alone, under limits, and 
       std::set<Feature> features = {static_cast<Feature>(feature)};
       if (seed % 3 == 1) features.insert(Feature::limits);
       if (seed % 3 == 2) features.insert(Feature::existing);
-      CHECK(check_against_brute_force(RuledWorld(feature * 1000 + seed, features), {}));
+      CHECK(check_against_search(RuledWorld(feature * 1000 + seed, features), {}));
     }
   }
 }
@@ -66,7 +66,7 @@ TEST_CASE("each rule is kept at the proven least cost, alone, under limits, and 
 TEST_CASE("rules are kept together at the proven least cost") {
   for (int seed = 0; seed < 400; ++seed) {
     CAPTURE(seed);
-    CHECK(check_against_brute_force(RuledWorld(seed, some_features(seed, 3)), {}));
+    CHECK(check_against_search(RuledWorld(seed, some_features(seed, 3)), {}));
   }
 }
 
@@ -74,9 +74,8 @@ TEST_CASE("a search that is cut short still keeps every rule, and its bound is t
   int proven = 0;
   for (int seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);
-    proven += check_against_brute_force(RuledWorld(seed, some_features(seed, 3)), {.time_limit_seconds = 0})
-                  ? 1
-                  : 0;
+    proven +=
+        check_against_search(RuledWorld(seed, some_features(seed, 3)), {.time_limit_seconds = 0}) ? 1 : 0;
   }
   CHECK(proven < 200);
 }

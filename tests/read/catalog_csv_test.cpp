@@ -25,7 +25,7 @@ std::string csv(std::string_view rows, std::string_view more = "") {
 InstanceType first_type(const std::string& text) { return read_catalog_csv(text, "c.csv").types.at(0); }
 
 /// `code line:column field`.
-std::string refusal(const std::string& text) {
+std::string table_refusal(const std::string& text) {
   try {
     read_catalog_csv(text, "c.csv");
   } catch (const InputError& error) {
@@ -91,50 +91,52 @@ TEST_CASE("an empty price is unknown, and a price of nothing is refused") {
   const InstanceType unpriced = first_type(csv("a,2,8192,29,\nb,2,8192,29,1"));
   CHECK_FALSE(unpriced.offerings.at(0).price_per_hour);
   for (const char* price : {"0", "-0.5", "0.0000001"}) {
-    CHECK(refusal(csv(cat("a,2,8192,29,", price))) == "bad-price 2:13 on_demand_usd_per_hour");
+    CHECK(table_refusal(csv(cat("a,2,8192,29,", price))) == "bad-price 2:13 on_demand_usd_per_hour");
   }
-  CHECK(refusal(csv("a,2,8192,29,")) == "no-prices 1:49 on_demand_usd_per_hour");
+  CHECK(table_refusal(csv("a,2,8192,29,")) == "no-prices 1:49 on_demand_usd_per_hour");
 }
 
 TEST_CASE("a type may be listed twice only with the same values") {
   CHECK(read_catalog_csv(csv("a,2,8192,29,1\na,2.0,8192,29,$1.00"), "c.csv").types.size() == 1);
-  CHECK(refusal(csv("a,2,8192,29,1\na,2,8192,29,2")) == "duplicate-type 3:1 instance_type");
+  CHECK(table_refusal(csv("a,2,8192,29,1\na,2,8192,29,2")) == "duplicate-type 3:1 instance_type");
 }
 
 TEST_CASE("a catalog with no rows, or without a needed column, is refused") {
-  CHECK(refusal("") == "empty-catalog 1:1 ");
-  CHECK(refusal(csv("")) == "empty-catalog 1:1 ");
-  CHECK(refusal("kind: Pod\n") == "missing-column 1:1 instance_type");
-  CHECK(refusal("instance_type,price\na,1") == "missing-column 1:1 on_demand_usd_per_hour");
-  CHECK(refusal("instance_type,on_demand_usd_per_hour,vcpus\na,1,2") == "missing-column 1:1 memory_mib");
-  CHECK(refusal(csv("a,2,8192,29,1,16", ",gpu_memory_gib")) == "unknown-column 1:72 gpu_memory_gib");
+  CHECK(table_refusal("") == "empty-catalog 1:1 ");
+  CHECK(table_refusal(csv("")) == "empty-catalog 1:1 ");
+  CHECK(table_refusal("kind: Pod\n") == "missing-column 1:1 instance_type");
+  CHECK(table_refusal("instance_type,price\na,1") == "missing-column 1:1 on_demand_usd_per_hour");
+  CHECK(table_refusal("instance_type,on_demand_usd_per_hour,vcpus\na,1,2") ==
+        "missing-column 1:1 memory_mib");
+  CHECK(table_refusal(csv("a,2,8192,29,1,16", ",gpu_memory_gib")) == "unknown-column 1:72 gpu_memory_gib");
 }
 
 TEST_CASE("a bad catalog value is refused with its place and column") {
-  CHECK(refusal(csv("a,two,8192,29,1")) == "bad-number 2:3 vcpus");
-  CHECK(refusal(csv("a,,8192,29,1")) == "missing-value 2:3 vcpus");
-  CHECK(refusal(csv("a,2,8192,,1")) == "missing-value 2:10 allocatable_pods");
-  CHECK(refusal(csv(",2,8192,29,1")) == "missing-value 2:1 instance_type");
-  CHECK(refusal(csv("a b,2,8192,29,1")) == "bad-value 2:1 instance_type");
-  CHECK(refusal(csv("a,2,8192,29,1\nTotal,2,8192,29,1")) == "bad-value 3:1 instance_type");
-  CHECK(refusal(csv("a,2,8192,29")) == "ragged-row 2:10 on_demand_usd_per_hour");
-  CHECK(refusal(csv("a,2,8192,29,1,sparc", ",arch")) == "bad-value 2:15 arch");
-  CHECK(refusal(csv("a,2,8192,29,1,2001", ",allocatable_cpu_milli")) ==
+  CHECK(table_refusal(csv("a,two,8192,29,1")) == "bad-number 2:3 vcpus");
+  CHECK(table_refusal(csv("a,,8192,29,1")) == "missing-value 2:3 vcpus");
+  CHECK(table_refusal(csv("a,2,8192,,1")) == "missing-value 2:10 allocatable_pods");
+  CHECK(table_refusal(csv(",2,8192,29,1")) == "missing-value 2:1 instance_type");
+  CHECK(table_refusal(csv("a b,2,8192,29,1")) == "bad-value 2:1 instance_type");
+  CHECK(table_refusal(csv("a,2,8192,29,1\nTotal,2,8192,29,1")) == "bad-value 3:1 instance_type");
+  CHECK(table_refusal(csv("a,2,8192,29")) == "ragged-row 2:10 on_demand_usd_per_hour");
+  CHECK(table_refusal(csv("a,2,8192,29,1,sparc", ",arch")) == "bad-value 2:15 arch");
+  CHECK(table_refusal(csv("a,2,8192,29,1,2001", ",allocatable_cpu_milli")) ==
         "out-of-range 2:15 allocatable_cpu_milli");
 }
 
 TEST_CASE("devices that cannot be turned into a resource are refused, not dropped") {
-  CHECK(refusal(csv("a,2,8192,29,1,1", ",gpu_count")) == "missing-value 2:15 gpu_count");
-  CHECK(refusal(csv("a,2,8192,29,1,t4", ",gpu_name")) == "missing-value 2:15 gpu_name");
-  CHECK(refusal(csv("a,2,8192,29,1,1,nvida", ",gpu_count,gpu_manufacturer")) ==
+  CHECK(table_refusal(csv("a,2,8192,29,1,1", ",gpu_count")) == "missing-value 2:15 gpu_count");
+  CHECK(table_refusal(csv("a,2,8192,29,1,t4", ",gpu_name")) == "missing-value 2:15 gpu_name");
+  CHECK(table_refusal(csv("a,2,8192,29,1,1,nvida", ",gpu_count,gpu_manufacturer")) ==
         "bad-value 2:17 gpu_manufacturer");
-  CHECK(refusal(csv("a,2,8192,29,1,1", ",accelerator_count")) == "missing-value 2:15 accelerator_count");
+  CHECK(table_refusal(csv("a,2,8192,29,1,1", ",accelerator_count")) ==
+        "missing-value 2:15 accelerator_count");
 }
 
 TEST_CASE("a catalog stops at $100,000 an hour and 2^50 bytes") {
-  CHECK(refusal(csv("a,2,1073741824,29,100000")) == "accepted");
-  CHECK(refusal(csv("a,2,1073741825,29,1")) == "out-of-range 2:5 memory_mib");
-  CHECK(refusal(csv("a,2,8192,29,100000.01")) == "out-of-range 2:13 on_demand_usd_per_hour");
+  CHECK(table_refusal(csv("a,2,1073741824,29,100000")) == "accepted");
+  CHECK(table_refusal(csv("a,2,1073741825,29,1")) == "out-of-range 2:5 memory_mib");
+  CHECK(table_refusal(csv("a,2,8192,29,100000.01")) == "out-of-range 2:13 on_demand_usd_per_hour");
 }
 
 TEST_CASE("the published AWS table reads in full, and agrees with the built-in catalog" *

@@ -24,7 +24,7 @@ struct Pod {
   std::string phase = "Running";
   std::string more{};
 };
-std::string pod(const Pod& one) {
+std::string live_pod(const Pod& one) {
   return object("v1", "Pod", cat("name: ", one.name, ", labels: {", one.labels, "}, ", one.owner),
                 cat(spec(one.limits, cat("nodeName: '", one.node, "', ", one.more)),
                     ", status: {phase: ", one.phase, '}'));
@@ -32,9 +32,9 @@ std::string pod(const Pod& one) {
 std::string web(Pod one) {
   one.owner = owned_by("apps/v1", "ReplicaSet", "web-5f");
   one.labels = "pod-template-hash: 5f";
-  return pod(one);
+  return live_pod(one);
 }
-std::string deployment(int replicas) {
+std::string live_deployment(int replicas) {
   return object("apps/v1", "Deployment", "name: web",
                 cat("spec: {replicas: ", replicas, ", ", pod_template(), '}'));
 }
@@ -78,25 +78,25 @@ TEST_CASE("a pod and its owners count once, with or without the ReplicaSet betwe
   const std::string set =
       object("apps/v1", "ReplicaSet", cat("name: web-5f, ", owned_by("apps/v1", "Deployment", "web")),
              cat("spec: {replicas: 5, ", pod_template(), '}'));
-  CHECK(state(pods + set + deployment(5)) == "web 5 n1:2 waiting:1 finished:1");
-  CHECK(state(pods + deployment(5)) == "web 5 n1:2 waiting:1 finished:1");
+  CHECK(state(pods + set + live_deployment(5)) == "web 5 n1:2 waiting:1 finished:1");
+  CHECK(state(pods + live_deployment(5)) == "web 5 n1:2 waiting:1 finished:1");
   CHECK(state(pods + set) == "web-5f 5 n1:2 waiting:1 finished:1");
-  CHECK(state(pods + deployment(1)) == "web 3 n1:2 waiting:1 finished:1");
+  CHECK(state(pods + live_deployment(1)) == "web 3 n1:2 waiting:1 finished:1");
   CHECK(state(pods) == "web 3 n1:2 waiting:1 finished:1");
-  CHECK(notes(pods + set + deployment(5)) == "none");
+  CHECK(notes(pods + set + live_deployment(5)) == "none");
 }
 
 TEST_CASE("a pod in a manifest is yet to be created, and one in a dump is not") {
   CHECK(state(object("v1", "Pod", "name: a, creationTimestamp: null", spec() + ", status: {}")) == "a 1");
-  CHECK(state(pod({.name = "a", .node = "", .phase = "Pending"})) == "a 1 waiting:1");
+  CHECK(state(live_pod({.name = "a", .node = "", .phase = "Pending"})) == "a 1 waiting:1");
 }
 
 TEST_CASE("pods whose requests differ from their template's keep their own") {
   const std::string larger =
       node("n1") + web({.name = "a", .limits = "cpu: 2"}) + web({.name = "b", .limits = "cpu: 2"});
-  CHECK(state(larger + web({"c"}) + deployment(4)) == "web 2 n1:1, web/live 2 n1:2");
-  CHECK(state(larger + deployment(2)) == "web 2 n1:2");
-  CHECK(read_text(larger + deployment(2)).workloads.at(0).pod.requests.at("cpu") == 2000);
+  CHECK(state(larger + web({"c"}) + live_deployment(4)) == "web 2 n1:1, web/live 2 n1:2");
+  CHECK(state(larger + live_deployment(2)) == "web 2 n1:2");
+  CHECK(read_text(larger + live_deployment(2)).workloads.at(0).pod.requests.at("cpu") == 2000);
   CHECK(state(larger + web({"c"})) == "web 2 n1:2, web/live-2 1 n1:1");
 }
 
@@ -131,7 +131,7 @@ TEST_CASE("an edited job's old pods are no part of its gang") {
                   cat("spec: {pytorchReplicaSpecs: {Worker: {replicas: 2, ", pod_template(limits), "}}}"));
   };
   const std::string text = node("n1") + job("name: x, uid: u", "cpu: 1") +
-                           pod({"w", owned_by("kubeflow.org/v1", "PyTorchJob", "x")}) +
+                           live_pod({"w", owned_by("kubeflow.org/v1", "PyTorchJob", "x")}) +
                            job("name: x", "cpu: 2");
   CHECK(state(text) == "x 2, x/live 1 n1:1");
   CHECK(gangs(text) == "default/x: 1 workload, implied");
@@ -154,18 +154,18 @@ TEST_CASE("a pod with no node keeps its own rules, if they are narrower than its
   const auto waiting = [](const char* more) {
     return web({.name = "a", .node = "", .phase = "Pending", .more = more});
   };
-  const std::string selecting = waiting("nodeSelector: {a: b}") + deployment(2);
+  const std::string selecting = waiting("nodeSelector: {a: b}") + live_deployment(2);
   CHECK(state(selecting) == "web 1, web/live 1 waiting:1");
   CHECK(read_text(selecting).workloads.at(1).pod.node_selector == Labels{{"a", "b"}});
   const char* const affinity =
       "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
       "[{matchExpressions: [{key: a, operator: Exists}]}]}}}";
-  CHECK(state(waiting(affinity) + deployment(2)) == "web 1, web/live 1 waiting:1");
+  CHECK(state(waiting(affinity) + live_deployment(2)) == "web 1, web/live 1 waiting:1");
   CHECK(state(waiting(affinity) + defined("name: web", "cpu: 1", affinity)) == "web 2 waiting:1");
   const char* const toleration = "tolerations: [{key: k, operator: Exists}]";
   CHECK(state(waiting("") + defined("name: web", "cpu: 1", toleration)) == "web 1, web/live 1 waiting:1");
-  CHECK(state(waiting(toleration) + deployment(2)) == "web 2 waiting:1");
-  CHECK(state(node("n1") + web({.name = "a", .more = "nodeSelector: {a: b}"}) + deployment(2)) ==
+  CHECK(state(waiting(toleration) + live_deployment(2)) == "web 2 waiting:1");
+  CHECK(state(node("n1") + web({.name = "a", .more = "nodeSelector: {a: b}"}) + live_deployment(2)) ==
         "web 2 n1:1");
 }
 
@@ -188,8 +188,9 @@ TEST_CASE("pods find their role by label, and stay in its gang") {
                                  cat("spec: {pytorchReplicaSpecs: {Master: {", pod_template(),
                                      "}, Worker: {replicas: 3, ", pod_template(), "}}}"));
   const std::string owner = owned_by("kubeflow.org/v1", "PyTorchJob", "x");
-  const std::string pods = node("n1") + pod({"m", owner, "training.kubeflow.org/replica-type: master"}) +
-                           pod({"w", owner, "training.kubeflow.org/replica-type: worker", "n1", "cpu: 2"});
+  const std::string pods =
+      node("n1") + live_pod({"m", owner, "training.kubeflow.org/replica-type: master"}) +
+      live_pod({"w", owner, "training.kubeflow.org/replica-type: worker", "n1", "cpu: 2"});
   CHECK(state(job + pods) == "x/master 1 n1:1, x/worker 2, x/worker/live 1 n1:1");
   CHECK(gangs(job + pods) == "default/x: 3 workloads, implied");
   CHECK(state(pods) == "x/master 1 n1:1, x/worker 1 n1:1");
@@ -204,24 +205,25 @@ TEST_CASE("owners are followed through Jobs, JobSets, Ray clusters and StatefulS
       object("trainer.kubeflow.org/v1alpha1", "TrainJob", "name: t", "spec: {runtimeRef: {name: absent}}") +
       object("jobset.x-k8s.io/v1alpha2", "JobSet",
              cat("name: t, ", owned_by("trainer.kubeflow.org/v1alpha1", "TrainJob", "t")), jobs) +
-      pod({"p", owned_by("batch/v1", "Job", "t-node-0"), "jobset.sigs.k8s.io/jobset-name: t"});
+      live_pod({"p", owned_by("batch/v1", "Job", "t-node-0"), "jobset.sigs.k8s.io/jobset-name: t"});
   CHECK(state(trained) == "t 2 n1:1");
   CHECK(notes(trained) == "none");
 
   const std::string job = cat("spec: {", pod_template(), '}');
   CHECK(state(node("n1") + object("batch/v1", "CronJob", "name: c", cat("spec: {jobTemplate: {", job, "}}")) +
               object("batch/v1", "Job", cat("name: manual, ", owned_by("batch/v1", "CronJob", "c")), job) +
-              pod({"p", owned_by("batch/v1", "Job", "manual")}) +
-              pod({.name = "q", .owner = owned_by("batch/v1", "Job", "c-29000000"), .phase = "Succeeded"})) ==
+              live_pod({"p", owned_by("batch/v1", "Job", "manual")}) +
+              live_pod(
+                  {.name = "q", .owner = owned_by("batch/v1", "Job", "c-29000000"), .phase = "Succeeded"})) ==
         "c 1 n1:1 finished:1");
 
-  CHECK(
-      state(node("n1") +
-            object("ray.io/v1", "RayJob", "name: r",
-                   cat("spec: {rayClusterSpec: {headGroupSpec: {", pod_template(), "}}}")) +
-            pod({"h", owned_by("ray.io/v1", "RayCluster", "r-raycluster-abcde"), "ray.io/node-type: head"}) +
-            pod({"s", owned_by("batch/v1", "Job", "r"), "", "n1", "cpu: 500m, memory: 200Mi"})) ==
-      "r/head 1 n1:1, r/submitter 1 n1:1");
+  CHECK(state(node("n1") +
+              object("ray.io/v1", "RayJob", "name: r",
+                     cat("spec: {rayClusterSpec: {headGroupSpec: {", pod_template(), "}}}")) +
+              live_pod({"h", owned_by("ray.io/v1", "RayCluster", "r-raycluster-abcde"),
+                        "ray.io/node-type: head"}) +
+              live_pod({"s", owned_by("batch/v1", "Job", "r"), "", "n1", "cpu: 500m, memory: 200Mi"})) ==
+        "r/head 1 n1:1, r/submitter 1 n1:1");
 
   const std::string label = "leaderworkerset.sigs.k8s.io/name: l";
   CHECK(state(node("n1") +
@@ -229,8 +231,8 @@ TEST_CASE("owners are followed through Jobs, JobSets, Ray clusters and StatefulS
                      cat("spec: {leaderWorkerTemplate: {size: 2, workerTemplate: {", spec(), "}}}")) +
               object("apps/v1", "StatefulSet",
                      cat("name: l-0, labels: {", label, "}, ", owned_by("v1", "Pod", "l-0")), job) +
-              pod({"l-0", owned_by("apps/v1", "StatefulSet", "l"), label}) +
-              pod({"l-0-1", owned_by("apps/v1", "StatefulSet", "l-0"), label})) == "l 2 n1:2");
+              live_pod({"l-0", owned_by("apps/v1", "StatefulSet", "l"), label}) +
+              live_pod({"l-0-1", owned_by("apps/v1", "StatefulSet", "l-0"), label})) == "l 2 n1:2");
 }
 
 TEST_CASE("an owner that does not make an object's pods hides none of them") {
@@ -239,13 +241,13 @@ TEST_CASE("an owner that does not make an object's pods hides none of them") {
               object("batch/v1", "Job", cat("name: b, ", owned_by("batch/v1", "Job", "a")), job)) ==
         "a 1, b 1");
   const std::string driver = owned_by("v1", "Pod", "d");
-  CHECK(state(node("n1") + pod({"d"}) + pod({"e1", driver, "id: 1"}) + pod({"e2", driver, "id: 2"})) ==
-        "d 1 n1:1, d/owned 2 n1:2");
+  CHECK(state(node("n1") + live_pod({"d"}) + live_pod({"e1", driver, "id: 1"}) +
+              live_pod({"e2", driver, "id: 2"})) == "d 1 n1:1, d/owned 2 n1:2");
 }
 
 TEST_CASE("the pods of DaemonSets and static pods are their node's overhead") {
   const auto daemon = [](const std::string& host) {
-    return pod(
+    return live_pod(
         {.name = "d-" + host,
          .owner = owned_by("apps/v1", "DaemonSet", "d"),
          .node = host,
@@ -255,7 +257,7 @@ TEST_CASE("the pods of DaemonSets and static pods are their node's overhead") {
              "[{matchFields: [{key: metadata.name, operator: In, values: [",
              host, "]}]}]}}}")});
   };
-  const std::string text = node("n1") + daemon("n1") + pod({"proxy", owned_by("v1", "Node", "n1")}) +
+  const std::string text = node("n1") + daemon("n1") + live_pod({"proxy", owned_by("v1", "Node", "n1")}) +
                            node("tainted", "taints: [{key: k, effect: NoSchedule}]");
   const Scenario scenario = read_text(text);
   CHECK(scenario.workloads.empty());

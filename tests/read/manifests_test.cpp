@@ -12,34 +12,34 @@ namespace {
 namespace fs = std::filesystem;
 
 /// One line, so that the nth object of a text is on line n.
-std::string object(const char* version, const char* kind, const std::string& rest,
-                   const char* metadata = "name: x") {
+std::string manifest(const char* version, const char* kind, const std::string& rest,
+                     const char* metadata = "name: x") {
   return cat("--- {apiVersion: ", version, ", kind: ", kind, ", metadata: {", metadata, "}, ", rest, "}\n");
 }
 std::string pod(const std::string& spec = "", const char* metadata = "name: x") {
-  return object("v1", "Pod", cat("spec: {containers: [{name: c}], ", spec, '}'), metadata);
+  return manifest("v1", "Pod", cat("spec: {containers: [{name: c}], ", spec, '}'), metadata);
 }
 std::string asking(const char* resources) { return pod(cat("containers: [{resources: {", resources, "}}]")); }
 std::string controller(const char* kind, const std::string& spec = "", const char* status = "",
                        const char* metadata = "name: x") {
-  return object(
+  return manifest(
       std::string_view(kind) == "Job" ? "batch/v1" : "apps/v1", kind,
       cat("spec: {template: {spec: {containers: [{name: c}]}}, ", spec, "}, status: {", status, '}'),
       metadata);
 }
 std::string pool(const std::string& node, const char* spec = "") {
-  return object("karpenter.sh/v1", "NodePool", cat("spec: {template: {spec: {", node, "}}, ", spec, '}'));
+  return manifest("karpenter.sh/v1", "NodePool", cat("spec: {template: {spec: {", node, "}}, ", spec, '}'));
 }
 std::string pool_with_class(const std::string& spec) {
   return pool("nodeClassRef: {kind: EC2NodeClass, name: x}") +
-         object("karpenter.k8s.aws/v1", "EC2NodeClass", cat("spec: {", spec, '}'));
+         manifest("karpenter.k8s.aws/v1", "EC2NodeClass", cat("spec: {", spec, '}'));
 }
 
 std::int64_t replicas(const std::string& text) { return read_text(text).workloads.at(0).replicas; }
 NodeClass node_class(const std::string& spec) {
   return read_text(pool_with_class(spec)).pools.at(0).node_class;
 }
-std::string refusal(const std::string& text) {
+std::string read_refusal(const std::string& text) {
   return refusal_of([&] { read_text(text); });
 }
 std::string remedy(const std::string& text) {
@@ -54,7 +54,7 @@ std::string names(const Scenario& scenario) {
 }
 
 /// The field of each note, or its object where the whole of one is left out.
-std::string notes(const std::string& text) {
+std::string noted(const std::string& text) {
   std::vector<std::string> found;
   for (const NotModelled& note : read_text(text).not_modelled)
     found.push_back(note.field.empty() ? note.object : note.field);
@@ -125,7 +125,7 @@ TEST_CASE("replicas default to one, a finished pod has none, and a DaemonSet is 
   CHECK(replicas(controller("Deployment")) == 1);
   CHECK(replicas(controller("Deployment", "replicas: 0")) == 0);
   CHECK(replicas(controller("StatefulSet", "replicas: 010")) == 8);
-  CHECK(replicas(object("v1", "Pod", "spec: {containers: [{name: c}]}, status: {phase: Succeeded}")) == 0);
+  CHECK(replicas(manifest("v1", "Pod", "spec: {containers: [{name: c}]}, status: {phase: Succeeded}")) == 0);
   const Scenario scenario = read_text(controller("DaemonSet"));
   CHECK(scenario.workloads.empty());
   CHECK(scenario.daemon_sets.at(0).name == "default/x");
@@ -143,7 +143,7 @@ TEST_CASE("a Job runs the lesser of its parallelism and its remaining completion
 
 TEST_CASE("a suspended Job has no pods, unless Kueue will start it") {
   CHECK(replicas(controller("Job", "suspend: true")) == 0);
-  CHECK(notes(controller("Job", "suspend: true")) == "spec.suspend");
+  CHECK(noted(controller("Job", "suspend: true")) == "spec.suspend");
   CHECK(replicas(controller("Job", "suspend: true", "", "name: x, labels: {kueue.x-k8s.io/queue-name: q}")) ==
         1);
 }
@@ -154,7 +154,7 @@ TEST_CASE("lists are unpacked, and a typed one gives its items their kind") {
   CHECK(names(read_text(cat(R"({"apiVersion": "v1", "kind": "PodList", "items": [{)", item, "]}"))) ==
         "default/a");
   CHECK(names(read_text(cat(R"([{"kind": "Pod", )", item, ']'))) == "default/a");
-  CHECK(notes("{kind: List, items: []}") == "none");
+  CHECK(noted("{kind: List, items: []}") == "none");
 }
 
 TEST_CASE("namesakes of different kinds are told apart, and a redefinition replaces the original") {
@@ -214,7 +214,7 @@ TEST_CASE("a NodePool's requirements, taints, limits and weight are read") {
   CHECK(to_string(read.taints[0]) == "t=v:NoExecute");
   CHECK(read.limits == Resources{{"cpu", 1500}, {"memory", gib}, {gpu, 2}, {"nodes", 3}});
   CHECK(read.weight == 7);
-  CHECK(notes(text) == "none");
+  CHECK(noted(text) == "none");
 }
 
 TEST_CASE("an EC2NodeClass gives its pools their kubelet settings") {
@@ -247,14 +247,14 @@ TEST_CASE("the disk is the root volume, else the AMI family's data device") {
 }
 
 TEST_CASE("a kind that could change the answer is listed, and one that cannot is passed over") {
-  CHECK(notes(object("argoproj.io/v1alpha1", "Workflow", "spec: {}")) == R"(Workflow "x")");
-  CHECK(notes(object("example.com/v1", "Job", "spec: {}")) == R"(Job "x")");
-  CHECK(notes(object("karpenter.sh/v2", "NodePool", "spec: {}")) == R"(NodePool "x")");
-  CHECK(notes(object("serving.knative.dev/v1", "Service", "spec: {}")) == R"(Service "x")");
-  CHECK(notes(object("v1", "ConfigMap",
-                     "data: {any: 'sharing: {timeSlicing: {resources: [{replicas: 4}]}}'}")) ==
+  CHECK(noted(manifest("argoproj.io/v1alpha1", "Workflow", "spec: {}")) == R"(Workflow "x")");
+  CHECK(noted(manifest("example.com/v1", "Job", "spec: {}")) == R"(Job "x")");
+  CHECK(noted(manifest("karpenter.sh/v2", "NodePool", "spec: {}")) == R"(NodePool "x")");
+  CHECK(noted(manifest("serving.knative.dev/v1", "Service", "spec: {}")) == R"(Service "x")");
+  CHECK(noted(manifest("v1", "ConfigMap",
+                       "data: {any: 'sharing: {timeSlicing: {resources: [{replicas: 4}]}}'}")) ==
         R"(ConfigMap "x")");
-  CHECK(notes(object("v1", "Service", "spec: {}") + object("v1", "ConfigMap", "data: {a: b}")) == "none");
+  CHECK(noted(manifest("v1", "Service", "spec: {}") + manifest("v1", "ConfigMap", "data: {a: b}")) == "none");
 }
 
 TEST_CASE("a field that could change the answer is listed") {
@@ -267,14 +267,14 @@ TEST_CASE("a field that could change the answer is listed") {
       {pool("", "replicas: 2"), "spec.replicas"},
       {pool_with_class("amiFamily: Windows2022"), "spec.amiFamily"},
       {pool_with_class("userData: x"), "spec.userData"}};
-  for (const auto& one : cases) CHECK(notes(one.first) == one.second);
+  for (const auto& one : cases) CHECK(noted(one.first) == one.second);
 }
 
 TEST_CASE("a field that is empty or at its default is not listed") {
-  CHECK(notes(pod(
+  CHECK(noted(pod(
             "affinity: {podAffinity: {}}, topologySpreadConstraints: [], schedulerName: default-scheduler, "
             "priorityClassName: high, priority: 9, containers: [{ports: [{hostPort: 0}]}]")) == "none");
-  CHECK(notes(controller("StatefulSet", "replicas: 0, volumeClaimTemplates: [{spec: {}}]")) == "none");
+  CHECK(noted(controller("StatefulSet", "replicas: 0, volumeClaimTemplates: [{spec: {}}]")) == "none");
 }
 
 TEST_CASE("a misspelt or misplaced key is listed, at every level that is read") {
@@ -291,7 +291,7 @@ TEST_CASE("a misspelt or misplaced key is listed, at every level that is read") 
       {pool_with_class("blockDeviceMapping: []"), "spec.blockDeviceMapping"},
       {pool_with_class("blockDeviceMappings: [{volumeSize: 9Gi}]"), "spec.blockDeviceMappings[0].volumeSize"},
       {pool_with_class("kubelet: {evictionHard: {memory: 1Gi}}"), "spec.kubelet.evictionHard.memory"}};
-  for (const auto& one : cases) CHECK(notes(one.first) == one.second);
+  for (const auto& one : cases) CHECK(noted(one.first) == one.second);
   CHECK(read_text(pod("nodeselector: {a: b}"))
             .not_modelled.at(0)
             .message.ends_with(R"(did you mean "nodeSelector"?)"));
@@ -321,9 +321,9 @@ TEST_CASE("what a cluster would refuse is refused") {
       {controller("Deployment", "replicas: 1.5"), "bad-type 1 spec.replicas"},
       {controller("Job", "parallelism: 2000000"), "bad-value 1 spec.parallelism"},
       {controller("Job", "template: null"), "missing-field 1 spec.template"},
-      {object("batch/v1", "job", "spec: {}"), "bad-value 1 kind"},
-      {object("batch/v1", "Job;", "spec: {}"), "bad-value 1 kind"},
-      {object("Batch/v1", "Job", "spec: {}"), "bad-value 1 apiVersion"},
+      {manifest("batch/v1", "job", "spec: {}"), "bad-value 1 kind"},
+      {manifest("batch/v1", "Job;", "spec: {}"), "bad-value 1 kind"},
+      {manifest("Batch/v1", "Job", "spec: {}"), "bad-value 1 apiVersion"},
       {pod("containers: {name: c}"), "bad-type 1 spec.containers"},
       {pod("tolerations: [{value: v}]"), "missing-field 1 spec.tolerations[0].key"},
       {pod("resources: {limits: {a.io/b: 1}}"), "bad-resource 1 spec.resources.limits.a.io/b"},
@@ -338,7 +338,7 @@ TEST_CASE("what a cluster would refuse is refused") {
        cat("bad-label", requirement, "key")},
       {pool_with_class("blockDeviceMappings: [{ebs: {volumeSize: 100}}]"),
        "bad-value 2 spec.blockDeviceMappings[0].ebs.volumeSize"}};
-  for (const auto& one : cases) CHECK(refusal(one.first) == one.second);
+  for (const auto& one : cases) CHECK(read_refusal(one.first) == one.second);
 }
 
 TEST_CASE("a near miss is told what to write") {
@@ -349,15 +349,15 @@ TEST_CASE("a near miss is told what to write") {
 }
 
 TEST_CASE("a placeholder is refused only where its value matters") {
-  CHECK(refusal(controller("Deployment", "replicas: {{ .Values.n }}")) ==
+  CHECK(read_refusal(controller("Deployment", "replicas: {{ .Values.n }}")) ==
         "unexpanded-template 1 spec.replicas");
-  CHECK(refusal(pod("nodeSelector: {a: '${TYPE}'}")) == "unexpanded-template 1 spec.nodeSelector.a");
-  CHECK(refusal(pod("containers: [{image: '${IMAGE}', args: ['{{ x }}']}]")) == "accepted");
+  CHECK(read_refusal(pod("nodeSelector: {a: '${TYPE}'}")) == "unexpanded-template 1 spec.nodeSelector.a");
+  CHECK(read_refusal(pod("containers: [{image: '${IMAGE}', args: ['{{ x }}']}]")) == "accepted");
 }
 
 TEST_CASE("one run reports the fault of each object, up to 20") {
   const std::string nameless = pod("", "");
-  CHECK(refusal(nameless + nameless + controller("Job", "parallelism: -1")) ==
+  CHECK(read_refusal(nameless + nameless + controller("Job", "parallelism: -1")) ==
         "missing-field 1 metadata.name, missing-field 2 metadata.name, bad-value 3 spec.parallelism");
   std::string many;
   for (int i = 0; i < 30; ++i) many += nameless;

@@ -15,7 +15,7 @@ std::string repelling(std::string_view term) {
       "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k, ", term,
       "}]}}");
 }
-PodSpec pod(const std::string& text) { return read_text(text).workloads.at(0).pod; }
+PodSpec pod_in(const std::string& text) { return read_text(text).workloads.at(0).pod; }
 
 TEST_CASE("required pod affinity and spread are read, and preferences pass without a note") {
   const std::string text = deployment(
@@ -26,7 +26,7 @@ TEST_CASE("required pod affinity and spread are read, and preferences pass witho
       "topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway}, "
       "{maxSkew: 2, minDomains: 3, topologyKey: b, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, "
       "matchLabelKeys: [app, absent], nodeAffinityPolicy: Ignore, nodeTaintsPolicy: Honor}]");
-  const PodSpec read = pod(text);
+  const PodSpec read = pod_in(text);
   CHECK(read.pod_affinity.at(0).topology_key == "rack");
   CHECK(written(read.pod_affinity.at(0).selector) == "v In [2] and t NotIn [b]");
   CHECK_FALSE(read.pod_affinity.at(0).namespaces.has_value());
@@ -40,9 +40,9 @@ TEST_CASE("required pod affinity and spread are read, and preferences pass witho
 }
 
 TEST_CASE("an empty selector picks every pod, and an absent one none") {
-  const PodSpec all = pod(deployment(repelling("labelSelector: {}")));
+  const PodSpec all = pod_in(deployment(repelling("labelSelector: {}")));
   CHECK(selects(all.pod_anti_affinity.at(0), all, all));
-  const PodSpec none = pod(deployment(repelling("")));
+  const PodSpec none = pod_in(deployment(repelling("")));
   CHECK_FALSE(selects(none.pod_anti_affinity.at(0), none, none));
   CHECK(notes(deployment(repelling(""))).ends_with("Execution[0]"));
 }
@@ -54,7 +54,7 @@ TEST_CASE("a key that the controller fills in means the workload's own pods") {
   const PodSpec& first = scenario.workloads.at(0).pod;
   CHECK(selects(first.pod_anti_affinity.at(0), first, first));
   CHECK_FALSE(selects(first.pod_anti_affinity.at(0), first, scenario.workloads.at(1).pod));
-  CHECK(written(pod(deployment(repelling("labelSelector: {}, mismatchLabelKeys: [app]")))
+  CHECK(written(pod_in(deployment(repelling("labelSelector: {}, mismatchLabelKeys: [app]")))
                     .pod_anti_affinity.at(0)
                     .selector) == "app NotIn [a]");
   CHECK(notes(deployment(repelling("labelSelector: {}, matchLabelKeys: [apps.kubernetes.io/pod-index]")))
@@ -67,7 +67,7 @@ TEST_CASE("a term's namespaces are those listed and those selected") {
            object("v1", "Namespace", "name: ml, labels: {team: ml}") + object("v1", "Namespace", "name: ml");
   };
   const auto scope = [&](const char* fields) {
-    return written(pod(text(fields)).pod_anti_affinity.at(0).namespaces.value());
+    return written(pod_in(text(fields)).pod_anti_affinity.at(0).namespaces.value());
   };
   CHECK(scope("namespaces: [b, a]") == "kubernetes.io/metadata.name In [a, b]");
   CHECK(scope("namespaces: [a], namespaceSelector: {}").empty());
@@ -80,7 +80,7 @@ TEST_CASE("a term's namespaces are those listed and those selected") {
 TEST_CASE("host ports are those of containers and sidecars, and every port on the host's network") {
   const auto ports = [](const char* more) {
     std::string found;
-    for (const HostPort& port : pod(deployment(more)).host_ports)
+    for (const HostPort& port : pod_in(deployment(more)).host_ports)
       found += cat(port.address, ':', port.port, '/', port.protocol, ' ');
     return found;
   };
@@ -92,7 +92,7 @@ TEST_CASE("host ports are those of containers and sidecars, and every port on th
 }
 
 TEST_CASE("images, scratch space and bars on eviction are read") {
-  const PodSpec read = pod(deployment(
+  const PodSpec read = pod_in(deployment(
       "containers: [{image: a}, {image: a}], initContainers: [{image: b}], volumes: [{emptyDir: {sizeLimit: "
       "2Gi}}, "
       "{emptyDir: {sizeLimit: 1Gi}}, {emptyDir: {medium: Memory, sizeLimit: 9Gi}}, {emptyDir: {}}]"));
@@ -101,15 +101,15 @@ TEST_CASE("images, scratch space and bars on eviction are read") {
   CHECK_FALSE(read.do_not_disrupt);
   for (const char* mark : {"karpenter.sh/do-not-disrupt: true", "karpenter.sh/do-not-evict: 'true'",
                            "cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'"}) {
-    CHECK(pod(deployment("", cat("annotations: {", mark, '}'))).do_not_disrupt);
+    CHECK(pod_in(deployment("", cat("annotations: {", mark, '}'))).do_not_disrupt);
   }
 }
 
 TEST_CASE("nodeName in a template selects that node's host name") {
   const std::string node = object("v1", "Node", "name: n1, labels: {kubernetes.io/hostname: host}",
                                   "status: {capacity: {pods: 9}}");
-  CHECK(pod(deployment("nodeName: n1")).node_selector.at("kubernetes.io/hostname") == "n1");
-  CHECK(pod(deployment("nodeName: n1") + node).node_selector.at("kubernetes.io/hostname") == "host");
+  CHECK(pod_in(deployment("nodeName: n1")).node_selector.at("kubernetes.io/hostname") == "n1");
+  CHECK(pod_in(deployment("nodeName: n1") + node).node_selector.at("kubernetes.io/hostname") == "host");
 }
 
 TEST_CASE("rules that a cluster would refuse are refused") {
@@ -131,7 +131,7 @@ TEST_CASE("a placeholder that is not even YAML stops the read only where it matt
         "[--a, ${B}]\n  ",
         line, "\n  os: {}\n");
   };
-  CHECK(pod(text("")).images.at(0) == "{{ .repo }}:{{ .tag }}");
+  CHECK(pod_in(text("")).images.at(0) == "{{ .repo }}:{{ .tag }}");
   CHECK(refusal(text("priority: {{ .a }}0")) == "unexpanded-template 7 spec.priority");
   CHECK(refusal(text("{{- if .a }}")) == "unexpanded-template 7");
   CHECK(refusal(text("${MORE}")) == "unexpanded-template 7");
