@@ -66,7 +66,9 @@ def test_every_pod_of_a_repacking_binds(cluster: Cluster, catalog: Path, seed: i
 @pytest.mark.parametrize("seed", SEEDS)
 def test_plan_keeps_the_rules_that_no_scheduler_checks(catalog: Path, seed: int) -> None:
     world, plan = scenario(seed), planned(catalog, seed)
-    assert plan.not_modelled == ()
+    for note in plan.not_modelled:
+        assert "pods wait for each other" in note.message
+        assert note.object in under_several_zone_spreads(world)
     assert poolwright.verify(plan, world.manifests(), catalog=catalog).faults == ()
     for layout in layouts(world, plan):
         assert_gangs_are_whole(world, layout)
@@ -74,6 +76,28 @@ def test_plan_keeps_the_rules_that_no_scheduler_checks(catalog: Path, seed: int)
         placed = {one.name: len(layout.hosts_of(one)) for one in world.workloads}
         if placed.get("idle"):
             assert placed["urgent"] == next(one.replicas for one in world.workloads if one.name == "urgent")
+
+
+def under_several_zone_spreads(world: World) -> set[str]:
+    """The workloads whose pods may hold each other up: they carry one spread, and meet two or more."""
+    spreads = [
+        (owner, rule["labelSelector"]["matchLabels"].items())
+        for owner in world.workloads
+        for rule in owner.spec.get("topologySpreadConstraints", [])
+        if rule["topologyKey"] == ZONE
+    ]
+    found = set()
+    for one in world.workloads:
+        labels = one.pod(one.name)["metadata"]["labels"].items()
+        carried = {k for k, (owner, _) in enumerate(spreads) if owner is one}
+        counted = {
+            k
+            for k, (owner, selector) in enumerate(spreads)
+            if owner.namespace == one.namespace and selector <= labels
+        }
+        if carried and counted and len(carried | counted) > 1:
+            found.add(f'{one.kind} "{one.key}"')
+    return found
 
 
 def assert_gangs_are_whole(world: World, layout: Layout) -> None:
