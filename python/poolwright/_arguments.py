@@ -1,11 +1,11 @@
 """The command line's verbs and options."""
 
 import argparse
-import contextlib
-import math
 from collections.abc import Sequence
 
 from . import __version__
+from ._argument_types import finite, request, words
+from ._autoscaling_arguments import AUTOSCALING_FLAGS, add_decide, add_simulate, add_table
 
 _VERBS = {
     "plan": "choose the cheapest nodes for the pods, and compare them with Karpenter's",
@@ -20,53 +20,19 @@ SELECT_OPTIONS = [
     "workload", "cpu", "memory", "gpus", "resources", "replicas", "pool", "gpu_models", "gpus_per_node",
     "gpu_memory_gb", "arch", "network_gbps", "efa", "capacity_types",
 ]  # fmt: skip
-TABLE_OPTIONS = ["columns", "cpu_per_gpu", "memory_per_gpu", "gpus_per_pod"]
-CONDITIONS = ["boot", "device_plugin", "pull", "checkpoint", "upgrade_every"]
-MISHAPS = ["spot_interruptions_per_hour", "node_failures_per_hour"]
-_AUTOSCALERS = "karpenter, cluster-autoscaler, gke or poolwright (default: the one that the pools are for)"
 
 #: By the library's name for each option.
 FLAGS = {
-    **{name: "--" + name.replace("_", "-") for name in (*SELECT_OPTIONS, *TABLE_OPTIONS, *CONDITIONS)},
-    **{f"{name}_seconds": "--" + name.replace("_", "-") for name in (*CONDITIONS, "until", "now")},
-    **{name: f"--{name}" for name in ("autoscaler", "now", "seed", "seeds", "state", "until", "versus")},
+    **{name: "--" + name.replace("_", "-") for name in SELECT_OPTIONS},
+    **AUTOSCALING_FLAGS,
     **{name: f"--{name}" for name in ("catalog", "effort", "explain", "ignore", "region", "threads")},
     "capacity_types": "--capacity-type",
-    "columns": "--column",
     "gpu_memory_gb": "--gpu-memory",
     "gpu_models": "--gpu-model",
     "instance_type": "--instance-type",
-    "node_failures_per_hour": "--node-failures",
-    "out_of_stock": "--out-of-stock",
     "resources": "--resource",
-    "spot_interruptions_per_hour": "--spot-interruptions",
     "time_limit_seconds": "--time-limit",
 }
-
-
-def _finite(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if math.isfinite(float(text)):
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number")
-
-
-def _words(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",")]
-
-
-def _request(text: str) -> tuple[str, str]:
-    name, _, amount = text.partition("=")
-    if not name or not amount:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=AMOUNT, such as vpc.amazonaws.com/efa=4")
-    return name, amount
-
-
-def _column(text: str) -> tuple[str, str]:
-    name, equals, theirs = text.partition("=")
-    if not name or not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=THEIRS, such as submit=start_time")
-    return name, theirs
 
 
 def _add_common(verb: argparse.ArgumentParser, name: str) -> None:
@@ -99,20 +65,20 @@ def _add_select(verb: argparse.ArgumentParser) -> None:
     add("--cpu", metavar="N")
     add("--memory", metavar="SIZE", help="such as 13Gi")
     add("--gpus", metavar="[MODEL:]N", help="such as 1, A100:8 or TPU-v5e:4")
-    add("--resource", dest="resources", type=_request, action="append", default=[], metavar="NAME=AMOUNT")
+    add("--resource", dest="resources", type=request, action="append", default=[], metavar="NAME=AMOUNT")
     add("--replicas", type=int, metavar="N", help="default: the workload's, or as many as fill each node")
     add = verb.add_argument_group("the nodes").add_argument
     add("--pool", metavar="NAME", help="only what this pool can launch")
-    add("--gpu-model", dest="gpu_models", type=_words, action="extend", default=[], metavar="MODEL,...")
+    add("--gpu-model", dest="gpu_models", type=words, action="extend", default=[], metavar="MODEL,...")
     add("--gpus-per-node", type=int, metavar="N")
     add("--gpu-memory", dest="gpu_memory_gb", metavar="GB", help="at least this on each GPU")
     add("--arch", metavar="amd64|arm64")
-    add("--network-gbps", type=_finite, metavar="N", help="at least this bandwidth")
+    add("--network-gbps", type=finite, metavar="N", help="at least this bandwidth")
     add("--efa", action="store_true", help="only types with an Elastic Fabric Adapter")
     add(
         "--capacity-type",
         dest="capacity_types",
-        type=_words,
+        type=words,
         action="extend",
         default=[],
         metavar="TYPE,...",
@@ -124,7 +90,7 @@ def _add_check(verb: argparse.ArgumentParser) -> None:
     add = verb.add_argument
     add(
         "--ignore",
-        type=_words,
+        type=words,
         action="extend",
         default=[],
         metavar="RULE",
@@ -137,89 +103,14 @@ def _add_check(verb: argparse.ArgumentParser) -> None:
 def _add_plan(verb: argparse.ArgumentParser) -> None:
     add = verb.add_argument
     add("--swap-gpus", action="store_true", help="let another cloud use any GPU with at least as much memory")
-    add("--effort", type=_finite, default=1.0, metavar="N", help="scale the search's work budget (default 1)")
+    add("--effort", type=finite, default=1.0, metavar="N", help="scale the search's work budget (default 1)")
     add(
         "--threads",
         type=int,
         metavar="N",
         help="default: one for each core, up to 16; the plan does not depend on it",
     )
-    add(
-        "--time-limit", type=_finite, metavar="SECONDS", help="end the search early with the best plan so far"
-    )
-
-
-def _add_table(verb: argparse.ArgumentParser) -> None:
-    add = verb.add_argument_group("job tables").add_argument
-    add(
-        "--column",
-        dest="columns",
-        type=_column,
-        action="append",
-        default=[],
-        metavar="NAME=THEIRS",
-        help="the table's own name for a column, such as submit=start_time; repeat it",
-    )
-    add("--cpu-per-gpu", metavar="N", help="for a table that gives no CPUs")
-    add("--memory-per-gpu", metavar="SIZE", help="for a table that gives no memory, such as 13Gi")
-    add("--gpus-per-pod", type=int, metavar="N", help="cut each job's GPUs into pods of at most this many")
-
-
-def _add_conditions(verb: argparse.ArgumentParser, *, mishaps: bool) -> None:
-    add = verb.add_argument_group("conditions", "A TIME is seconds, or such as 90m, 12h or 30d.").add_argument
-    add("--boot", metavar="TIME", help="from launch until a node is Ready (default 2m)")
-    add("--device-plugin", metavar="TIME", help="from then until it reports its GPUs (default 0)")
-    add("--pull", metavar="TIME", help="for each image that is new to a node (default 1m)")
-    add("--checkpoint", metavar="TIME", help="how often jobs save their work; 0 is never (default 24h)")
-    for name, nodes in (("spot-interruptions", "spot node"), ("node-failures", "node")) if mishaps else ():
-        dest = name.replace("-", "_") + "_per_hour"
-        add(
-            f"--{name}", dest=dest, type=_finite, metavar="RATE", help=f"an hour, of each {nodes} (default 0)"
-        )
-    add("--upgrade-every", metavar="TIME", help="how often GKE upgrades its pools (default: never)")
-    add("--seed", type=int, default=1, metavar="N", help="for all that is left to chance (default 1)")
-
-
-def _add_simulate(verb: argparse.ArgumentParser) -> None:
-    add = verb.add_argument
-    add("--autoscaler", metavar="NAME", help=_AUTOSCALERS)
-    add(
-        "--versus",
-        type=_words,
-        action="extend",
-        default=[],
-        metavar="NAME,...",
-        help="other autoscalers to run on the same jobs, and compare",
-    )
-    add(
-        "--config",
-        action="append",
-        default=[],
-        metavar="PATH,...",
-        help="pools or settings to add to the paths; repeat it to compare configurations on the same jobs",
-    )
-    add("--seeds", type=int, default=1, metavar="N", help="run this many seeds, and give the range")
-    add("--until", metavar="TIME", help="end the run after this long (default: when the jobs have ended)")
-    add("--log", action="store_true", help="list every event; with -o json, every job and node too")
-    add("--threads", type=int, metavar="N", help="default: one for each core, up to 16")
-    _add_conditions(verb, mishaps=True)
-    _add_table(verb)
-
-
-def _add_decide(verb: argparse.ArgumentParser) -> None:
-    add = verb.add_argument
-    add("--autoscaler", metavar="NAME", help=_AUTOSCALERS)
-    add("--now", metavar="WHEN", help="such as 2026-03-01T09:30:00Z (default: the system's time)")
-    add("--state", metavar="FILE", help="the last decision, from -o json; the autoscaler takes one more step")
-    add(
-        "--out-of-stock",
-        type=_words,
-        action="extend",
-        default=[],
-        metavar="TYPE,...",
-        help="with --state: instance types of that decision which the cloud refused",
-    )
-    _add_conditions(verb, mishaps=False)
+    add("--time-limit", type=finite, metavar="SECONDS", help="end the search early with the best plan so far")
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -239,9 +130,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     _add_select(verbs["select"])
     _add_check(verbs["check"])
     _add_plan(verbs["plan"])
-    _add_simulate(verbs["simulate"])
-    _add_decide(verbs["decide"])
-    _add_table(verbs["inspect"])
+    add_simulate(verbs["simulate"])
+    add_decide(verbs["decide"])
+    add_table(verbs["inspect"])
     return top, verbs
 
 

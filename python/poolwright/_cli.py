@@ -10,7 +10,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ._arguments import FLAGS, SELECT_OPTIONS, TABLE_OPTIONS, parse
+from ._arguments import FLAGS, SELECT_OPTIONS, parse
+from ._autoscaling_arguments import TABLE_OPTIONS
 from ._calls import OnProgress, Progress
 from ._cli_inputs import UsageError, buffered, opened, options_of
 from ._errors import Diagnostic, InputError

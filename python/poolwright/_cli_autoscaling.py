@@ -8,8 +8,8 @@ import os
 from pathlib import Path
 from typing import Any, get_args
 
-from ._arguments import CONDITIONS, MISHAPS, TABLE_OPTIONS
 from ._autoscaling import Autoscaler, decide, simulate
+from ._autoscaling_arguments import CONDITIONS, MISHAPS, TABLE_OPTIONS
 from ._calls import OnProgress
 from ._cli_inputs import UsageError, opened, options_of
 from ._decision import Decision
