@@ -17,6 +17,7 @@ enum class Autoscaler {
   gke,           ///< An approximation: Google does not publish the settings that it runs with.
   poolwright,    ///< Our own. It also binds pods, as a controller with scheduling gates can.
   node_per_pod,  ///< A yardstick: each pod gets its cheapest node, for just as long as it runs.
+  hpa,           ///< Every HPA and KEDA ScaledObject. It scales pods, so only `decide` takes it.
 };
 
 /// What no manifest says: how the cloud and the jobs behave. No autoscaler knows the two rates, so `decide`
@@ -47,7 +48,9 @@ struct NewNodes {
 };
 
 struct DecideOptions {
-  std::optional<Autoscaler> autoscaler{};  ///< If unset, the one that the pools are written for.
+  /// If unset, the one that the pools are written for. It is Autoscaler::hpa if `metrics` are given, or if
+  /// the scenario has pod autoscalers and no pool or node.
+  std::optional<Autoscaler> autoscaler{};
   /// Seconds since 1970, UTC. If unset, the system's time.
   std::optional<std::int64_t> now_seconds{};
   /// From the last Decision. With it, the call is one step. Without, the autoscaler has just started, and is
@@ -56,6 +59,9 @@ struct DecideOptions {
   std::vector<NewNodes> out_of_stock{};  ///< Launches of the last Decision that the cloud refused.
   Conditions conditions{};
   std::uint64_t seed = 1;  ///< Breaks the ties that upstream leaves to chance.
+  /// For Autoscaler::hpa, by a metric's name, in place of the scenario's readings: a quantity, which is of
+  /// each pod if pods have their own; or for a resource a share of the request, such as `85%`.
+  std::map<std::string, std::string> metrics{};
 };
 
 /// Pods of one workload, and where they are expected to go.
@@ -91,6 +97,31 @@ struct UnservedPods {
   std::string reason{};
 };
 
+/// One metric in a sync. The values are those of the HPA's status, in the metric's own unit.
+struct MetricProposal {
+  std::string name{};
+  std::string source{};  ///< As the HPA's `type`.
+  std::string target{};  ///< Such as `50%` or `500m`.
+  std::optional<double> value{};
+  std::optional<double> average_value{};
+  std::optional<std::int64_t> average_utilization{};  ///< Percent of the requests.
+  std::optional<std::int64_t> replicas{};             ///< What it asks for. Unset if it failed.
+  std::string failure{};
+};
+
+/// A sync of one HPA or ScaledObject.
+struct ScalerStep {
+  std::string name{};
+  std::string kind{};
+  std::string target{};
+  // Both are unset if there is no target to scale.
+  std::optional<std::int64_t> current_replicas{};
+  std::optional<std::int64_t> replicas{};
+  std::string message{};
+  std::map<std::string, std::string> conditions{};  ///< The reasons that this sync sets, by type.
+  std::vector<MetricProposal> metrics{};            ///< Empty if it read none.
+};
+
 struct Decision {
   Autoscaler autoscaler = Autoscaler::karpenter;
   std::int64_t after_seconds = 0;  ///< How long it waits before these actions, if nothing else changes.
@@ -102,6 +133,7 @@ struct Decision {
   std::optional<std::int64_t> again_in_seconds{};
   AutoscalerState state{};
   Basis basis{};
+  std::vector<ScalerStep> scalers{};  ///< For Autoscaler::hpa, which has no actions on nodes.
 };
 
 /// What the autoscaler does next in the scenario's cluster. Throws InputError or Cancelled.

@@ -80,6 +80,8 @@ struct Inspection {
   std::optional<JobsSummary> jobs{};
   std::vector<Stock> stock{};  ///< As given.
   Controllers controllers{};
+  std::vector<PodScaler> scalers{};
+  std::vector<LoadSeries> loads{};  ///< Each names its workload in full.
 };
 
 /// Throws InputError.

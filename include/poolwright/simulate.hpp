@@ -18,11 +18,14 @@ struct SimulateOptions {
   Conditions conditions{};
   std::uint64_t seed = 1;
   int seeds = 1;  ///< Each autoscaler is run with this many seeds, counting up from `seed`.
-  /// How long the run lasts. If unset, until the jobs have ended and their nodes are gone; with no jobs, a
-  /// day.
+  /// How long the run lasts. If unset, until the jobs have ended and their nodes are gone, and the loads have
+  /// ended; with neither, a day.
   std::optional<std::int64_t> until_seconds{};
   bool log = false;  ///< Whether the result lists every event, job and node.
   int threads = 0;   ///< 0 means one for each core, up to 16. The result does not depend on it.
+  /// If set, each load gets a Forecast that repeats with this period. 0 is a week, or a day if there is
+  /// little.
+  std::optional<std::int64_t> forecast_period_seconds{};
 };
 
 /// Of GPUs and other accelerators. `paid` is the sum of the rest.
@@ -108,6 +111,70 @@ struct SimulationLog {
   std::vector<NodeRecord> nodes{};
 };
 
+/// Means over one stretch of a run.
+struct ServiceSample {
+  std::int64_t seconds = 0;
+  double load = 0;
+  double replicas = 0;  ///< That are asked for.
+  double ready = 0;
+  double backlog = 0;
+};
+
+/// From this time until the next step's, keep at least so many replicas.
+struct WarmStep {
+  std::int64_t seconds = 0;  ///< Since the start of the run.
+  std::int64_t replicas = 0;
+  std::optional<std::int64_t>
+      nodes{};  ///< Of the forecast's type, if they hold nothing else. Unset if no pod ran.
+};
+
+/// The held-out time, without and with the schedules that the time before it gave.
+struct WarmTrial {
+  Money extra_cost{};
+  double seconds_over_target = 0;
+  double seconds_over_target_warmed = 0;
+  double seconds_backlogged = 0;
+  double seconds_backlogged_warmed = 0;
+};
+
+struct Forecast {
+  std::int64_t period_seconds = 0;
+  std::int64_t held_out_seconds = 0;  ///< The end of the load, on which the next three are measured.
+  double mean_load = 0;
+  double error = 0;                  ///< Mean and absolute, in the load's unit.
+  double naive_error = 0;            ///< That of "the same as one period ago".
+  std::int64_t lead_seconds = 0;     ///< How far ahead of demand the schedule rises.
+  std::string instance_type{};       ///< That which ran the pods the longest.
+  std::vector<WarmStep> schedule{};  ///< For the period after the load ends.
+  std::optional<WarmTrial> trial{};  ///< Unset if no autoscaler could follow the schedule.
+};
+
+/// A workload under a load. Amounts of work are load x seconds: for a queue, items.
+struct ServiceRun {
+  std::string name{};
+  LoadSeries::Kind load = LoadSeries::Kind::cpu;
+  std::string scaler{};  ///< Empty if its replicas are fixed.
+  std::int64_t min_replicas = 0;
+  double mean_replicas = 0;
+  std::int64_t max_replicas = 0;
+  std::int64_t scale_ups = 0;
+  std::int64_t scale_downs = 0;
+  /// While the ready replicas were beyond a metric's target and tolerance, or work waited that no metric
+  /// allows for.
+  double seconds_over_target = 0;
+  std::int64_t seconds_at_maximum = 0;
+  std::int64_t seconds_held_back = 0;  ///< By a quota, a pool's limit or the cloud's stock.
+  std::string held_back_by{};          ///< The last time.
+  double seconds_backlogged = 0;
+  double peak_backlog = 0;
+  double final_backlog = 0;
+  double dropped = 0;
+  double mean_delay_seconds = 0;  ///< How long work waited.
+  Money cost{};                   ///< Its pods' share of their nodes.
+  std::optional<Forecast> forecast{};
+  std::vector<ServiceSample> series{};
+};
+
 /// Over the seeds.
 template <class Value>
 struct SeedRange {
@@ -123,6 +190,7 @@ struct AutoscalerRuns {
   SeedRange<std::int64_t> evictions{};
   SeedRange<std::int64_t> finished{};  ///< Jobs. Costs compare only where these are equal.
   SeedRange<double> lost_gpu_hours{};
+  SeedRange<double> seconds_over_target{};  ///< Summed over the services.
 };
 
 /// One run. Its costs are totals, not rates.
@@ -151,9 +219,11 @@ struct Simulation {
   /// Each autoscaler that was asked for, and Autoscaler::node_per_pod.
   std::vector<AutoscalerRuns> comparison{};
   Basis basis{};
+  std::vector<ServiceRun> services{};  ///< One for each load, by name.
 };
 
-/// Replays the scenario's jobs. Its workloads run throughout. Throws InputError or Cancelled.
+/// Replays the scenario's jobs. Its workloads run throughout, and scale with their loads. Throws InputError
+/// or Cancelled.
 Simulation simulate(const Scenario& scenario, const SimulateOptions& options = {},
                     const Control* control = nullptr);
 

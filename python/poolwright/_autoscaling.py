@@ -88,6 +88,7 @@ def simulate(
     seed: int = 1,
     seeds: int = 1,
     until: Duration | None = None,
+    forecast: bool | Duration = False,
     log: bool = False,
     boot: Duration | None = None,
     device_plugin: Duration | None = None,
@@ -112,14 +113,18 @@ def simulate(
     such as ``"90m"``.
 
     Args:
-        inputs: Job tables, as CSV or DataFrames, and anything that `plan` takes. Workloads run throughout.
+        inputs: Job tables, as CSV or DataFrames, and anything that `plan` takes. Workloads run throughout,
+            and their HPAs follow any `Load`.
         autoscaler: By default, the one that the pools are for.
         versus: Other autoscalers to run on the same jobs, for `Simulation.comparison`.
         configurations: By name, more inputs, such as pools and settings. Each is simulated together with
             `inputs`. The result is of the first, and `Simulation.configurations` has them all.
         seed: For all that is left to chance.
         seeds: How many to run, counting up from `seed`. The comparison gives their range.
-        until: How long the run lasts. By default, until the jobs have ended and their nodes are gone.
+        until: How long the run lasts. By default, until the jobs have ended and their nodes are gone,
+            and the loads have ended.
+        forecast: Whether to foresee each load, and try warming replicas ahead of it; or the period with
+            which loads repeat. True is a week, or a day if there are under three weeks.
         log: Whether the result lists every event, job and node.
         boot: From launch until a node is Ready; by default 2 minutes.
         device_plugin: From then until it reports its GPUs; by default no time.
@@ -148,6 +153,7 @@ def simulate(
         "versus": as_names("versus", versus),
         "seeds": as_number("seeds", seeds, whole=True),
         "until": _duration("until", until),
+        "forecast": forecast if isinstance(forecast, bool) else _duration("forecast", forecast),
         "log": bool(log),
         "threads": as_number("threads", threads, whole=True),
         "spot_interruptions_per_hour": as_number("spot_interruptions_per_hour", spot_interruptions_per_hour),
@@ -189,7 +195,8 @@ def _refused(nodes: object) -> dict[str, object]:
 
 def decide(
     *inputs: Input,
-    autoscaler: Autoscaler | None = None,
+    autoscaler: Autoscaler | Literal["hpa"] | None = None,
+    metrics: Mapping[str, Quantity] | None = None,
     now: datetime.datetime | str | float | None = None,
     state: Mapping[str, str] | None = None,
     out_of_stock: NewNodes | Iterable[NewNodes] = (),
@@ -211,7 +218,10 @@ def decide(
 
     Args:
         inputs: Nodes and pods from `kubectl`, with pools and anything else that `plan` takes.
-        autoscaler: By default, the one that the pools are for.
+        autoscaler: By default, the one that the pools are for. ``"hpa"`` is every HPA and KEDA ScaledObject,
+            and is the default if there are `metrics`, or those and no pool or node.
+        metrics: For ``"hpa"``, values by a metric's name, in place of any in the inputs:
+            ``{"cpu": "85%", "queue": 120}``.
         now: A datetime, ISO 8601 text, or seconds since 1970. By default, the system's time.
         state: That of the last decision, which makes this call one step. Without it, the autoscaler has just
             started, and is followed until it first acts.
@@ -223,8 +233,11 @@ def decide(
     """
     if not isinstance(state, (Mapping, type(None))):
         raise TypeError(f"state must be the `state` of a decision, not a {type(state).__name__}")
+    if not isinstance(metrics, (Mapping, type(None))):
+        raise TypeError("metrics must map names to values, as {'cpu': '85%'}")
     options = {
         "autoscaler": as_name("autoscaler", autoscaler),
+        "metrics": {as_text(name): as_text(value) for name, value in (metrics or {}).items()},
         "now": _moment(now),
         "state": None if state is None else {as_text(key): as_text(value) for key, value in state.items()},
         "out_of_stock": [

@@ -15,10 +15,20 @@ AUTOSCALING_FLAGS = {
     **{f"{name}_seconds": "--" + name.replace("_", "-") for name in (*CONDITIONS, "until", "now")},
     **{name: f"--{name}" for name in ("autoscaler", "now", "seed", "seeds", "state", "until", "versus")},
     "columns": "--column",
+    "forecast": "--period",
+    "forecast_period_seconds": "--forecast",
+    "metrics": "--metric",
     "node_failures_per_hour": "--node-failures",
     "out_of_stock": "--out-of-stock",
     "spot_interruptions_per_hour": "--spot-interruptions",
 }
+
+
+def _metric(text: str) -> tuple[str, str]:
+    name, _, value = text.rpartition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as cpu=85%")
+    return name, value
 
 
 def add_table(verb: argparse.ArgumentParser) -> None:
@@ -69,7 +79,13 @@ def add_simulate(verb: argparse.ArgumentParser) -> None:
         help="pools or settings to add to the paths; repeat it to compare configurations on the same jobs",
     )
     add("--seeds", type=int, default=1, metavar="N", help="run this many seeds, and give the range")
-    add("--until", metavar="TIME", help="end the run after this long (default: when the jobs have ended)")
+    add(
+        "--until",
+        metavar="TIME",
+        help="end the run after this long (default: when jobs and loads have ended)",
+    )
+    add("--forecast", action="store_true", help="foresee each load, and try warming replicas ahead of it")
+    add("--period", metavar="TIME", help="with which loads repeat (default: 7d, or 1d under three weeks)")
     add("--log", action="store_true", help="list every event; with -o json, every job and node too")
     add("--threads", type=int, metavar="N", help="default: one for each core, up to 16")
     _add_conditions(verb, mishaps=True)
@@ -78,7 +94,16 @@ def add_simulate(verb: argparse.ArgumentParser) -> None:
 
 def add_decide(verb: argparse.ArgumentParser) -> None:
     add = verb.add_argument
-    add("--autoscaler", metavar="NAME", help=_AUTOSCALERS)
+    add("--autoscaler", metavar="NAME", help=f"{_AUTOSCALERS}; or hpa, for every HPA and ScaledObject")
+    add(
+        "--metric",
+        dest="metrics",
+        type=_metric,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="what an HPA's metric shows, such as cpu=85%% or queue=120; repeat it",
+    )
     add("--now", metavar="WHEN", help="such as 2026-03-01T09:30:00Z (default: the system's time)")
     add("--state", metavar="FILE", help="the last decision, from -o json; the autoscaler takes one more step")
     add(

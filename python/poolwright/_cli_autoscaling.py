@@ -69,7 +69,7 @@ def follow(
     """The result, and whether all the work in it finds nodes."""
     shared = {**prices, **options_of(args, "seed", *CONDITIONS), "on_progress": on_progress}
     if args.verb == "decide":
-        decision = decide(inputs, **shared, **_last_step(args), now=args.now)
+        decision = decide(inputs, **shared, **_last_step(args), now=args.now, metrics=dict(args.metrics))
         return decision, not decision.unserved
     for name in args.versus:
         if name not in get_args(Autoscaler) and os.path.lexists(name):
@@ -80,5 +80,7 @@ def follow(
     own = options_of(
         args, "autoscaler", "versus", "seeds", "until", "log", "threads", *MISHAPS, *TABLE_OPTIONS
     )
-    first = simulate(inputs, **shared, **own, configurations=_configurations(args))
+    first = simulate(
+        inputs, **shared, **own, forecast=args.period or args.forecast, configurations=_configurations(args)
+    )
     return first, not any(run.stuck for run in (first, *first.configurations.values()))

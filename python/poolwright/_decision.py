@@ -53,6 +53,34 @@ class KeptNode:
 
 
 @dataclass(frozen=True, slots=True)
+class MetricProposal:
+    """One metric in a sync. The values are those of the HPA's status, in the metric's own unit."""
+
+    name: str
+    source: str  #: As the HPA's ``type``.
+    target: str  #: Such as ``50%`` or ``500m``.
+    value: float | None
+    average_value: float | None
+    average_utilization: int | None  #: Percent of the requests.
+    replicas: int | None  #: What it asks for. None if it failed.
+    failure: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ScalerStep:
+    """A sync of one HPA or ScaledObject."""
+
+    name: str
+    kind: str
+    target: str
+    current_replicas: int | None  #: None if there is no target to scale, as is `replicas`.
+    replicas: int | None
+    message: str
+    conditions: Mapping[str, str]  #: The reasons that this sync sets, by type.
+    metrics: tuple[MetricProposal, ...]  #: Empty if it read none.
+
+
+@dataclass(frozen=True, slots=True)
 class Decision(_Result):
     """What an autoscaler does next."""
 
@@ -63,6 +91,7 @@ class Decision(_Result):
     change_per_hour: Decimal  #: Of all the actions.
     kept: tuple[KeptNode, ...]
     unserved: tuple[Unplaced, ...]  #: Pending pods for which it buys nothing.
+    scalers: tuple[ScalerStep, ...]  #: For ``hpa``, which has no actions on nodes.
     #: When to step again, from the time of the actions, if nothing changes before. None if there is no need.
     again_in_seconds: int | None
     state: Mapping[str, str]  #: What it remembers, to be passed to the next `decide`. Opaque.

@@ -5,11 +5,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from ._decision import Action, Decision, KeptNode, NewNodes, PodMove
+from ._decision import Action, Decision, KeptNode, MetricProposal, NewNodes, PodMove
 from ._layout import Row, Section
-from ._words import MOST_ROWS, autoscaler_title, bill, bullets, counted, hourly, listed, prose, span
+from ._words import (
+    MOST_ROWS,
+    autoscaler_title,
+    bill,
+    bullets,
+    counted,
+    hourly,
+    listed,
+    prose,
+    show_amount,
+    span,
+)
 
 _MOST_LINES = 8  #: Of one action's launches, or its pods.
+_MOST_SCALERS = 50
 
 
 def _signed(dollars: Decimal) -> str:
@@ -81,7 +93,60 @@ def _kept(kept: Sequence[KeptNode]) -> Section:
     return Section("Nodes that stay, by reason (-o json gives each)", rows, [">Nodes", ">Hourly", "Why"])
 
 
+def _reading(metric: MetricProposal) -> str:
+    if metric.average_utilization is not None:
+        return f"{metric.average_utilization:,}%"
+    if metric.value is not None:
+        return f"{metric.value:,.10g}"
+    if metric.average_value is None:
+        return ""
+    in_bytes = metric.name == "memory" and metric.source.endswith("Resource")
+    each = show_amount("memory", round(metric.average_value)) if in_bytes else f"{metric.average_value:,.10g}"
+    return f"{each} each"
+
+
+def _scaler_sections(decision: Decision) -> Iterator[Section]:
+    steps = sorted(decision.scalers, key=lambda step: step.replicas == step.current_replicas)
+    rows: list[Row] = []
+    for step in steps[:_MOST_SCALERS]:
+        counts = dict.fromkeys(f"{n:,}" for n in (step.current_replicas, step.replicas) if n is not None)
+        rows.append(
+            (
+                [step.name, step.target * (step.target != step.name), " to ".join(counts)],
+                step.message.split(" "),
+            )
+        )
+    if len(steps) > _MOST_SCALERS:
+        rows.append(([f"and {len(steps) - _MOST_SCALERS:,} more", "", ""], ["see", "-o", "json"]))
+    title = "No pod autoscaler scales"
+    if steps[0].replicas != steps[0].current_replicas:
+        title = (
+            f"Pods are scaled in {span(decision.after_seconds)}"
+            if decision.after_seconds
+            else "Pods are scaled now"
+        )
+    yield Section(title, rows, ["Autoscaler", "Target", ">Replicas", "Why"])
+    rows = [
+        (
+            [
+                step.name,
+                one.name,
+                _reading(one),
+                one.target,
+                "fails" if one.replicas is None else f"{one.replicas:,}",
+            ],
+            [],
+        )
+        for step in steps[:_MOST_SCALERS]
+        for one in step.metrics
+    ]
+    yield Section("Metrics", rows, ["Autoscaler", "Metric", ">Now", ">Target", ">Asks for", ""])
+
+
 def decision_sections(decision: Decision) -> Iterator[Section]:
+    if decision.scalers:
+        yield from _scaler_sections(decision)
+        return
     yield _summary(decision)
     for number, action in enumerate(decision.actions[:MOST_ROWS], 1):
         yield _action(number, action)

@@ -207,6 +207,45 @@ class ControllersSummary:
 
 
 @dataclass(frozen=True, slots=True)
+class ScalerMetric:
+    """An entry of an HPA's `metrics`, or a KEDA trigger."""
+
+    name: str
+    source: str
+    target: str
+    target_type: str
+
+
+@dataclass(frozen=True, slots=True)
+class ScalerSummary:
+    """A HorizontalPodAutoscaler or a ScaledObject."""
+
+    name: str
+    kind: str
+    target: str
+    target_kind: str
+    min_replicas: int
+    max_replicas: int
+    metrics: tuple[ScalerMetric, ...]
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class LoadSummary:
+    """The work that comes to a workload over time."""
+
+    workload: str
+    load: str  #: ``cpu``, ``gpu`` or ``queue``.
+    start_seconds: int | None  #: Since 1970. None if it begins with the run.
+    length_seconds: int
+    repeats: bool
+    peak: float
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
 class Inspection(_Result):
     """The input as the other verbs see it."""
 
@@ -220,3 +259,5 @@ class Inspection(_Result):
     jobs: JobsSummary | None
     stock: tuple[StockSummary, ...]
     controllers: ControllersSummary
+    scalers: tuple[ScalerSummary, ...]
+    loads: tuple[LoadSummary, ...]

@@ -118,6 +118,19 @@ def inspection_sections(found: Inspection) -> Iterator[Section]:
     replicas = {one.name: one.replicas for one in found.workloads}
     headers = ["Name", ">Pods", ">At least", "Enforced", "Workloads"]
     yield Section("Gangs", [_gang_row(gang, replicas) for gang in found.gangs], headers)
+    scalers: list[Row] = [
+        (
+            [one.name, f"{one.target_kind} {one.target}", f"{one.min_replicas:,} to {one.max_replicas:,}"],
+            listed([f"{metric.name} at {metric.target}" for metric in one.metrics]),
+        )
+        for one in found.scalers
+    ]
+    yield Section("Pod autoscalers", scalers, ["Name", "Target", ">Replicas", "Metrics"])
+    loads: list[Row] = [
+        ([one.workload, one.load, f"{one.peak:,.6g}", span(one.length_seconds)], ["repeats"] * one.repeats)
+        for one in found.loads
+    ]
+    yield Section("Loads", loads, ["Workload", "Type", ">Peak", ">Length", ""])
     headers = ["Name", "Key", ">Hard", ">Used", ">With new pods", ""]
     yield Section("Quotas", [row for quota in found.quotas for row in _quota_rows(quota)], headers)
     daemons = [([one.name], listed(show_amounts(one.requests) or ["none"])) for one in found.daemon_sets]

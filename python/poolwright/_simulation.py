@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Generic, TypeVar
 
 from ._results import _Result
+from ._services import ServiceRun
 
 V = TypeVar("V", int, float, Decimal)
 
@@ -138,6 +139,7 @@ class AutoscalerRuns:
     evictions: SeedRange[int]
     finished: SeedRange[int]  #: Jobs. Costs compare only where these are equal.
     lost_gpu_hours: SeedRange[float]
+    seconds_over_target: SeedRange[float]  #: Summed over the services.
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +149,7 @@ class Simulation(_Result):
     autoscaler: str
     approximate: bool  #: True of GKE, as Google does not publish the settings that it runs with.
     seed: int
-    start_seconds: int  #: The first submission, on the jobs' own clock.
+    start_seconds: int  #: The first submission or load, on its own clock.
     duration_seconds: int
     cost: Decimal
     floor: Decimal  #: Proven: no policy does the work that was done here for less.
@@ -165,6 +167,7 @@ class Simulation(_Result):
     idle_cost: Decimal  #: Of nodes while they had no pods, and of unused reservations.
     stuck: tuple[StuckJob, ...]
     comparison: tuple[AutoscalerRuns, ...]  #: Each autoscaler that was asked for, and ``node-per-pod``.
+    services: tuple[ServiceRun, ...]  #: One for each load.
     series: tuple[Sample, ...]
     log: SimulationLog | None  #: None unless it was asked for.
     configurations: Mapping[str, "Simulation"]  #: The result of each one that was given, by its name.

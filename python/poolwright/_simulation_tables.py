@@ -1,19 +1,16 @@
 """The tables of `simulate`."""
 
 import dataclasses
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import ROUND_FLOOR, Decimal
-from statistics import fmean
 
 from ._layout import Row, Section
+from ._pictures import Picture
+from ._service_tables import service_sections
 from ._simulation import AutoscalerRuns, Simulation, WaitSeconds
 from ._words import MOST_ROWS, autoscaler_title, bullets, counted, listed, prose, span
 
 _MOST_SHARES = 10
-_LEVELS = "_▁▂▃▄▅▆▇█"  #: The first is for none at all.
-_ASCII_LEVELS = "_.,:-=+*#"
-_BESIDE_PICTURE = 30  #: Columns, for a picture's label and its peak.
 
 _GPU_HOURS = {
     "used": "for work that was kept",
@@ -64,6 +61,7 @@ def _figures(runs: AutoscalerRuns, which: str) -> list[str]:
         f"{getattr(runs.evictions, which):,}",
         f"{getattr(runs.lost_gpu_hours, which):,.1f}",
         f"{getattr(runs.finished, which):,}",
+        span(getattr(runs.seconds_over_target, which)),
     ]
 
 
@@ -84,15 +82,16 @@ def _comparison(run: Simulation) -> Section:
     shows_finished = any(runs.finished.min != run.jobs.submitted for runs in everyone)
 
     def row(name: str, figures: Sequence[str], change: str = "") -> Row:
-        cost, wait, evictions, lost, finished = figures
-        return [name, cost, change, wait, evictions, lost * shows_lost, finished * shows_finished], []
+        cost, wait, evictions, lost, finished, over = figures
+        outcomes = [wait * bool(run.jobs.submitted), over * bool(run.services), evictions]
+        return [name, cost, change, *outcomes, lost * shows_lost, finished * shows_finished], []
 
     rows: list[Row] = []
     title = "Side by side"
     for configuration, group in groups.items():
         indent = "  " * bool(run.configurations)
         if indent:
-            rows.append(row(configuration, [""] * 5))
+            rows.append(row(configuration, [""] * 6))
         for runs in group:
             name = runs.autoscaler + " (approximate)" * runs.approximate
             rows.append(row(indent + name, _figures(runs, "median"), _change(runs, everyone[0])))
@@ -100,7 +99,17 @@ def _comparison(run: Simulation) -> Section:
             if least != most:
                 title = "Side by side (medians over the seeds)"
                 rows += [row(f"{indent}  least", least), row(f"{indent}  most", most)]
-    headers = ["Autoscaler", ">Cost", ">Change", ">p95 wait", ">Evicted", ">GPU-h lost", ">Finished", ""]
+    headers = [
+        "Autoscaler",
+        ">Cost",
+        ">Change",
+        ">p95 wait",
+        ">Over target",
+        ">Evicted",
+        ">GPU-h lost",
+        ">Finished",
+        "",
+    ]
     return Section(title, rows, headers)
 
 
@@ -136,34 +145,15 @@ def _shares(noun: str, costs: Mapping[str, Decimal], rest: tuple[str, Decimal], 
     return Section(f"Cost by {noun}", rows if len(rows) > 1 else [], [noun.title(), ">Cost", ">Share", ""])
 
 
-def _picture(run: Simulation, width: int, levels: str) -> Section:
-    """A line for each figure, on which a mark is the mean of one sample or more."""
-    if len(run.series) < 2:
-        return Section("", [])
-    step = math.ceil(len(run.series) / max(width - _BESIDE_PICTURE, 10))
-
-    def means(figure: str) -> list[float]:
-        values = [float(getattr(sample, figure)) for sample in run.series]
-        return [fmean(values[k : k + step]) for k in range(0, len(values), step)]
-
-    def row(label: str, figure: str, scale: str, show: Callable[[float], str]) -> list[Row]:
-        values, top = means(figure), max(means(scale))
-        if max(values) <= 0 or top <= 0:
-            return []
-        marks = "".join(levels[max(round(min(value / top, 1) * 8), value > 0)] for value in values)
-        return [([label, marks], [f"to {show(max(values))}"])]
-
-    def count(value: float) -> str:
-        return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
-
+def _picture(run: Simulation, picture: Picture) -> Section:
     rows = [
-        *row("Cost an hour", "cost_per_hour", "cost_per_hour", lambda value: f"${value:,.2f}"),
-        *row("GPUs", "gpus", "gpus", count),
-        *row("GPUs running", "gpus_running", "gpus", count),
-        *row("Jobs waiting", "jobs_waiting", "jobs_waiting", count),
+        *picture.line("Cost an hour", "cost_per_hour", show=lambda value: f"${value:,.2f}"),
+        *(picture.line("Nodes", "nodes") if run.services else ()),
+        *picture.line("GPUs", "gpus"),
+        *picture.line("GPUs running", "gpus_running", "gpus"),
+        *picture.line("Jobs waiting", "jobs_waiting"),
     ]
-    each = (run.series[1].seconds - run.series[0].seconds) * step
-    return Section(f"Over time (each mark is the mean of {span(each)})", rows)
+    return Section(f"Over time ({picture.legend})", rows)
 
 
 def _stuck(run: Simulation) -> Iterator[Section]:
@@ -196,6 +186,8 @@ def simulation_sections(run: Simulation, width: int, *, ascii_only: bool) -> Ite
     yield _waits(run)
     yield _shares("pool", run.cost_by_pool, ("(unused reservations)", run.unused_reservations), run.cost)
     yield _shares("namespace", run.cost_by_namespace, ("(no pods)", run.idle_cost), run.cost)
-    yield _picture(run, width, _ASCII_LEVELS if ascii_only else _LEVELS)
+    if len(run.series) > 1:
+        yield _picture(run, Picture(run.series, width, ascii_only=ascii_only))
+    yield from service_sections(run, width, ascii_only=ascii_only)
     yield _comparison(run)
     yield from _stuck(run)

@@ -57,8 +57,9 @@ void add_existing_nodes(Snapshot& cluster, Time now) {
 
 }  // namespace
 
-LiveModel::LiveModel(const Scenario& scenario, Monitor& monitor)
+LiveModel::LiveModel(const Scenario& scenario, Monitor& monitor, std::vector<LoadedTarget> loaded)
     : scenario_(scenario),
+      loaded_(std::move(loaded)),
       admission_(admit_shapes(monitor)),
       options_(admission_.scenario, Existing::live, zones_for(scenario)),
       rules_(options_, admission_, monitor) {
@@ -76,6 +77,27 @@ LiveModel::FlavorNames LiveModel::names_of(const FlavorChoice& flavors) {
   names.reserve(flavors.size());
   for (const QueueFlavor* flavor : flavors) names.push_back(flavor->spec.name);
   return names;
+}
+
+const LoadedTarget* LiveModel::load_on(const std::string& workload) const {
+  const auto found = std::ranges::find_if(
+      loaded_, [&](const LoadedTarget& one) { return one.target.workloads.contains(workload); });
+  return found == loaded_.end() ? nullptr : &*found;
+}
+
+void LiveModel::make_room_to_scale(Scenario& shapes) const {
+  for (Workload& workload : shapes.workloads) {
+    const LoadedTarget* const loaded = load_on(workload.name);
+    if (loaded == nullptr) continue;
+    const std::int64_t most = loaded->scaler == nullptr
+                                  ? 0
+                                  : loaded->scaler->max_replicas * loaded->target.workloads.at(workload.name);
+    workload.replicas = std::max(workload.replicas + 1, std::min(most, most_job_pods));
+    if (std::exchange(workload.queue, "").empty()) continue;
+    shapes.not_modelled.push_back(
+        {workload.origin.place, cat(workload.kind, ' ', quote(workload.name)), "",
+         "Kueue is not modelled for a workload that has a load, so its pods pass no queue"});
+  }
 }
 
 std::string LiveModel::unused_name(const std::string& wanted) {
@@ -141,6 +163,9 @@ Admission LiveModel::admit_shapes(Monitor& monitor) {
   shapes.jobs = std::vector<Job>();
   shapes.gangs.clear();
   shapes.other_catalogs.clear();
+  shapes.scalers.clear();
+  shapes.loads = std::vector<LoadSeries>();
+  make_room_to_scale(shapes);
   for (const Workload& workload : shapes.workloads) names_.insert(workload.name);
   add_job_shapes(shapes.workloads, monitor);
 
@@ -185,17 +210,22 @@ void LiveModel::list_submissions() {
   }
   std::map<const Gang*, std::size_t> listed;
   for (const Workload* workload : by_name(scenario_.workloads)) {
-    if (workload->replicas == 0) continue;
+    const LoadedTarget* const loaded = load_on(workload->name);
+    if (workload->replicas == 0 && loaded == nullptr) continue;
+    const bool scales = loaded != nullptr && loaded->scaler != nullptr;
     const std::size_t entrant = entrant_named.at(workload->name);
     const Submission::Role role{shapes[entrant], workload->replicas, workload, entrant};
     const Gang* const gang = gang_of[workload->name];
     if (gang == nullptr) {
-      submissions_.push_back({workload->name, {role}});
+      submissions_.push_back({.name = workload->name, .roles = {role}, .scales = scales});
       continue;
     }
     const auto [entry, fresh] = listed.try_emplace(gang, submissions_.size());
     if (fresh) submissions_.push_back({.name = gang->name, .gang = !gang->least_pods, .of_gang = gang});
-    submissions_[entry->second].roles.push_back(role);
+    Submission& whole = submissions_[entry->second];
+    whole.roles.push_back(role);
+    whole.scales = whole.scales || scales;
+    whole.gang = whole.gang && !scales;
   }
   for (const Job* job : by_submission(scenario_.jobs)) {
     Submission& submission = submissions_.emplace_back(Submission{job->name, {}, job, true});

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "autoscale/snapshot.hpp"
+#include "model/scaling.hpp"
 #include "schedule/flavors.hpp"
 
 namespace poolwright {
@@ -29,6 +30,7 @@ struct Submission {
   const Job* job = nullptr;  ///< Null if it has no end.
   bool gang = false;
   const Gang* of_gang = nullptr;  ///< If it is a gang of workloads, even one that can run short-handed.
+  bool scales = false;            ///< Whether an autoscaler may change its size.
 };
 
 /// A workload, or all the roles of jobs that are alike, as the API server leaves them.
@@ -40,9 +42,11 @@ struct Entrant {
 /// Borrows the scenario, which must be valid. One thread uses it at a time.
 class LiveModel {
  public:
-  LiveModel(const Scenario& scenario, Monitor& monitor);
+  /// The workloads of `loaded` are there even with no replicas, and have quota charges for more.
+  LiveModel(const Scenario& scenario, Monitor& monitor, std::vector<LoadedTarget> loaded = {});
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const std::vector<LoadedTarget>& loaded() const { return loaded_; }
   [[nodiscard]] const Rules& rules() const { return rules_; }
   /// Workloads by name, then jobs by time and name. An index is the JobId in a snapshot.
   [[nodiscard]] const std::vector<Submission>& submissions() const { return submissions_; }
@@ -60,6 +64,9 @@ class LiveModel {
   using FlavorNames = std::vector<std::string>;
 
   static FlavorNames names_of(const FlavorChoice& flavors);
+  /// Null if the workload has no load.
+  [[nodiscard]] const LoadedTarget* load_on(const std::string& workload) const;
+  void make_room_to_scale(Scenario& shapes) const;
   std::string unused_name(const std::string& wanted);
   void add_job_shapes(std::vector<Workload>& workloads, Monitor& monitor);
   void add_flavored_shapes(Scenario& shapes, Monitor& monitor);
@@ -68,6 +75,7 @@ class LiveModel {
   void list_submissions();
 
   const Scenario& scenario_;
+  std::vector<LoadedTarget> loaded_;
   std::set<std::string> names_;  ///< Of shapes.
   std::map<const JobRole*, std::size_t> entrant_of_;
   std::vector<Entrant> entrants_;

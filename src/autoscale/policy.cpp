@@ -26,6 +26,7 @@ std::unique_ptr<Policy> make_policy(Autoscaler autoscaler, const PolicySetting& 
     case Autoscaler::poolwright:
       return poolwright_policy(setting);
     case Autoscaler::node_per_pod:
+    case Autoscaler::hpa:  // The verbs keep it from here.
       break;
   }
   return node_per_pod_policy(setting);

@@ -258,6 +258,12 @@ PodId Snapshot::add_pod(JobId job, std::size_t shape, Time now) {
   return id;
 }
 
+void Snapshot::remove_pod(PodId pod) {
+  drop_pending(pod);
+  std::erase(jobs_[pods_[pod].job].pods, pod);
+  ++version_;
+}
+
 void Snapshot::remove_pods(JobId job) {
   for (const PodId pod : std::exchange(jobs_[job].pods, {})) {
     if (pods_[pod].node != no_node) unbind(pod);

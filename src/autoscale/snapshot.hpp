@@ -174,7 +174,9 @@ class Snapshot {
   // These are for the snapshot's owner, outside any Trial.
   JobId add_job(LiveJob job);
   PodId add_pod(JobId job, std::size_t shape, Time now);  ///< It is Pending.
+  void remove_pod(PodId pod);                             ///< It is Pending.
   void remove_pods(JobId job);
+  void resize(JobId job, std::int64_t more) { jobs_[job].size += more; }
   void remove_node(NodeId node);  ///< It has no pods.
   void set_running(JobId job, Time since);
   void set_pending_since(PodId pod, Time since) { pods_[pod].since = since; }

@@ -2,55 +2,13 @@
 #include <array>
 
 #include "check/capacity.hpp"
-#include "check/doubts.hpp"
 #include "check/rules.hpp"
+#include "check/shortfall.hpp"
 #include "model/names.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
-
-/// The ceiling over `homes`, if it is below `need`.
-std::optional<Ceiling> shortfall(const Survey& survey, const BitSet& homes, Wide need,
-                                 const std::function<std::int64_t(std::size_t)>& worth) {
-  auto found = survey.scenario.pools.empty() ? std::nullopt : ceiling(survey.options, homes, worth);
-  return found && found->most < need ? found : std::nullopt;
-}
-
-/// Whether nothing but the input's pools, as the catalog knows them, could take the pod.
-bool has_only_pools(const Survey& survey, const PodSpec& pod) {
-  const NodeOptions& options = survey.options;
-  const BitSet if_empty = options.admitting(with_device_tolerations(pod)) &
-                          options.allocatable().covering(options.request_of(pod));
-  return !may_use_foreign_pool(survey, pod) &&
-         std::ranges::all_of(survey.existing(if_empty),
-                             [&](std::size_t option) { return options[option].pool != no_pool; });
-}
-
-std::optional<Ceiling> pods_shortfall(const Survey& survey, const Shape& shape, std::int64_t pods) {
-  const Amounts request = survey.options.request_of(*shape.pod);
-  auto found = shortfall(survey, shape.homes, pods,
-                         [&](std::size_t option) { return pods_on(survey.options, option, request); });
-  return found && has_only_pools(survey, *shape.pod) ? found : std::nullopt;
-}
-
-Claim claim_of(const Survey& survey, const Ceiling& found, Severity severity, const std::string& outcome) {
-  std::string limits;
-  for (const Limit* limit : found.limits)
-    limits += cat(limits.empty() ? "" : " and ", limit->owner(), " is limited to ",
-                  amount_under(*limit, limit->most));
-  const Limit& last = *found.limits.back();
-  Claim claim{severity, cat(limits, ", ", outcome),
-              cat("raise ", setting_of(survey.options, last),
-                  last.resource == resource::nodes ? "" : ", which counts whole nodes and not requests",
-                  ", or run fewer pods")};
-  if (!last.options.empty()) claim.cause = &survey.pool(survey.options[last.options.first()].pool).origin;
-  if (const std::string doubt = doubt_about_pools(survey.scenario); !doubt.empty()) {
-    claim.severity = Severity::warning;
-    claim.message += cat(". But ", doubt);
-  }
-  return claim;
-}
 
 /// Roles of one shape are counted together. Then each resource is, over the roles that request it.
 std::optional<Claim> gang_claim(const Survey& survey, const Gang& gang,
@@ -64,9 +22,10 @@ std::optional<Claim> gang_claim(const Survey& survey, const Gang& gang,
   const std::int64_t spare = std::max<std::int64_t>(total - gang.least_pods.value_or(total), 0);
   for (const auto& [shape, count] : pods) {
     if (const auto found = pods_shortfall(survey, *shape, count - spare)) {
-      return claim_of(survey, *found, Severity::error,
-                      cat("which holds at most ", found->most, " of the ", counted(count - spare, "pod"),
-                          " that the gang needs at once, so it never starts"));
+      return claim_on_limits(
+          survey, *found, Severity::error,
+          cat("which holds at most ", found->most, " of the ", counted(count - spare, "pod"),
+              " that the gang needs at once, so it never starts"));
     }
   }
   for (std::size_t r = 0; spare == 0 && pods.size() > 1 && r < survey.options.resources().size(); ++r) {
@@ -81,10 +40,10 @@ std::optional<Claim> gang_claim(const Survey& survey, const Gang& gang,
     }
     if (const auto found = shortfall(
             survey, homes, need, [&](std::size_t option) { return survey.options.room().at(option, r); })) {
-      return claim_of(survey, *found, Severity::error,
-                      cat("which gives pods at most ", format_amount(name, found->most), " of the ",
-                          format_amount(name, saturate(need)), ' ', name,
-                          " that the gang needs at once, so it never starts"));
+      return claim_on_limits(survey, *found, Severity::error,
+                             cat("which gives pods at most ", format_amount(name, found->most), " of the ",
+                                 format_amount(name, saturate(need)), ' ', name,
+                                 " that the gang needs at once, so it never starts"));
     }
   }
   return std::nullopt;
@@ -112,7 +71,7 @@ void over_limit(const Survey& survey, const Reporter& report) {
       // A limit of 0 is how a pool is paused.
       const bool paused =
           std::ranges::any_of(bound->limits, [](const Limit* limit) { return limit->most == 0; });
-      Claim claim = claim_of(
+      Claim claim = claim_on_limits(
           survey, *bound, bound->most == 0 && !paused ? Severity::error : Severity::warning,
           bound->most == 0
               ? "which allows no node that the pod fits"

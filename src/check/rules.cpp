@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "check/survey.hpp"
+#include "model/scaling.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
 
@@ -49,6 +50,7 @@ void check_annotations(const Scenario& scenario) {
   std::ranges::for_each(scenario.workloads, read);
   std::ranges::for_each(scenario.daemon_sets, read);
   std::ranges::for_each(scenario.pools, read);
+  for (const PodScaler& scaler : scenario.scalers) read({kind_of(scaler), scaler.name, scaler.origin});
   for (const ResourceQuota& quota : scenario.policies.quotas)
     read({"ResourceQuota", quota.name, quota.origin});
 }
@@ -108,7 +110,7 @@ const std::vector<Rule>& all_rules() {
     std::vector<Rule> rules;
     for (const auto family :
          {fit_rules(), spelling_rules(), pool_rules(), admission_rules(), limit_rules(), eviction_rules(),
-          size_rules(), supply_rules(), template_rules(), accelerator_rules()}) {
+          size_rules(), supply_rules(), template_rules(), accelerator_rules(), scaler_rules()}) {
       rules.insert(rules.end(), family.begin(), family.end());
     }
     return rules;

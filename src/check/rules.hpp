@@ -62,6 +62,7 @@ std::span<const Rule> size_rules();
 std::span<const Rule> supply_rules();
 std::span<const Rule> template_rules();
 std::span<const Rule> accelerator_rules();
+std::span<const Rule> scaler_rules();
 
 const std::vector<Rule>& all_rules();
 

@@ -15,6 +15,7 @@ inline constexpr auto autoscaler_words = std::to_array<std::pair<std::string_vie
     {"gke", Autoscaler::gke},
     {"poolwright", Autoscaler::poolwright},
     {"node-per-pod", Autoscaler::node_per_pod},
+    {"hpa", Autoscaler::hpa},
 });
 
 }  // namespace poolwright

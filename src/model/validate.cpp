@@ -13,6 +13,7 @@
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "model/validate_runs.hpp"
+#include "model/validate_scaling.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -278,6 +279,7 @@ void validate(const Scenario& scenario) {
   validate_jobs(scenario);
   validate_stock(scenario.stock);
   validate_controllers(scenario.controllers);
+  validate_scaling(scenario);
 }
 
 }  // namespace poolwright

@@ -49,8 +49,11 @@ std::string as_quantity(std::string_view cell) {
 
 }  // namespace
 
-JobCells::JobCells(const CsvTable& table, const JobColumns& columns)
-    : table_(&table), columns_(&columns), numbers_(table, numeric_job_columns(columns)) {
+JobCells::JobCells(const CsvTable& table, const JobColumns& columns, std::string_view other_name)
+    : table_(&table),
+      columns_(&columns),
+      other_name_(other_name),
+      numbers_(table, numeric_job_columns(columns)) {
   survey_dates();
   if (line_of_a_date_ == 0 && !column(JobFact::submit).unit) survey_numbers();
 }
@@ -110,6 +113,7 @@ void JobCells::survey_numbers() {
 }
 
 std::string JobCells::how_to_give_unit(JobFact fact, std::string_view unit) const {
+  if (!other_name_.empty()) return cat("name the column ", other_name_, '_', unit);
   return cat("name the column ", name_of(fact), '_', unit, " or give `--column ", name_of(fact), '=',
              table_->header[column(fact).at].text, ':', unit, '`');
 }

@@ -18,7 +18,8 @@ namespace poolwright {
 class JobCells {
  public:
   /// Both must outlive it. Throws InputError if the times as a whole can be read in two ways.
-  JobCells(const CsvTable& table, const JobColumns& columns);
+  /// A table that is not of jobs has no `--column`, and another name for its `submit`.
+  JobCells(const CsvTable& table, const JobColumns& columns, std::string_view other_name = "");
 
   [[nodiscard]] std::string_view text(const CsvRow& row, JobFact fact) const;
   [[nodiscard]] std::optional<std::int64_t> whole(const CsvRow& row, JobFact fact, std::int64_t least,
@@ -50,6 +51,7 @@ class JobCells {
 
   const CsvTable* table_;
   const JobColumns* columns_;
+  std::string_view other_name_;
   CsvNumbers numbers_;
   int line_of_a_date_ = 0;  ///< 0 if the times are all counts.
   bool days_first_ = false;

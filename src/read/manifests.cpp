@@ -7,6 +7,7 @@
 #include "read/gangs.hpp"
 #include "read/helm_output.hpp"
 #include "read/live_pods.hpp"
+#include "read/loads.hpp"
 #include "read/past_jobs.hpp"
 #include "read/removed_apis.hpp"
 #include "read/text.hpp"
@@ -21,9 +22,10 @@ const std::vector<KindReader>& known_kinds() {
   static const std::vector<KindReader> table = [] {
     std::vector<KindReader> kinds;
     for (const auto family :
-         {workload_kinds(), cluster_kinds(), kubeflow_kinds(), trainer_kinds(), jobset_kinds(), ray_kinds(),
-          gang_kinds(), karpenter_kinds(), node_group_kinds(), eksctl_kinds(), compute_class_kinds(),
-          override_kinds(), nvidia_kinds(), policy_kinds(), stock_kinds(), controller_kinds()})
+         {workload_kinds(),      cluster_kinds(),  kubeflow_kinds(),  trainer_kinds(),    jobset_kinds(),
+          ray_kinds(),           gang_kinds(),     karpenter_kinds(), node_group_kinds(), eksctl_kinds(),
+          compute_class_kinds(), override_kinds(), nvidia_kinds(),    policy_kinds(),     stock_kinds(),
+          controller_kinds(),    hpa_kinds(),      keda_kinds(),      reading_kinds(),    load_kinds()})
       kinds.insert(kinds.end(), family.begin(), family.end());
     return kinds;
   }();
@@ -44,6 +46,7 @@ constexpr auto irrelevant_kinds = std::to_array<std::string_view>({"ClusterRole"
                                                                    "IngressClass",
                                                                    "Lease",
                                                                    "NetworkPolicy",
+                                                                   "NodeMetrics",
                                                                    "PodMonitor",
                                                                    "PodSecurityPolicy",
                                                                    "PodTemplate",
@@ -117,7 +120,8 @@ void refuse_unknown_own_kind(const Field& root) {
 /// These kinds have their fields at the top level, which their readers check.
 bool is_flat(const std::string& kind) {
   return kind.ends_with("PriorityClass") || kind == "RuntimeClass" || kind == "ConfigMap" ||
-         kind == "ClusterConfig" || kind == scheduler_config_kind;
+         kind == "ClusterConfig" || kind == scheduler_config_kind || kind == "PodMetrics" ||
+         is_metric_value(kind);
 }
 
 /// Helm values often have a `kind`, to choose between a Deployment and a DaemonSet.
@@ -151,11 +155,6 @@ const KindReader* find_kind(const std::string& kind, std::string_view version) {
     return candidate.kind == kind && (version.empty() || candidate.api_version == version);
   });
   return found == known_kinds().end() ? nullptr : &*found;
-}
-
-bool is_from_cluster(const Field& root) {
-  return root["metadata"]["uid"].has_content() || root["metadata"]["resourceVersion"].has_content() ||
-         root["status"].has_content();
 }
 
 /// A namespace matters only where some policy goes by it.
@@ -225,6 +224,17 @@ void ManifestReader::add(std::string_view bytes, const std::string& file, Found 
   }
 }
 
+void ManifestReader::add_series(std::string_view bytes, const std::string& file, Found found) {
+  files_.push_back(file);
+  try {
+    series_.push_back(read_load_table(bytes, file));
+    series_.back().named = found == Found::by_name;
+    read_something_ = read_something_ || series_.back().named;
+  } catch (const InputError& error) {
+    add_fault(error);
+  }
+}
+
 void ManifestReader::add_fault(const InputError& error) {
   for (const Diagnostic& fault : error.diagnostics()) {
     // An object that others refer to, such as a PodGroup, is read once for each of them.
@@ -258,6 +268,10 @@ void ManifestReader::identify(const NodePtr& node, const std::string& file, Foun
   if (!root || (found == Found::in_folder && is_saved_result(root))) return;
   if (is_spot_trace(root)) {
     traces_.push_back(read_spot_trace(root));
+    return;
+  }
+  if (is_prometheus_reply(root)) {
+    series_.push_back({.place = root.place(), .reply = node, .named = found == Found::by_name});
     return;
   }
   if (root.is(Node::Kind::list) && (found == Found::by_name || file.ends_with(".json"))) {
@@ -315,7 +329,7 @@ void ManifestReader::add_object(const NodePtr& node, const std::string& file, co
     not_modelled_.push_back({root.place(), subject.object, "", why_not_read(kind, version)});
     return;
   }
-  if (name.empty() && kind != scheduler_config_kind)
+  if (name.empty() && kind != scheduler_config_kind && !is_metric_value(kind))
     metadata["name"].fail("missing-field", "the object has no name", "give it one");
   const std::string space = metadata["namespace"].has_content() ? metadata["namespace"].text() : "default";
   // Several eksctl files may each add groups to one cluster, so none replaces another.
@@ -389,6 +403,7 @@ Scenario ManifestReader::read_entries() {
     objects.index.add(read.back());
   }
   objects.traces = std::move(traces_);
+  objects.series = std::move(series_);
   for (const std::string& file : files_) objects.files[file] = false;
   for (const Diagnostic& fault : faults_) objects.files[fault.place.file] = true;
   read_replaced(objects);
@@ -404,6 +419,9 @@ Scenario ManifestReader::read_entries() {
   for (const SpotTrace& trace : objects.traces) {
     if (!trace.used && faults_.empty()) add_spot_trace(trace, objects.stock, not_modelled_);
   }
+  for (const SeriesFile& file : objects.series) {
+    if (!file.used && faults_.empty()) add_unclaimed_loads(file, objects.loads, objects.load_notes);
+  }
   if (!faults_.empty()) throw InputError(faults_);
 
   note_unexpanded_namespaces(read, objects.policies);
@@ -414,6 +432,10 @@ Scenario ManifestReader::read_entries() {
   join_live_pods(objects);
   separate_namesakes(objects.drafts);
   scenario.gangs = form_gangs(objects.drafts);
+  scenario.scalers = link_scalers(objects, read);
+  scenario.readings = std::move(objects.readings);
+  scenario.loads = std::move(objects.loads);
+  std::ranges::move(objects.load_notes, std::back_inserter(not_modelled_));
   for (Draft& draft : objects.drafts) {
     if (draft.workload.replicas > 0 && past.replayed.contains(draft.object))
       scenario.unfinished.workloads.push_back(draft.workload.name);

@@ -25,6 +25,8 @@ class ManifestReader {
   enum class Found { by_name, in_folder };
 
   void add(std::string_view bytes, const std::string& file, Found found);
+  /// A table of a load over time.
+  void add_series(std::string_view bytes, const std::string& file, Found found);
   void add_fault(const InputError& error);
   /// Notes something in a folder that is not read. That is an error only if there is no other input.
   void pass_over(const Place& place, const std::string& reason, const std::string& remedy);
@@ -69,6 +71,7 @@ class ManifestReader {
   std::optional<Diagnostic> first_passed_over_;
   std::vector<std::string> files_;
   std::vector<SpotTrace> traces_;
+  std::vector<SeriesFile> series_;
   std::vector<RemovedApi> removed_apis_;
   std::vector<NotModelled> not_modelled_;
   std::vector<Diagnostic> faults_;

@@ -11,7 +11,9 @@
 #include "read/drafts.hpp"
 #include "read/field.hpp"
 #include "read/index.hpp"
+#include "read/load_series.hpp"
 #include "read/pools.hpp"
+#include "read/scalers.hpp"
 #include "read/stock.hpp"
 
 namespace poolwright {
@@ -34,6 +36,11 @@ struct Objects {
   PoolObjects pools;
   Policies policies;
   std::vector<Stock> stock;
+  std::vector<ScalerDraft> scalers;
+  ScalerReadings readings;
+  std::vector<LoadSeries> loads;
+  std::vector<NotModelled> load_notes;
+  std::vector<SeriesFile> series;     ///< Complete before any object is read.
   std::vector<SpotTrace> traces;      ///< Complete before any object is read.
   std::map<std::string, bool> files;  ///< Those of the input, and whether each has a fault to report.
   /// For each object of a dump that a later definition replaces, the pod templates that it had, by role.
@@ -65,5 +72,9 @@ std::span<const KindReader> nvidia_kinds();
 std::span<const KindReader> policy_kinds();
 std::span<const KindReader> stock_kinds();
 std::span<const KindReader> controller_kinds();
+std::span<const KindReader> hpa_kinds();
+std::span<const KindReader> keda_kinds();
+std::span<const KindReader> reading_kinds();
+std::span<const KindReader> load_kinds();
 
 }  // namespace poolwright

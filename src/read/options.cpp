@@ -184,9 +184,10 @@ SelectOptions parse_select_options(std::string_view json) {
 
 SimulateOptions parse_simulate_options(std::string_view json, Autoscaler usual) {
   SimulateOptions options{.autoscalers = {usual}};
-  const std::string keys = cat(
-      "autoscaler versus seed seeds until log threads spot_interruptions_per_hour node_failures_per_hour ",
-      condition_keys);
+  const std::string keys =
+      cat("autoscaler versus seed seeds until forecast log threads spot_interruptions_per_hour "
+          "node_failures_per_hour ",
+          condition_keys);
   with_options(json, keys, [&](const Field& root) {
     if (root["autoscaler"]) options.autoscalers = {root["autoscaler"].choice(autoscaler_words)};
     for (const Field& one : one_or_more(root["versus"]))
@@ -195,6 +196,9 @@ SimulateOptions parse_simulate_options(std::string_view json, Autoscaler usual) 
     options.seed = root["seed"].integer(1, 0, INT64_MAX - INT32_MAX);
     options.seeds = static_cast<int>(root["seeds"].integer(1, INT32_MIN));
     options.until_seconds = read_time_span(root["until"]);
+    const Field forecast = root["forecast"];
+    if (!forecast.is(Node::Kind::boolean)) options.forecast_period_seconds = read_time_span(forecast);
+    if (forecast.is(Node::Kind::boolean) && forecast.boolean()) options.forecast_period_seconds = 0;
     options.log = root["log"].boolean();
     options.threads = static_cast<int>(root["threads"].integer(0, INT32_MIN));
   });
@@ -203,15 +207,18 @@ SimulateOptions parse_simulate_options(std::string_view json, Autoscaler usual) 
 
 DecideOptions parse_decide_options(std::string_view json) {
   DecideOptions options;
-  with_options(json, cat("autoscaler now state out_of_stock seed ", condition_keys), [&](const Field& root) {
-    if (root["autoscaler"]) options.autoscaler = root["autoscaler"].choice(autoscaler_words);
-    options.now_seconds = read_moment(root["now"]);
-    if (root["state"]) options.state = read_autoscaler_state(root["state"]);
-    for (const Field& one : root["out_of_stock"].items())
-      options.out_of_stock.push_back(read_refused_launch(one));
-    options.conditions = read_conditions(root);
-    options.seed = root["seed"].integer(1, 0, INT64_MAX - INT32_MAX);
-  });
+  with_options(json, cat("autoscaler now state out_of_stock seed metrics ", condition_keys),
+               [&](const Field& root) {
+                 if (root["autoscaler"]) options.autoscaler = root["autoscaler"].choice(autoscaler_words);
+                 for (const auto& [name, value] : root["metrics"].entries())
+                   options.metrics[name] = value.text();
+                 options.now_seconds = read_moment(root["now"]);
+                 if (root["state"]) options.state = read_autoscaler_state(root["state"]);
+                 for (const Field& one : root["out_of_stock"].items())
+                   options.out_of_stock.push_back(read_refused_launch(one));
+                 options.conditions = read_conditions(root);
+                 options.seed = root["seed"].integer(1, 0, INT64_MAX - INT32_MAX);
+               });
   return options;
 }
 

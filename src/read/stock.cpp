@@ -16,27 +16,19 @@
 namespace poolwright {
 namespace {
 
-std::int64_t read_stock_time(const Field& field) {
-  const std::string text = field.required().word();
-  const std::optional<std::int64_t> seconds = parse_setting_span(text);
-  if (!seconds)
-    field.fail("bad-duration", cat(quote(text), " is not a length of time"), "write it like 90m or 2d");
-  return *seconds;
-}
-
 std::int64_t read_stock_nodes(const Field& field) { return field.required().integer(0, 0, most_group_nodes); }
 
 void read_levels(const Field& rule, Stock& stock) {
   for (const Field& item : rule["levels"].required().items()) {
     item.required().refuse_unknown_keys("from nodes");
-    const std::int64_t from = read_stock_time(item["from"]);
+    const std::int64_t from = read_setting_span(item["from"]);
     if (stock.levels.empty() ? from != 0 : from <= stock.levels.back().from_seconds)
       item["from"].fail("bad-value", "levels start at 0 and go forward in time",
                         "add one from 0, or reorder them");
     stock.levels.push_back({from, read_stock_nodes(item["nodes"])});
   }
   if (!rule["repeat"]) return;
-  stock.repeat_seconds = read_stock_time(rule["repeat"]);
+  stock.repeat_seconds = read_setting_span(rule["repeat"]);
   if (stock.repeat_seconds <= stock.levels.back().from_seconds)
     rule["repeat"].fail("bad-value", "this is not after the last level",
                         "give the length of the whole round");

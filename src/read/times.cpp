@@ -2,6 +2,7 @@
 
 #include "model/validate.hpp"
 #include "prices/calendar.hpp"
+#include "support/strings.hpp"
 
 namespace poolwright {
 
@@ -15,6 +16,14 @@ std::optional<std::int64_t> read_instant(const Field& field) {
 std::optional<std::int64_t> parse_setting_span(std::string_view text) {
   const std::optional<std::int64_t> seconds = text == "0" ? 0 : parse_span(text);
   return seconds <= most_seconds ? seconds : std::nullopt;
+}
+
+std::int64_t read_setting_span(const Field& field) {
+  const std::string text = field.required().word();
+  const std::optional<std::int64_t> seconds = parse_setting_span(text);
+  if (!seconds)
+    field.fail("bad-duration", cat(quote(text), " is not a length of time"), "write it like 90m or 2d");
+  return *seconds;
 }
 
 }  // namespace poolwright

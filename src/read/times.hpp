@@ -15,5 +15,7 @@ std::optional<std::int64_t> read_instant(const Field& field);
 
 /// Seconds, from `90s`, `1h30m` or `0`. Any other bare number has no known unit.
 std::optional<std::int64_t> parse_setting_span(std::string_view text);
+/// The same, from a field that must have one.
+std::int64_t read_setting_span(const Field& field);
 
 }  // namespace poolwright

@@ -98,6 +98,20 @@ void JobGate::release(JobId job) {
   for (const std::size_t id : held.mapped().claims) quotas_.release(id);
 }
 
+std::int64_t JobGate::resize(JobId job, std::size_t role, std::int64_t more) {
+  const Submission::Role& own = model_.submissions()[job].roles[role];
+  Held& held = held_.at(job);
+  auto id = std::ranges::find(held.claims, own.entrant,
+                              [&](std::size_t one) { return quotas_.claim(one).entrant; });
+  if (id == held.claims.end())
+    id = held.claims.insert(id, quotas_.add({job, held.turn, own.entrant, own.shape}));
+  const std::int64_t waiting = quotas_.claim(*id).waiting + more;
+  quotas_.set_waiting(*id, std::max<std::int64_t>(waiting, 0));
+  if (waiting >= 0) return 0;
+  quotas_.give_back(*id, -waiting);
+  return -waiting;
+}
+
 std::vector<JobGate::Admitted> JobGate::admit() {
   for (const std::size_t unit : queues_->admit()) pass_on(unit);
   const std::vector<QuotaGate::Created> created = quotas_.admit();

@@ -33,6 +33,10 @@ class JobGate {
   /// Gives back what it holds, and withdraws what it still waits for.
   void release(JobId job);
 
+  /// Changes the pods of a role that passes no queue. Those that are yet to be admitted go first. Returns how
+  /// many that exist must go too, and gives back their quota.
+  std::int64_t resize(JobId job, std::size_t role, std::int64_t more);
+
   /// The pods that may now be created. Quick if nothing has changed.
   std::vector<Admitted> admit();
 

@@ -95,6 +95,11 @@ void JobRunner::release(JobId job) {
   gate_.submit(job);
 }
 
+void JobRunner::resize(JobId job, std::size_t role, std::int64_t more, bool ordered) {
+  world_.cluster.resize(job, more);
+  pods_.shed(job, submission(job).roles[role].shape, gate_.resize(job, role, more), ordered);
+}
+
 void JobRunner::admit() {
   for (const auto& [job, cause] : std::exchange(hopeless_, {})) {
     if (runs_[job].stage != Stage::waiting) continue;
@@ -222,6 +227,7 @@ void JobRunner::report_workload(JobId job, const WhyPending& why_pending) {
   const LiveJob& live = world_.cluster.job(job);
   const auto has_run = [&](PodId pod) { return pods_.has_run(pod); };
   if (std::ranges::count_if(live.pods, has_run) == live.size) return;
+  if (submission(job).scales && pods_.has_any_run(job)) return;  // Its service says what held it back.
   std::string reason = why_never(job);
   if (reason.empty() && world_.now - world_.start >= ample_start_seconds)
     reason = why_waiting(job, why_pending);

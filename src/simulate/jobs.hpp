@@ -26,9 +26,12 @@ class JobRunner {
   void begin();
   void arrive(JobId job);
   void end(JobId job, std::int64_t stamp);
+  /// Of a workload. See PodRunner::shed for `ordered`.
+  void resize(JobId job, std::size_t role, std::int64_t more, bool ordered);
   /// Creates the pods that quota now admits, and gives up jobs that restart without end.
   void admit();
 
+  [[nodiscard]] std::string why_not_admitted(JobId job) const { return gate_.why_waiting(job); }
   [[nodiscard]] std::int64_t waiting() const { return std::ssize(waiting_); }
   [[nodiscard]] std::int64_t ended() const { return world_.result.jobs.finished + world_.result.jobs.stuck; }
   /// Since when some job has waited while none has run; or `never`.

@@ -1,6 +1,7 @@
 #include "simulate/ledger.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/quantity.hpp"
 
@@ -44,7 +45,8 @@ Ledger::Ledger(const Snapshot& cluster, Time start)
       options_(cluster.options()),
       start_(start),
       now_(start),
-      least_billed_(least_billed_on(options_.scenario().catalog.cloud)) {
+      least_billed_(least_billed_on(options_.scenario().catalog.cloud)),
+      by_shape_(cluster.rules().cohorts.size()) {
   for (std::size_t r = 0; r < options_.resources().size(); ++r) {
     if (is_accelerator(options_.resources()[r])) accelerators_.push_back(r);
   }
@@ -113,6 +115,7 @@ void Ledger::charge_pods(const LiveNode& node, Wide amount) {
     const Wide weight = weight_of(shape, pods);
     const Wide part = amount * weight / weights;
     by_namespace_[cluster_.spec(shape).namespace_name] += part;
+    by_shape_[shape] += part;
     amount -= part;
     weights -= weight;
   }
@@ -161,6 +164,8 @@ void Ledger::move(GpuShare gpus, GpuUse from, GpuUse to) {
   gpus_by_use_[static_cast<int>(to)] += gpus;
 }
 
+Money Ledger::cost_of(std::size_t shape) const { return rounded_cost(by_shape_[shape]); }
+
 void Ledger::report_costs(Simulation& result) const {
   result.cost = rounded_cost(cost_);
   result.unused_reservations = result.cost - round_into(result.cost_by_pool, by_pool_);
@@ -180,7 +185,9 @@ void Ledger::report(Simulation& result) {
                       .held = hours(spent(GpuUse::held))};
   result.nodes_launched = launched_;
   result.peak_nodes = peak_nodes_;
-  result.series = series_.samples();
+  for (const auto& [seconds, mean] : series_.means())
+    result.series.push_back(
+        {seconds, mean[0], mean[1], mean[2], mean[3], mean[4], Money{std::llround(mean[5])}});
   if (!result.log) return;
   for (NodeId node = 0; node < accounts_.size(); ++node) {
     if (accounts_[node].opened == never) continue;

@@ -41,6 +41,8 @@ class Ledger {
 
   /// Closes every node, and fills in the costs, the GPU-hours, the series and the log's nodes.
   void report(Simulation& result);
+  /// The share of the nodes that pods of the shape have had.
+  [[nodiscard]] Money cost_of(std::size_t shape) const;
 
  private:
   struct Account {
@@ -62,7 +64,7 @@ class Ledger {
   std::vector<Account> accounts_;          ///< By node.
   std::int64_t launched_ = 0;
   std::int64_t peak_nodes_ = 0;
-  Series series_;
+  Series<6> series_;
 
   // Levels now. Reservations are in them from the start.
   std::int64_t nodes_ = 0;
@@ -74,6 +76,7 @@ class Ledger {
   Wide cost_ = 0;
   std::map<std::string_view, Wide> by_pool_;
   std::map<std::string_view, Wide> by_namespace_;
+  std::vector<Wide> by_shape_;
   Wide paid_ = 0;
   std::array<Wide, 4> spent_{};
   Wide lost_ = 0;

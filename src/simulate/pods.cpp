@@ -1,6 +1,7 @@
 #include "simulate/pods.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "model/quantity.hpp"
 
@@ -19,7 +20,7 @@ PodRunner::PodRunner(World& world, Watcher watcher)
     : world_(world),
       cluster_(world.cluster),
       watcher_(std::move(watcher)),
-      up_(world.model.submissions().size()),
+      tallies_(world.model.submissions().size()),
       kept_(world.model.rules().cohorts.size()) {}
 
 GpuUse PodRunner::use_in(Stage stage) {
@@ -31,7 +32,10 @@ GpuUse PodRunner::use_in(Stage stage) {
 void PodRunner::set_stage(PodId pod, Stage stage) {
   PodRun& run = pods_[pod];
   const auto is_up = [](Stage one) { return one == Stage::up || one == Stage::running ? 1 : 0; };
-  up_[cluster_.pod(pod).job] += is_up(stage) - is_up(run.stage);
+  JobTally& tally = tallies_[cluster_.pod(pod).job];
+  tally.up += is_up(stage) - is_up(run.stage);
+  tally.changes += stage == Stage::running || run.stage == Stage::running ? 1 : 0;
+  tally.has_run = tally.has_run || stage == Stage::running;
   world_.ledger.move(run.gpus, use_in(run.stage), use_in(stage));
   run.stage = stage;
   run.since = world_.now;
@@ -57,6 +61,34 @@ void PodRunner::adopt(JobId job) {
 
 void PodRunner::create(JobId job, std::size_t shape) {
   pods_.resize(cluster_.add_pod(job, shape, world_.now) + 1);
+  ++tallies_[job].changes;
+}
+
+void PodRunner::shed(JobId job, std::size_t shape, std::int64_t count, bool ordered) {
+  if (count == 0) return;
+  // The least goes first: one with no node, then one that is not running, then one of many on its node, then
+  // the youngest.
+  std::vector<std::pair<std::tuple<bool, bool, std::int64_t, Time>, PodId>> ranked;
+  for (const PodId pod : cluster_.job(job).pods) {
+    const NodeId node = cluster_.pod(pod).node;
+    if (cluster_.pod(pod).shape != shape) continue;
+    ranked.push_back({{node != no_node, pods_[pod].stage == Stage::running,
+                       node == no_node ? 0 : -cluster_.node(node).crew.at(shape), -pods_[pod].since},
+                      pod});
+  }
+  std::ranges::reverse(ranked);
+  if (!ordered) std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
+  for (const auto& [rank, pod] : std::span(ranked).first(count)) {
+    if (pods_[pod].stage == Stage::running) stop(pod, 0, Stage::pending);
+    set_stage(pod, Stage::pending);
+    if (cluster_.pod(pod).node != no_node) {
+      world_.note("unbind", cluster_.job(job).name, world_.named(cluster_.pod(pod).node));
+      leave_node(pod);
+    }
+    cluster_.remove_pod(pod);
+  }
+  ++tallies_[job].changes;
+  if (tallies_[job].up == 0) cluster_.set_running(job, never);
 }
 
 void PodRunner::remove_all(JobId job) {
@@ -119,7 +151,7 @@ void PodRunner::come_up(PodId pod) {
   const JobId id = cluster_.pod(pod).job;
   const LiveJob& job = cluster_.job(id);
   set_stage(pod, job.gang ? Stage::up : Stage::running);
-  if (job.running_since != never || (job.gang && up_[id] < job.size)) return;
+  if (job.running_since != never || (job.gang && tallies_[id].up < job.size)) return;
   cluster_.set_running(id, world_.now);
   if (!job.gang) return;
   for (const PodId member : job.pods) set_stage(member, Stage::running);
@@ -151,7 +183,7 @@ void PodRunner::go_down(PodId pod, Stage stage, std::string_view cause) {
   } else if (pods_[pod].stage == Stage::running) {
     const LiveJob alone{.batch = job.batch, .checkpoint = job.checkpoint, .running_since = pods_[pod].since};
     stop(pod, alone.unsaved(world_.now), stage);
-    if (up_[id] == 0) cluster_.set_running(id, never);
+    if (tallies_[id].up == 0) cluster_.set_running(id, never);
   }
   set_stage(pod, stage);
 }

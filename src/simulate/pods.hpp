@@ -26,6 +26,8 @@ class PodRunner {
   void adopt(JobId job);
   void create(JobId job, std::size_t shape);
   void remove_all(JobId job);
+  /// Deletes pods as a ReplicaSet picks them; or if they are `ordered`, the last ones.
+  void shed(JobId job, std::size_t shape, std::int64_t count, bool ordered);
 
   void bind(PodId pod, NodeId node);
   /// It is made again at once, and is Pending.
@@ -39,6 +41,13 @@ class PodRunner {
   /// When the pod got its node; or if it waited for that to boot, when that was ordered.
   [[nodiscard]] Time served(PodId pod) const { return pods_[pod].served; }
   [[nodiscard]] bool has_run(PodId pod) const { return pods_[pod].has_run; }
+  [[nodiscard]] bool has_any_run(JobId job) const { return tallies_[job].has_run; }
+  /// `never` if it is not running.
+  [[nodiscard]] Time running_since(PodId pod) const {
+    return pods_[pod].stage == Stage::running ? pods_[pod].since : never;
+  }
+  /// Rises when a pod of the job comes, goes, starts or stops.
+  [[nodiscard]] std::int64_t changes_of(JobId job) const { return tallies_[job].changes; }
   void ordered(NodeId node);
 
   /// By shape: the seconds of work that the pods of workloads have kept. Call it once, at the end.
@@ -62,6 +71,12 @@ class PodRunner {
     GpuShare gpus = 0;
   };
 
+  struct JobTally {
+    std::int64_t up = 0;  ///< Pods that are up or running.
+    std::int64_t changes = 0;
+    bool has_run = false;
+  };
+
   static GpuUse use_in(Stage stage);
   void set_stage(PodId pod, Stage stage);
   void start_on_node(PodId pod);
@@ -74,7 +89,7 @@ class PodRunner {
   Snapshot& cluster_;
   Watcher watcher_;
   std::deque<PodRun> pods_;
-  std::vector<std::int64_t> up_;                               ///< By job: its pods that are up or running.
+  std::vector<JobTally> tallies_;
   std::vector<Time> ordered_;                                  ///< By node.
   std::map<NodeId, std::map<std::string_view, Time>> images_;  ///< When each is on the node.
   std::vector<Wide> kept_;                                     ///< By shape.

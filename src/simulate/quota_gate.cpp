@@ -59,10 +59,27 @@ WaitTicket QuotaGate::ticket_of(std::size_t id) const {
 
 std::size_t QuotaGate::add(const Claim& claim) {
   const std::size_t id = claims_.size();
-  claims_.push_back(claim);
-  if (model_.entrants()[claim.entrant].refusal.empty()) waiting_.join(line_of_[claim.entrant], ticket_of(id));
-  changed_ = true;
+  claims_.emplace_back(claim).waiting = 0;
+  set_waiting(id, claim.waiting);
   return id;
+}
+
+void QuotaGate::set_waiting(std::size_t id, std::int64_t pods) {
+  Claim& claim = claims_[id];
+  const bool waited = std::exchange(claim.waiting, pods) > 0;
+  changed_ = changed_ || pods > 0;
+  if (!model_.entrants()[claim.entrant].refusal.empty() || waited == (pods > 0)) return;
+  if (waited) {
+    waiting_.leave(line_of_[claim.entrant], ticket_of(id));
+  } else {
+    waiting_.join(line_of_[claim.entrant], ticket_of(id));
+  }
+}
+
+void QuotaGate::give_back(std::size_t id, std::int64_t pods) {
+  Claim& claim = claims_[id];
+  claim.created -= pods;
+  charge(charges_[claim.entrant], -pods);
 }
 
 void QuotaGate::charge(const Charges& charges, std::int64_t times) {
@@ -72,10 +89,8 @@ void QuotaGate::charge(const Charges& charges, std::int64_t times) {
 
 void QuotaGate::release(std::size_t id) {
   Claim& claim = claims_[id];
-  if (claim.waiting > 0 && model_.entrants()[claim.entrant].refusal.empty())
-    waiting_.leave(line_of_[claim.entrant], ticket_of(id));
-  charge(charges_[claim.entrant], -claim.created);
-  claim.waiting = claim.created = 0;
+  set_waiting(id, 0);
+  give_back(id, claim.created);
 }
 
 void QuotaGate::release_existing(std::size_t entrant) { charge(std::exchange(existing_[entrant], {}), -1); }

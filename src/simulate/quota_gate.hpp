@@ -21,7 +21,7 @@ class QuotaGate {
     std::size_t entrant = 0;
     std::size_t shape = 0;
     std::int64_t waiting = 0;
-    std::int64_t created = 0;
+    std::int64_t created = 0;  ///< Below zero if pods from the start have gone.
   };
   struct Created {
     const Claim* claim = nullptr;  ///< Until the next claim is added.
@@ -35,6 +35,10 @@ class QuotaGate {
 
   /// Ids count up from 0.
   std::size_t add(const Claim& claim);
+  [[nodiscard]] const Claim& claim(std::size_t id) const { return claims_[id]; }
+  void set_waiting(std::size_t id, std::int64_t pods);
+  /// So many of the role's pods are gone, be they the claim's or from the start.
+  void give_back(std::size_t id, std::int64_t pods);
   void release(std::size_t id);
   /// Of the pods that the entrant had at the start.
   void release_existing(std::size_t entrant);

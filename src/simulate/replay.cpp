@@ -19,30 +19,23 @@ constexpr Time one_day = Time{24} * 3600;
 /// is the longest, forgets a failed launch after three hours.
 constexpr Time stall_seconds = Time{6} * 3600;
 
-/// With no jobs, the run begins when the cluster's newest node did.
-Time start_of(const Scenario& scenario) {
-  if (!scenario.jobs.empty())
-    return std::ranges::min_element(scenario.jobs, {}, &Job::submit_seconds)->submit_seconds;
-  Time newest = 0;
-  for (const ClusterNode& node : scenario.nodes) newest = std::max(newest, node.created_seconds.value_or(0));
-  return newest;
-}
-
 class Replay {
  public:
   Replay(const LiveModel& model, const ReplayOrder& order, Workers& workers)
       : order_(order),
         setting_{model.rules(), order.conditions, order.seed, workers},
         policy_(make_policy(order.autoscaler, setting_)),
-        world_(model, order.conditions, start_of(model.scenario())),
+        world_(model, order.conditions, start_of_run(model.scenario())),
         jobs_(world_, order.autoscaler),
+        services_(world_, jobs_, order.services),
         nodes_(world_, jobs_.pods(), *policy_, order.seed),
         commands_(world_, nodes_, jobs_.pods()),
         scheduler_(world_.cluster, policy_->binds_pods(), Chance(order.seed, UINT64_MAX),
                    [this](const Binding& binding) { bind(binding); }) {
     if (order.log) world_.result.log.emplace();
-    if (order.until_seconds || model.scenario().jobs.empty())
-      until_ = world_.start + order.until_seconds.value_or(one_day);
+    if (model.scenario().jobs.empty())
+      until_ = order.services.empty() ? world_.start + one_day : services_.end_of_loads();
+    if (order.until_seconds) until_ = world_.start + *order.until_seconds;
   }
 
   Replayed run() {
@@ -51,13 +44,16 @@ class Replay {
     for (std::int64_t moments = 0; world_.now < until_; ++moments) {
       if (moments % 64 == 0) report_progress();
       attend_up_to(Due::nothing);
+      services_.scale();
       settle();
       if (world_.now >= gives_up_at()) {
         jobs_.give_up_waiting(jobs_.stalled_since(), why_pending());
         settle();
       }
-      const Time next = next_moment();
-      if (next == never) break;
+      services_.look();
+      const Time horizon = next_moment();
+      if (horizon == never) break;
+      const Time next = services_.advance(horizon, setting_.workers.monitor());
       world_.ledger.advance(next, jobs_.waiting());
       world_.now = next;
     }
@@ -132,6 +128,7 @@ class Replay {
     const Time next =
         std::min({world_.agenda.next(), wake_, std::max(gives_up_at(), world_.now + 1), until_});
     if (until_ != never || jobs_.ended() < std::ssize(world_.model.scenario().jobs)) return next;
+    if (world_.now < services_.end_of_loads()) return std::min(next, services_.end_of_loads());
     all_ended_ = std::min(all_ended_, world_.now);
     return next <= all_ended_ + one_day && is_winding_down() ? next : never;
   }
@@ -168,10 +165,7 @@ class Replay {
     }
     return [this, reasons = std::move(reasons)](PodId pod) -> std::string {
       const Obstacle obstacle = world_.waits.obstacle_of(world_.cluster.pod(pod).shape);
-      if (obstacle == Obstacle::stock) return "the cloud has no more of the nodes that it fits";
-      if (reasons.contains(pod)) return reasons.at(pod);
-      return obstacle == Obstacle::limit ? "the pools that it fits are at their limits"
-                                         : "no node that the autoscaler launches takes it";
+      return obstacle != Obstacle::stock && reasons.contains(pod) ? reasons.at(pod) : words_for(obstacle);
     };
   }
 
@@ -214,7 +208,8 @@ class Replay {
     world_.ledger.report(result);
     note_failed_nodes();
     if (until_ == never) note_nodes_left();
-    return {std::move(result), std::move(pod_seconds), nodes_.seconds_short()};
+    std::vector<ServiceFacts> services = services_.report();
+    return {std::move(result), std::move(pod_seconds), nodes_.seconds_short(), std::move(services)};
   }
 
   const ReplayOrder& order_;
@@ -222,6 +217,7 @@ class Replay {
   std::unique_ptr<Policy> policy_;
   World world_;
   JobRunner jobs_;
+  ServiceRunner services_;
   NodeRunner nodes_;
   CommandRunner commands_;
   KubeScheduler scheduler_;

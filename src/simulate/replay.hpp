@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "autoscale/live_model.hpp"
+#include "simulate/services.hpp"
 #include "support/workers.hpp"
 
 namespace poolwright {
@@ -15,6 +16,7 @@ struct Replayed {
   Simulation simulation;            ///< Without its floor, comparison and basis.
   std::vector<Wide> pod_seconds;    ///< Of work that was kept, by shape.
   std::vector<Time> seconds_short;  ///< By pool: of its minimum.
+  std::vector<ServiceFacts> services;
 };
 
 struct ReplayOrder {
@@ -24,6 +26,7 @@ struct ReplayOrder {
   std::optional<Time> until_seconds;
   bool log = false;
   std::function<void(std::int64_t)> jobs_ended;  ///< Told now and then how many more have.
+  std::span<const ServiceModel> services{};
 };
 
 /// It always ends. Throws Cancelled.

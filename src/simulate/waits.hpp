@@ -14,6 +14,13 @@ namespace poolwright {
 /// What keeps a shape's Pending pods from getting nodes.
 enum class Obstacle { none, limit, stock };
 
+/// Why a pod that stays Pending has no node.
+inline const char* words_for(Obstacle obstacle) {
+  if (obstacle == Obstacle::stock) return "the cloud has no more of the nodes that it fits";
+  return obstacle == Obstacle::limit ? "the pools that it fits are at their limits"
+                                     : "no node that the autoscaler launches takes it";
+}
+
 /// Borrows the snapshot.
 class WaitClocks {
  public:

@@ -155,13 +155,13 @@ bool may_stall(const Rules& rules, const Cohort& cohort) {
          std::ranges::any_of(spreads, &RuleRole::counted);
 }
 
+}  // namespace
+
 void sort_by_place(std::vector<NotModelled>& notes) {
   std::ranges::sort(notes, {}, [](const NotModelled& one) {
     return std::tie(one.place.file, one.place.line, one.place.column, one.object, one.field, one.message);
   });
 }
-
-}  // namespace
 
 Basis basis_of(const NodeOptions& options, Outlook outlook) {
   const Scenario& scenario = options.scenario();

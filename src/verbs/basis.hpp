@@ -16,6 +16,8 @@ Basis basis_of(const NodeOptions& options, Outlook outlook = Outlook::at_once);
 /// The same, and what a placement under these rules cannot promise.
 Basis basis_of(const Rules& rules);
 
+void sort_by_place(std::vector<NotModelled>& notes);
+
 // In price_basis.cpp.
 
 /// Names the catalog, and adds its notes and whether its prices are old.

@@ -11,6 +11,7 @@
 #include "simulate/job_gate.hpp"
 #include "support/strings.hpp"
 #include "verbs/conditions.hpp"
+#include "verbs/decide_pods.hpp"
 #include "verbs/option_checks.hpp"
 
 namespace poolwright {
@@ -161,28 +162,29 @@ class Telling {
   const OpenOrders& orders_;
 };
 
-}  // namespace
+Autoscaler autoscaler_to_ask(const Scenario& scenario, const DecideOptions& options) {
+  const bool only_pods = !scenario.scalers.empty() && scenario.pools.empty() && scenario.nodes.empty();
+  const Autoscaler autoscaler = options.autoscaler.value_or(
+      only_pods || !options.metrics.empty() ? Autoscaler::hpa : usual_autoscaler(scenario));
+  if (autoscaler == Autoscaler::hpa || options.metrics.empty()) return autoscaler;
+  throw InputError({.code = "bad-option",
+                    .field = "metrics",
+                    .message = cat(to_string(autoscaler), " reads no metrics"),
+                    .remedy = "leave them out, or name the autoscaler hpa"});
+}
 
-Decision decide(const Scenario& scenario, const DecideOptions& options, const Control* control) {
-  validate(options.conditions);
-  const Time now = options.now_seconds.value_or(system_seconds());
-  require_option(now >= 0 && now < Time{1} << 37U, "now_seconds",
-                 "give seconds since 1970, not milliseconds");
-  validate(scenario);
-  Monitor monitor(control);
-  monitor.set_stage("deciding");
-  monitor.poll();
+Decision decide_nodes(const Scenario& scenario, const DecideOptions& options, Autoscaler autoscaler, Time now,
+                      Monitor& monitor) {
   Workers workers(0, monitor);
   const LiveModel model(scenario, monitor);
   Snapshot cluster = model.snapshot(options.conditions, now);
 
-  Decision decision{.autoscaler = options.autoscaler.value_or(usual_autoscaler(scenario))};
+  Decision decision{.autoscaler = autoscaler};
   decision.unserved = create_missing_pods(model, cluster, now);
   const PolicySetting setting{model.rules(), options.conditions, options.seed, workers, true};
   const std::unique_ptr<Policy> policy = make_policy(decision.autoscaler, setting);
   OpenOrders orders(cluster);
   if (options.state) {
-    require_own_state(*options.state, decision.autoscaler);
     orders.await(*options.state, options.out_of_stock, now);
     if (policy->binds_pods()) orders.seat_pending();
     policy->load(cluster, *options.state);
@@ -204,13 +206,35 @@ Decision decide(const Scenario& scenario, const DecideOptions& options, const Co
   decision.after_seconds = then - now;
   if (turn.wake != never) decision.again_in_seconds = turn.wake - then;
   decision.state = policy->save(cluster);
-  decision.state[cat(owner_prefix, to_string(decision.autoscaler))] = 1;
   if (!policy->remembers_launches()) orders.save(turn, then, decision.state);
   decision.basis = basis_of(model, {&decision.autoscaler, 1});
+  if (!scenario.scalers.empty())
+    decision.basis.assumptions.emplace_back(
+        "Workloads keep their replicas. The autoscaler hpa says what their HPAs do.");
   if (!scenario.jobs.empty())
     decision.basis.assumptions.push_back(
         cat("The ", counted(std::ssize(scenario.jobs), "job"),
             " with a start and an end are left out: `simulate` replays them."));
+  return decision;
+}
+
+}  // namespace
+
+Decision decide(const Scenario& scenario, const DecideOptions& options, const Control* control) {
+  validate(options.conditions);
+  const Time now = options.now_seconds.value_or(system_seconds());
+  require_option(now >= 0 && now < Time{1} << 37U, "now_seconds",
+                 "give seconds since 1970, not milliseconds");
+  validate(scenario);
+  Monitor monitor(control);
+  monitor.set_stage("deciding");
+  monitor.poll();
+  const Autoscaler autoscaler = autoscaler_to_ask(scenario, options);
+  if (options.state) require_own_state(*options.state, autoscaler);
+  Decision decision = autoscaler == Autoscaler::hpa
+                          ? decide_pods(scenario, options, now, monitor)
+                          : decide_nodes(scenario, options, autoscaler, now, monitor);
+  decision.state[cat(owner_prefix, to_string(autoscaler))] = 1;
   return decision;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/requests.hpp"
+#include "model/scaling.hpp"
 #include "model/validate.hpp"
 #include "schedule/admission.hpp"
 #include "schedule/node_facts.hpp"
@@ -77,6 +78,9 @@ Inspection inspect(const Scenario& scenario) {
   inspection.jobs = summary_of_jobs(scenario);
   inspection.stock = scenario.stock;
   inspection.controllers = scenario.controllers;
+  for (const PodScaler* scaler : by_name(scenario.scalers)) inspection.scalers.push_back(*scaler);
+  for (const LoadedTarget& loaded : loaded_targets(scenario))
+    inspection.loads.emplace_back(*loaded.load).workload = loaded.target.name;
   return inspection;
 }
 

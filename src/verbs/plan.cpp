@@ -13,6 +13,7 @@
 #include "verbs/compare.hpp"
 #include "verbs/job_summary.hpp"
 #include "verbs/option_checks.hpp"
+#include "verbs/scaler_notes.hpp"
 
 namespace poolwright {
 namespace {
@@ -118,6 +119,7 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
   result.node_per_pod = node_per_pod_baseline(rules);
   result.basis = basis_of(rules);
   note_left_to_simulate(scenario, result.basis);
+  note_scalers_left_out(scenario, result.basis);
   if (std::ranges::any_of(scenario.pools,
                           [](const NodePool& pool) { return pool.kind != PoolKind::karpenter; })) {
     result.basis.assumptions.emplace_back(

@@ -1,3 +1,4 @@
+#include <poolwright/error.hpp>
 #include <poolwright/simulate.hpp>
 
 #include <algorithm>
@@ -11,18 +12,36 @@
 #include "support/strings.hpp"
 #include "verbs/conditions.hpp"
 #include "verbs/option_checks.hpp"
+#include "verbs/scaler_notes.hpp"
 #include "verbs/unfinished.hpp"
+#include "verbs/warming.hpp"
 
 namespace poolwright {
 namespace {
 
-void validate_run_options(const SimulateOptions& options) {
+void validate_run_options(const Scenario& scenario, const SimulateOptions& options) {
   validate(options.conditions);
   require_option(options.seeds >= 1 && options.seeds <= 1000, "seeds", "use 1 to 1000");
   require_threads(options.threads);
   const std::int64_t until = options.until_seconds.value_or(1);
   require_option(until >= 1 && until <= std::int64_t{3650} * 24 * 3600, "until_seconds",
                  "use a second to ten years");
+  const std::int64_t period = options.forecast_period_seconds.value_or(0);
+  require_option(period == 0 || (period >= 600 && period <= std::int64_t{31} * 24 * 3600),
+                 "forecast_period_seconds", "use ten minutes to 31 days");
+  if (options.forecast_period_seconds && scenario.loads.empty()) {
+    throw InputError({.code = "bad-option",
+                      .field = "forecast_period_seconds",
+                      .message = "the input has no load to forecast",
+                      .remedy = "add a table of one over time, or a Load manifest"});
+  }
+  if (std::ranges::count(options.autoscalers, Autoscaler::hpa) > 0) {
+    throw InputError(
+        {.code = "bad-option",
+         .field = "autoscaler",
+         .message = "an HPA buys no nodes",
+         .remedy = "name a node autoscaler, or none; each HPA runs beside it if its target has a load"});
+  }
 }
 
 std::vector<Autoscaler> autoscalers_to_run(const Scenario& scenario, std::vector<Autoscaler> asked) {
@@ -50,7 +69,12 @@ AutoscalerRuns summarise_runs(std::span<const Simulation> runs) {
           range_over(runs, [](const Simulation& run) { return run.wait_seconds.p95; }),
           range_over(runs, &Simulation::evictions),
           range_over(runs, [](const Simulation& run) { return run.jobs.finished; }),
-          range_over(runs, [](const Simulation& run) { return run.gpu_hours.lost; })};
+          range_over(runs, [](const Simulation& run) { return run.gpu_hours.lost; }),
+          range_over(runs, [](const Simulation& run) {
+            double seconds = 0;
+            for (const ServiceRun& service : run.services) seconds += service.seconds_over_target;
+            return seconds;
+          })};
 }
 
 void describe_conditions(const LiveModel& model, const Conditions& conditions, Basis& basis) {
@@ -69,7 +93,8 @@ void describe_conditions(const LiveModel& model, const Conditions& conditions, B
     basis.assumptions.push_back(cat("Cluster Autoscaler and GKE give up on a node that is not Ready within ",
                                     format_time(longest_boot), '.'));
   }
-  if (std::ranges::any_of(scenario.workloads, [](const Workload& one) { return one.replicas > 0; })) {
+  if (scenario.loads.empty() &&
+      std::ranges::any_of(scenario.workloads, [](const Workload& one) { return one.replicas > 0; })) {
     basis.assumptions.push_back(cat("Workloads have no duration, so they run throughout",
                                     scenario.jobs.empty() ? "; a job table gives jobs that end." : "."));
   }
@@ -90,22 +115,54 @@ void describe_conditions(const LiveModel& model, const Conditions& conditions, B
   }
 }
 
+void describe_services(const LiveModel& model, std::span<const ServiceModel> services, Simulation& result) {
+  Basis& basis = result.basis;
+  std::vector<PodScaler> running;
+  for (const ServiceModel& service : services) {
+    if (service.scaler) running.push_back(*service.scaler);
+    if (!service.series->repeats && (service.begins > result.start_seconds ||
+                                     service.ends() < result.start_seconds + result.duration_seconds))
+      basis.assumptions.push_back(cat("The load of ", service.name,
+                                      " does not span the run, so it keeps its first value before it begins "
+                                      "and its last after it ends."));
+  }
+  describe_scalers(running, basis);
+  if (!services.empty())
+    basis.assumptions.emplace_back(
+        "A load is spread evenly over the ready replicas. It is held off until those that the run starts "
+        "with are Ready.");
+  for (const PodScaler* scaler : by_name(model.scenario().scalers)) {
+    if (scaler->target.workloads.empty() ||
+        std::ranges::count(model.loaded(), scaler, &LoadedTarget::scaler) > 0)
+      continue;
+    const bool broken = !may_be_scaled(scaler->target.kind) || !rivals_of(model.scenario(), *scaler).empty();
+    basis.not_modelled.push_back({scaler->origin.place, object_of(*scaler), "",
+                                  cat(broken ? "it cannot act (see `check`)" : "its target has no load",
+                                      ", so ", scaler->target.name, " keeps its replicas")});
+  }
+}
+
 /// Adds what only the first run reports.
-void complete(Replayed& run, const LiveModel& model, const SimulateOptions& options, Workers& workers) {
+void complete(Replayed& run, const LiveModel& model, const SimulateOptions& options,
+              std::span<const ServiceModel> services, const Basis& of_services, Workers& workers) {
   Simulation& result = run.simulation;
   result.floor =
       proven_floor(model.rules(), run.pod_seconds, result.duration_seconds, workers, run.seconds_short);
   const Basis of_run =
       std::exchange(result.basis, basis_of(model, autoscalers_to_run(model.scenario(), options.autoscalers)));
   describe_conditions(model, options.conditions, result.basis);
-  std::ranges::copy(of_run.assumptions, std::back_inserter(result.basis.assumptions));
+  describe_services(model, services, result);
+  for (const Basis* more : {&of_services, &of_run}) {
+    std::ranges::copy(more->assumptions, std::back_inserter(result.basis.assumptions));
+    std::ranges::copy(more->not_modelled, std::back_inserter(result.basis.not_modelled));
+  }
 }
 
 }  // namespace
 
 Simulation simulate(const Scenario& scenario, const SimulateOptions& options, const Control* control) {
   if (has_unfinished_work(scenario)) return simulate_so_far(scenario, options, control);
-  validate_run_options(options);
+  validate_run_options(scenario, options);
   validate(scenario);
   Monitor monitor(control);
   monitor.set_stage("simulating");
@@ -113,6 +170,7 @@ Simulation simulate(const Scenario& scenario, const SimulateOptions& options, co
   Workers workers(options.threads, monitor);
 
   const std::vector<Autoscaler> autoscalers = autoscalers_to_run(scenario, options.autoscalers);
+  const std::vector<LoadedTarget> loaded = loaded_targets(scenario);
   const std::size_t seeds = options.seeds;
   std::vector<Simulation> runs(autoscalers.size() * seeds);
   std::atomic<std::int64_t> ended = 0;
@@ -120,12 +178,20 @@ Simulation simulate(const Scenario& scenario, const SimulateOptions& options, co
     if (more > 0) monitor.set_done(real(ended += more) / real(std::ssize(runs) * std::ssize(scenario.jobs)));
   };
   workers.for_each(runs.size(), [&](std::size_t index) {
-    const LiveModel model(scenario, monitor);
-    Replayed run = replay(model,
-                          {autoscalers[index / seeds], options.seed + index % seeds, options.conditions,
-                           options.until_seconds, options.log && index == 0, jobs_ended},
-                          workers);
-    if (index == 0) complete(run, model, options, workers);
+    const LiveModel model(scenario, monitor, loaded);
+    Basis of_services;
+    const std::vector<ServiceModel> services = service_models(model, of_services);
+    const ReplayOrder order{autoscalers[index / seeds],
+                            options.seed + index % seeds,
+                            options.conditions,
+                            options.until_seconds,
+                            options.log && index == 0,
+                            jobs_ended,
+                            services};
+    const std::optional<Time>& period = options.forecast_period_seconds;
+    Replayed run = index == 0 && period ? replay_with_forecasts(model, order, *period, workers)
+                                        : replay(model, order, workers);
+    if (index == 0) complete(run, model, options, services, of_services, workers);
     runs[index] = std::move(run.simulation);
   });
 

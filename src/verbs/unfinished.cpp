@@ -11,6 +11,8 @@ namespace {
 
 void remove_workloads(Scenario& scenario, const std::set<std::string>& names) {
   std::erase_if(scenario.workloads, [&](const Workload& workload) { return names.contains(workload.name); });
+  for (PodScaler& scaler : scenario.scalers)
+    std::erase_if(scaler.target.workloads, [&](const auto& part) { return names.contains(part.first); });
   for (Gang& gang : scenario.gangs) {
     if (std::erase_if(gang.workloads, [&](const std::string& name) { return names.contains(name); }) == 0)
       continue;

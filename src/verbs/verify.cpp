@@ -6,6 +6,7 @@
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/job_summary.hpp"
+#include "verbs/scaler_notes.hpp"
 #include "verify/audit.hpp"
 
 namespace poolwright {
@@ -64,6 +65,7 @@ Verification verify(const Scenario& scenario, const Plan& plan, const Control* c
   if (plan.cluster) check_cluster(admission, *plan.cluster, result, monitor);
   result.basis = basis_of(options);
   note_left_to_simulate(scenario, result.basis);
+  note_scalers_left_out(scenario, result.basis);
   return result;
 }
 

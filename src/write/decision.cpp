@@ -43,6 +43,28 @@ Json write_unserved(const UnservedPods& pods) {
   return Json::object({{"workload", pods.workload}, {"count", pods.count}, {"reason", pods.reason}});
 }
 
+Json write_metric_proposal(const MetricProposal& metric) {
+  return Json::object({{"name", metric.name},
+                       {"source", metric.source},
+                       {"target", metric.target},
+                       {"value", Json::or_null(metric.value)},
+                       {"average_value", Json::or_null(metric.average_value)},
+                       {"average_utilization", Json::or_null(metric.average_utilization)},
+                       {"replicas", Json::or_null(metric.replicas)},
+                       {"failure", Json::or_null(metric.failure)}});
+}
+
+Json write_scaler_step(const ScalerStep& step) {
+  return Json::object({{"name", step.name},
+                       {"kind", step.kind},
+                       {"target", step.target},
+                       {"current_replicas", Json::or_null(step.current_replicas)},
+                       {"replicas", Json::or_null(step.replicas)},
+                       {"message", step.message},
+                       {"conditions", Json::object_of(step.conditions)},
+                       {"metrics", Json::array_of(step.metrics, write_metric_proposal)}});
+}
+
 /// The values are written as text, since JavaScript and jq round numbers beyond 2^53.
 Json write_state(const AutoscalerState& state) {
   Json::Members members;
@@ -54,14 +76,14 @@ Json write_state(const AutoscalerState& state) {
 }  // namespace
 
 std::string to_json(const Decision& decision) {
-  const auto& again = decision.again_in_seconds;
   Json::Members members = with_autoscaler({{"schema", "poolwright.decision/v1"}}, decision.autoscaler);
   members.insert(members.end(), {{"after_seconds", decision.after_seconds},
                                  {"actions", Json::array_of(decision.actions, write_action)},
                                  {"change_per_hour", decision.change_per_hour},
                                  {"kept", Json::array_of(decision.kept, write_kept_node)},
                                  {"unserved", Json::array_of(decision.unserved, write_unserved)},
-                                 {"again_in_seconds", again ? Json(*again) : Json()},
+                                 {"scalers", Json::array_of(decision.scalers, write_scaler_step)},
+                                 {"again_in_seconds", Json::or_null(decision.again_in_seconds)},
                                  {"state", write_state(decision.state)}});
   return Json::object(with_basis(std::move(members), decision.basis)).document();
 }

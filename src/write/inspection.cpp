@@ -9,6 +9,7 @@
 #include "model/taints.hpp"
 #include "support/strings.hpp"
 #include "write/common.hpp"
+#include "write/scaling.hpp"
 
 namespace poolwright {
 namespace {
@@ -287,7 +288,9 @@ std::string to_json(const Inspection& inspection) {
                          {"nodes", write_nodes(inspection)},
                          {"jobs", inspection.jobs ? write_jobs_summary(*inspection.jobs) : Json()},
                          {"stock", Json::array_of(inspection.stock, write_stock)},
-                         {"controllers", write_controllers(inspection.controllers)}},
+                         {"controllers", write_controllers(inspection.controllers)},
+                         {"scalers", Json::array_of(inspection.scalers, write_scaler)},
+                         {"loads", Json::array_of(inspection.loads, write_load)}},
                         inspection.basis))
       .document();
 }

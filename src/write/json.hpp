@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,6 +47,10 @@ class Json {
 
   /// Null for empty text.
   static Json or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+  template <class Value>
+  static Json or_null(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
+  }
 
   [[nodiscard]] std::string document() const { return text_ + '\n'; }
 

@@ -2,6 +2,7 @@
 
 #include "model/labels.hpp"
 #include "write/common.hpp"
+#include "write/scaling.hpp"
 
 namespace poolwright {
 namespace {
@@ -57,8 +58,8 @@ Json write_event(const Event& event) {
 Json write_job_record(const JobRecord& job) {
   return Json::object({{"name", job.name},
                        {"submit_seconds", job.submit_seconds},
-                       {"wait_seconds", job.wait_seconds ? Json(*job.wait_seconds) : Json()},
-                       {"finish_seconds", job.finish_seconds ? Json(*job.finish_seconds) : Json()},
+                       {"wait_seconds", Json::or_null(job.wait_seconds)},
+                       {"finish_seconds", Json::or_null(job.finish_seconds)},
                        {"restarts", job.restarts}});
 }
 
@@ -91,7 +92,8 @@ Json write_runs(const AutoscalerRuns& runs) {
                                  {"wait_p95_seconds", write_seed_range(runs.wait_p95_seconds)},
                                  {"evictions", write_seed_range(runs.evictions)},
                                  {"finished", write_seed_range(runs.finished)},
-                                 {"lost_gpu_hours", write_seed_range(runs.lost_gpu_hours)}});
+                                 {"lost_gpu_hours", write_seed_range(runs.lost_gpu_hours)},
+                                 {"seconds_over_target", write_seed_range(runs.seconds_over_target)}});
   return Json::object(members);
 }
 
@@ -119,6 +121,7 @@ std::string to_json(const Simulation& simulation) {
                                  {"stuck", Json::array_of(simulation.stuck, write_stuck_job)},
                                  {"comparison", Json::array_of(simulation.comparison, write_runs)}});
   members = with_basis(std::move(members), simulation.basis);
+  members.emplace_back("services", Json::array_of(simulation.services, write_service_run));
   members.emplace_back("series", Json::array_of(simulation.series, write_sample));
   members.emplace_back("log", simulation.log ? write_log(*simulation.log) : Json());
   return Json::object(members).document();

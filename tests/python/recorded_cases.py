@@ -1,4 +1,4 @@
-"""Replays the recorded answers of a real API server through `poolwright.inspect`: `./dev cases DIR`."""
+"""Replays the recorded answers of a real API server through the public API: `./dev cases DIR`."""
 
 import json
 import re
@@ -6,31 +6,17 @@ import sys
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import poolwright as pw
+from recorded_hpa import replay_hpa
+from recorded_values import Json, differences, manifest, value_of
 
-Json = dict[str, Any]
-
-SUFFIXES = {
-    **{suffix: Fraction(1000) ** power for power, suffix in enumerate(["n", "u", "m", "", *"kMGTPE"], -3)},
-    **{f"{letter}i": Fraction(1024) ** power for power, letter in enumerate("KMGTPE", 1)},
-}
 PRIORITY_CLASSES = {"high": 1000, "low": 10}  # The recording says only that these two exist.
-
-
-def value_of(quantity: str) -> Fraction:
-    number = quantity.rstrip("numkKMGTPEi")
-    return Fraction(number) * SUFFIXES[quantity[len(number) :]]
 
 
 def by_value(quantities: Mapping[str, str]) -> dict[str, Fraction]:
     """Kubernetes echoes some odd spellings, so quantities are compared by value, except inside messages."""
     return {name: value_of(quantity) for name, quantity in quantities.items()}
-
-
-def manifest(kind: str, name: str, api_version: str = "v1", **fields: object) -> Json:
-    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, **fields}
 
 
 def policies_of(given: Json) -> list[Json]:
@@ -44,11 +30,6 @@ def policies_of(given: Json) -> list[Json]:
         name, overhead = given["podSpec"]["runtimeClassName"], {"podFixed": given["runtimeClassOverhead"]}
         policies.append(manifest("RuntimeClass", name, "node.k8s.io/v1", handler=name, overhead=overhead))
     return policies
-
-
-def differences(what: str, found: object, recorded: object) -> Iterator[str]:
-    if found != recorded:
-        yield f"{what}: found {found!r}, recorded {recorded!r}"
 
 
 def refusal_differences(error: pw.InputError, accepted: bool, answer: Json) -> Iterator[str]:
@@ -82,7 +63,8 @@ def quota_use(given: Json, pod: pw.WorkloadSummary) -> dict[str, Fraction]:
     return {key: amount for key, amount in used.items() if amount}
 
 
-def replay_pod(given: Json, answer: Json) -> Iterator[str]:
+def replay_pod(case: Json) -> Iterator[str]:
+    given, answer = case["input"], case["expected"]
     try:
         (pod,) = pw.inspect(policies_of(given), manifest("Pod", "p", spec=given["podSpec"])).workloads
     except pw.InputError as error:
@@ -104,8 +86,9 @@ def replay_pod(given: Json, answer: Json) -> Iterator[str]:
         )
 
 
-def replay_quota(given: Json, answer: Json) -> Iterator[str]:
+def replay_quota(case: Json) -> Iterator[str]:
     """Each step inspects what a dump of the namespace would hold by then, and the pod to be created."""
+    given, answer = case["input"], case["expected"]
     quotas = {
         one["name"]: manifest("ResourceQuota", one["name"], spec=one["spec"]) for one in given["quotas"]
     }
@@ -146,7 +129,7 @@ def replay_quota(given: Json, answer: Json) -> Iterator[str]:
     )
 
 
-REPLAYS = {"pod-requests.json": replay_pod, "quota.json": replay_quota}
+REPLAYS = {"pod-requests.json": replay_pod, "quota.json": replay_quota, "hpa.json": replay_hpa}
 
 
 def main(folder: Path) -> int:
@@ -163,7 +146,7 @@ def main(folder: Path) -> int:
         matched = 0
         for case in files[name]:
             try:
-                faults = list(replay(case["input"], case["expected"]))
+                faults = list(replay(case))
             except pw.InputError as error:
                 faults = [f"refused as input: {error}"]
             for fault in faults:
@@ -171,8 +154,6 @@ def main(folder: Path) -> int:
             matched += not faults
         print(f"{name}: {matched} of {len(files[name])} cases match")
         failed |= matched < len(files[name])
-    if (folder / "hpa.json").is_file():
-        print("hpa.json: not replayed, as the HorizontalPodAutoscaler is not modelled")
     return int(failed)
 
 

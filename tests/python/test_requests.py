@@ -22,12 +22,9 @@ SUFFIXES = {
 def test_every_recorded_answer_of_a_real_api_server_is_matched(capsys):
     status = recorded_cases.main(shared("cases"))
     assert capsys.readouterr().out.splitlines() == [
-        *(
-            f"{name}: {count} of {count} cases match"
-            for name in ("pod-requests.json", "quota.json")
-            if (count := len(json.loads(shared(f"cases/{name}").read_text())))
-        ),
-        "hpa.json: not replayed, as the HorizontalPodAutoscaler is not modelled",
+        f"{name}: {count} of {count} cases match"
+        for name in ("pod-requests.json", "quota.json", "hpa.json")
+        if (count := len(json.loads(shared(f"cases/{name}").read_text())))
     ]
     assert status == 0
 

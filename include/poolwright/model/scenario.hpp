@@ -9,6 +9,7 @@
 #include <poolwright/model/overrides.hpp>
 #include <poolwright/model/policies.hpp>
 #include <poolwright/model/pool.hpp>
+#include <poolwright/model/scaling.hpp>
 #include <poolwright/model/workload.hpp>
 
 #include <string>
@@ -45,6 +46,9 @@ struct Scenario {
   std::vector<Stock> stock{};  ///< Likewise.
   Controllers controllers{};
   UnfinishedWork unfinished{};
+  std::vector<PodScaler> scalers{};
+  ScalerReadings readings{};
+  std::vector<LoadSeries> loads{};
 };
 
 /// What a result rests on.

@@ -1,0 +1,135 @@
+#include "hpa/observer.hpp"
+
+#include <algorithm>
+
+#include "hpa/keda.hpp"
+#include "model/scaling.hpp"
+#include "model/selectors.hpp"
+#include "support/strings.hpp"
+#include "support/wide.hpp"
+
+namespace poolwright::hpa {
+namespace {
+
+using Source = ScalingMetric::Source;
+
+std::string no_value_for(const ScalingMetric& metric) {
+  if (is_of_resource(metric) && !is_served_resource(metric.name))
+    return "metrics-server serves only cpu and memory";
+  return cat("the input has no value for it; give one, or add ",
+             is_of_resource(metric) ? "the pods and `kubectl get podmetrics`" : "the metrics API's reply");
+}
+
+/// An adapter may leave out labels that it was asked for, so only those that a series has can rule it out.
+bool may_be_selected(const ScalingMetric& metric, const Labels& labels) {
+  return std::ranges::all_of(metric.selector, [&](const Requirement& one) {
+    return !labels.contains(one.key) || selects(std::span(&one, 1), labels);
+  });
+}
+
+}  // namespace
+
+Observer::Observer(const Scenario& scenario, const PodScaler& scaler, const GivenValues& given)
+    : readings_(scenario.readings),
+      scaler_(scaler),
+      given_(given),
+      namespace_(scaler.name.substr(0, scaler.name.find('/'))) {
+  const ScaleTarget& target = scaler.target;
+  scale_.replicas = target.replicas.value_or(replicas_of_workloads(scenario, target));
+  scale_.status_replicas = target.status_replicas.value_or(scale_.replicas);
+  for (const ScaledPod& pod : target.pods) pods_.emplace_back(pod, 1);
+  const std::int64_t ready = target.ready_replicas.value_or(scale_.status_replicas);
+  if (const Workload* workload = leading_workload(scenario, target);
+      workload != nullptr && pods_.empty() && ready > 0) {
+    pods_.emplace_back(ScaledPod{.spec = workload->pod}, ready);
+    if (scale_.status_replicas > ready)
+      pods_.emplace_back(ScaledPod{.spec = workload->pod, .stage = ScaledPod::Stage::pending},
+                         scale_.status_replicas - ready);
+  }
+  for (const auto& [pod, count] : pods_) {
+    scale_.pods += count;
+    if (pod.stage == ScaledPod::Stage::running && pod.ready == true) scale_.ready_pods += count;
+  }
+  for (const ScalerReadings::Value& one : readings_.values) custom_[{one.metric, one.object}] = one.value;
+}
+
+Observer::Sampled Observer::sample_of(const ScaledPod& pod, const ScalingMetric& metric, Seconds now) const {
+  Sampled sampled{.time = {now}};
+  const bool may_exist = !is_of_resource(metric) || is_served_resource(metric.name);
+  if (const auto given = given_.find(metric.name); given != given_.end() && may_exist) {
+    const auto [value, percent] = given->second;
+    const ScalingRequest request = percent ? scaling_request(pod.spec, metric) : ScalingRequest{};
+    if (percent && !request.thousandths) return {.failure = request.fault};
+    sampled.value =
+        percent ? saturate(divide_up(Wide{request.thousandths.value_or(0)} * value, 100'000)) : value;
+  } else if (metric.source == Source::pods) {
+    const auto found =
+        custom_.find({metric.name, cat(namespace_, "/Pod/", pod.name.substr(pod.name.find('/') + 1))});
+    if (found != custom_.end()) sampled.value = found->second;
+  } else if (const auto found = readings_.pods.find(pod.name); found != readings_.pods.end()) {
+    const ScalerReadings::OfPod& reading = found->second;
+    if (metric.source == Source::container_resource && !reading.containers.contains(metric.of))
+      return {.failure = cat("the sample of pod ", pod.name, " has no container ", quote(metric.of))};
+    sampled.time = {reading.seconds.value_or(now), reading.window_seconds};
+    for (const auto& [name, usage] : reading.containers) {
+      if (metric.source == Source::container_resource && name != metric.of) continue;
+      if (!usage.contains(metric.name)) return {};
+      sampled.value = saturate(Wide{sampled.value.value_or(0)} + usage.at(metric.name));
+    }
+  }
+  return sampled;
+}
+
+Observation Observer::of_pods(const ScalingMetric& metric, Seconds now, Seconds later) const {
+  if (pods_.empty()) return {.failure = "the target has no pods"};
+  Observation seen;
+  bool any = false;
+  for (const auto& [pod, count] : pods_) {
+    PodLot lot{count};
+    if (metric.aim == ScalingMetric::Aim::utilization) {
+      const ScalingRequest request = scaling_request(pod.spec, metric);
+      if (!request.thousandths) return {.failure = request.fault};
+      lot.request = *request.thousandths;
+    }
+    Sampled sampled = sample_of(pod, metric, now);
+    if (!sampled.failure.empty()) return {.failure = std::move(sampled.failure)};
+    sampled.time.taken += later;
+    any = any || sampled.value;
+    lot.value = sampled.value.value_or(0);
+    lot.standing =
+        standing_of(pod, metric, sampled.value ? std::optional(sampled.time) : std::nullopt, now + later);
+    seen.lots.push_back(lot);
+  }
+  if (!any) seen.failure = no_value_for(metric);
+  return seen;
+}
+
+Observation Observer::of_whole(const ScalingMetric& metric, Seconds now) const {
+  if (const auto given = given_.find(metric.name); given != given_.end())
+    return {.total = given->second.thousandths};
+  if (metric.hours) return {.total = value_of_hours(*metric.hours, now)};
+  if (metric.source == Source::object) {
+    const auto found = custom_.find({metric.name, cat(namespace_, '/', metric.of)});
+    return found == custom_.end() ? Observation{.failure = no_value_for(metric)}
+                                  : Observation{.total = found->second};
+  }
+  // KEDA serves its first trigger as `s0-` and a name that depends on the trigger's type.
+  const std::string served = cat('s', &metric - scaler_.metrics.data(), '-');
+  std::optional<Wide> sum;
+  for (const ScalerReadings::Value& one : readings_.values) {
+    const bool named =
+        lowercase(one.metric) == lowercase(metric.name) || (scaler_.keda && one.metric.starts_with(served));
+    if (named && one.object.empty() && may_be_selected(metric, one.labels)) sum = sum.value_or(0) + one.value;
+  }
+  return sum ? Observation{.total = saturate(*sum)} : Observation{.failure = no_value_for(metric)};
+}
+
+std::vector<Observation> Observer::observe(Seconds now, Seconds later) const {
+  std::vector<Observation> seen;
+  seen.reserve(scaler_.metrics.size());
+  for (const ScalingMetric& metric : scaler_.metrics)
+    seen.push_back(is_per_pod(metric) ? of_pods(metric, now, later) : of_whole(metric, now + later));
+  return seen;
+}
+
+}  // namespace poolwright::hpa
