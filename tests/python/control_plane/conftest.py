@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from conda_forge import UnavailableError
+
 from . import hardware, programs, servers
 from .api import Api
 from .cluster import Cluster
@@ -12,7 +14,7 @@ from .cluster import Cluster
 def api(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Api]:
     try:
         found = programs.find()
-    except programs.UnavailableError as error:
+    except UnavailableError as error:
         pytest.skip(f"no control plane: {error}")
     with servers.running(found, tmp_path_factory.mktemp("control-plane")) as client:
         yield client
