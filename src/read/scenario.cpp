@@ -46,7 +46,9 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
   JobTableReader tables(options.table, monitor);
   const auto add = [&](std::string_view bytes, const std::string& file, Found found) {
     const TableKind kind = tables.kind_of(bytes, file);
-    if (kind == TableKind::jobs || (kind == TableKind::unknown && found == Found::by_name)) {
+    if (kind != TableKind::jobs && kind != TableKind::prices && looks_like_load_table(bytes, file)) {
+      reader.add_series(bytes, file, found);
+    } else if (kind == TableKind::jobs || (kind == TableKind::unknown && found == Found::by_name)) {
       tables.add(bytes, file);
       reader.expect_none();
     } else if (found == Found::by_name || !has_table_ending(file)) {
