@@ -21,16 +21,20 @@ from ._inspection import (
     Inspection,
     JobShape,
     JobsSummary,
+    LoadSummary,
     NodeSummary,
     PodAffinityTerm,
     PoolSummary,
     QuotaSummary,
     ReservationSummary,
+    ScalerMetric,
+    ScalerSummary,
     StockSummary,
     StoredResources,
     TopologySpread,
     WorkloadSummary,
 )
+from ._load import Load
 from ._model import (
     AutoProvisioning,
     DaemonSet,
@@ -69,7 +73,8 @@ from ._verbs import check, inspect, plan, select, verify
 
 if _TYPE_CHECKING:
     from ._autoscaling import decide, simulate
-    from ._decision import Action, Decision, KeptNode, NewNodes, PodMove
+    from ._decision import Action, Decision, KeptNode, MetricProposal, NewNodes, PodMove, ScalerStep
+    from ._services import Forecast, ServiceRun, ServiceSample, WarmStep, WarmTrial
     from ._simulation import (
         AutoscalerRuns,
         Event,
@@ -88,7 +93,7 @@ if _TYPE_CHECKING:
 else:
     # Loaded on first use, as defining their dataclasses would slow the start of every other verb.
     def __getattr__(name: str) -> object:
-        for module in ("._decision", "._simulation", "._autoscaling") if name in __all__ else ():
+        for module in ("._decision", "._services", "._simulation", "._autoscaling") if name in __all__ else ():
             if found := vars(_importlib.import_module(module, __name__)).get(name):
                 return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -117,6 +122,7 @@ __all__ = [
     "Explanation",
     "Finding",
     "Fleet",
+    "Forecast",
     "GangSummary",
     "GpuHours",
     "GpuSharing",
@@ -130,7 +136,10 @@ __all__ = [
     "JobShape",
     "JobsSummary",
     "KeptNode",
+    "Load",
+    "LoadSummary",
     "Location",
+    "MetricProposal",
     "Miss",
     "NewNodes",
     "NodeClass",
@@ -157,8 +166,13 @@ __all__ = [
     "ReservationSummary",
     "RunningCluster",
     "Sample",
+    "ScalerMetric",
+    "ScalerStep",
+    "ScalerSummary",
     "SeedRange",
     "Selection",
+    "ServiceRun",
+    "ServiceSample",
     "Share",
     "Simulation",
     "SimulationLog",
@@ -174,6 +188,8 @@ __all__ = [
     "Verification",
     "WaitCauses",
     "WaitSeconds",
+    "WarmStep",
+    "WarmTrial",
     "Workload",
     "WorkloadSummary",
     "check",

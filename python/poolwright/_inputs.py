@@ -11,6 +11,7 @@ from typing import IO, Any, TypeAlias
 
 from ._errors import refusal
 from ._frames import Frame, is_frame, table_of
+from ._load import Load
 from ._model import (
     AutoProvisioning,
     DaemonSet,
@@ -28,7 +29,7 @@ from ._model import (
 
 Document: TypeAlias = str | bytes | os.PathLike[str] | IO[str] | IO[bytes] | Mapping[str, Any]
 Typed: TypeAlias = (
-    Workload | DaemonSet | NodePool | NodeClass | NodeGroup | AutoProvisioning | Override | Reservation
+    Workload | DaemonSet | NodePool | NodeClass | NodeGroup | AutoProvisioning | Override | Reservation | Load
 )
 
 #: A path to a file or folder, YAML, JSON or CSV text, an open file, a manifest as a dict, a typed object, a
@@ -38,7 +39,7 @@ Input: TypeAlias = Document | Typed | Frame | Iterable["Input"]
 
 Source: TypeAlias = tuple[bytes, bytes | None]  #: A path, or a name and its text.
 
-_OBJECTS = (Workload, DaemonSet, NodePool, NodeClass, NodeGroup, AutoProvisioning, Override, Reservation)
+_OBJECTS = (Workload, DaemonSet, NodePool, NodeClass, NodeGroup, AutoProvisioning, Override, Reservation, Load)
 _BYTES = (bytes, bytearray, memoryview)
 
 

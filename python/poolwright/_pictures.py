@@ -25,7 +25,8 @@ class Picture:
 
     @property
     def legend(self) -> str:
-        return f"each mark is the mean of {span((self._samples[1].seconds - self._samples[0].seconds) * self._step)}"
+        apart = self._samples[1].seconds - self._samples[0].seconds
+        return f"each mark is the mean of {span(apart * self._step)}"
 
     def _means(self, figure: str) -> list[float]:
         values = [float(getattr(sample, figure)) for sample in self._samples]

@@ -80,7 +80,8 @@ def _sections(result: _Result, console: Console) -> Iterator[Section]:
         assumptions += [f"{name}: {one}" for one in other.assumptions if one not in result.assumptions]
     month = "" if hasattr(result, "configurations") else " A month is 730 hours."  # A run gives totals.
     mark = " ~ marks an estimate." if estimated else ""
-    assumptions.insert(0, f"Prices: {'; '.join(map(_source, catalogs))}.{month}{mark}")
+    if getattr(result, "autoscaler", None) != "hpa":  # Which buys nothing.
+        assumptions.insert(0, f"Prices: {'; '.join(map(_source, catalogs))}.{month}{mark}")
     yield bullets("Assumptions", assumptions, len(assumptions))
 
 

@@ -89,7 +89,8 @@ def _forecast(service: ServiceRun, forecast: Forecast) -> Section:
             prose(
                 "With warming:",
                 f"that time costs ${abs(trial.extra_cost):,.2f} {cost}, is over target for "
-                f"{span(trial.seconds_over_target_warmed)} in place of {span(trial.seconds_over_target)}, and has a backlog for "
+                f"{span(trial.seconds_over_target_warmed)} in place of {span(trial.seconds_over_target)}, "
+                "and has a backlog for "
                 f"{span(trial.seconds_backlogged_warmed)} in place of {span(trial.seconds_backlogged)}",
             )
         )
@@ -115,7 +116,8 @@ def _schedule(run: Simulation, forecast: Forecast) -> Section:
     if len(forecast.schedule) > _MOST_STEPS:
         rows.append((["...", "", ""], ["see", "-o", "json"]))
     nodes = f">{forecast.instance_type} nodes" if forecast.instance_type else ">Nodes"
-    title = f"Keep warm in the next {span(forecast.period_seconds)} (each rise is {span(forecast.lead_seconds)} early)"
+    period, lead = span(forecast.period_seconds), span(forecast.lead_seconds)
+    title = f"Keep warm in the next {period} (each rise is {lead} early)"
     return Section(title, rows, ["From (UTC)" if dated else "Into the period", ">Replicas", nodes, ""])
 
 

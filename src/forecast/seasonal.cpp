@@ -3,6 +3,7 @@
 // More harmonics follow sharper edges, and more of the noise. So K, and whether there is a trend, are those
 // that best foresee the last period from the ones before it. Every candidate's normal equations are a block
 // of one Gram matrix, which is well conditioned, as harmonics are orthogonal over whole periods.
+// Harmonics ring at a step, so the last candidate has a term for each place in the period: its mean.
 #include "forecast/seasonal.hpp"
 
 #include <Eigen/Cholesky>
@@ -21,6 +22,8 @@ using Eigen::VectorXd;
 
 /// Older periods say little about the next.
 constexpr Index most_periods = 8;
+/// A larger model is taken only if its squared error is under this share of the best so far.
+constexpr double earns_its_place = 0.99;
 
 /// The columns that a candidate uses.
 struct Terms {
@@ -63,6 +66,10 @@ class Fit {
   MatrixXd next_;
 };
 
+VectorXd mean_period(const VectorXd& values, Index period) {
+  return values.reshaped(period, values.size() / period).rowwise().mean();
+}
+
 }  // namespace
 
 std::vector<double> foresee(std::span<const double> past, std::size_t period) {
@@ -72,7 +79,8 @@ std::vector<double> foresee(std::span<const double> past, std::size_t period) {
   const Index harmonics = width / 6;
   const MatrixXd design = design_of(values.size() + width, width, harmonics);
 
-  const Fit trial(design, values.head(values.size() - width), width);
+  const VectorXd earlier = values.head(values.size() - width);
+  const Fit trial(design, earlier, width);
   const bool shows_trend = values.size() >= 3 * width;  // Within one period, a trend is just more harmonics.
   Terms best;
   double least = std::numeric_limits<double>::infinity();
@@ -80,13 +88,14 @@ std::vector<double> foresee(std::span<const double> past, std::size_t period) {
     for (Index first = 1; first >= (shows_trend ? 0 : 1); --first) {
       const Terms terms{first, 2 + 2 * k - first};
       const double error = (trial.next_period(terms) - values.tail(width)).squaredNorm();
-      if (error >= 0.99 * least) continue;  // A larger model has to earn its place.
+      if (error >= earns_its_place * least) continue;
       least = error;
       best = terms;
     }
     if (k == harmonics) break;
   }
-  const VectorXd next = Fit(design, values, width).next_period(best);
+  const bool by_means = (mean_period(earlier, width) - values.tail(width)).squaredNorm() < earns_its_place * least;
+  const VectorXd next = by_means ? mean_period(values, width) : Fit(design, values, width).next_period(best);
   return {next.data(), next.data() + next.size()};
 }
 

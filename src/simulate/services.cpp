@@ -5,8 +5,23 @@
 #include <algorithm>
 
 #include "model/validate.hpp"
+#include "simulate/ceiling.hpp"
 
 namespace poolwright {
+namespace {
+
+/// Whether the nodes that are on their way have room for all the shape's Pending pods.
+bool has_nodes_coming(const Snapshot& cluster, std::size_t shape) {
+  const Cohort& cohort = cluster.shape(shape);
+  Wide room = 0;
+  for (const auto& [kind, nodes] : cluster.kinds()) {
+    if (kind.state.phase < Phase::ready && cohort.alone.contains(kind.option))
+      room += Wide{pods_per_option(cluster.options(), cohort.request, kind.option)} * std::ssize(nodes);
+  }
+  return room >= std::ssize(cluster.pending().at(shape));
+}
+
+}  // namespace
 
 ServiceRunner::ServiceRunner(World& world, JobRunner& jobs, std::span<const ServiceModel> models)
     : world_(world), jobs_(jobs) {
@@ -98,7 +113,7 @@ std::string ServiceRunner::obstacle_of(const Tracked& one) const {
     if (std::ssize(job.pods) < job.size) return jobs_.why_not_admitted(part.job);
     if (!world_.cluster.pending().contains(part.shape)) continue;
     const Obstacle obstacle = world_.waits.obstacle_of(part.shape);
-    if (obstacle == Obstacle::stock || obstacle == Obstacle::limit) return words_for(obstacle);
+    if (obstacle != Obstacle::none && !has_nodes_coming(world_.cluster, part.shape)) return words_for(obstacle);
   }
   return "";
 }

@@ -51,6 +51,6 @@ def test_every_result_field_is_documented():
     documented = set(re.findall(r"`(\w+)(?:\[\])?`", pages))
     # Every public dataclass is a result, but for the typed inputs.
     public = [kind for kind in (getattr(pw, name) for name in pw.__all__) if dataclasses.is_dataclass(kind)]
-    results = [kind for kind in public if kind.__module__ != "poolwright._model"]
+    results = [kind for kind in public if not hasattr(kind, "_manifest")]
     fields = {field.name for kind in results if kind is not pw.Progress for field in dataclasses.fields(kind)}
     assert fields - documented == {"_json", "_sarif"}

@@ -82,14 +82,15 @@ struct KedaSettings {
 /// A pod that a target's selector picks. Times are seconds since 1970.
 struct ScaledPod {
   enum class Stage { pending, running, succeeded, failed };
+  static constexpr std::int64_t long_ago = -86'400;
 
   std::string name{};
   PodSpec spec{};
   Stage stage = Stage::running;
   bool deleting = false;
   std::optional<bool> ready = true;  ///< Unset if it has no such condition.
-  std::optional<std::int64_t> started_seconds = 0;
-  std::int64_t ready_changed_seconds = 0;
+  std::optional<std::int64_t> started_seconds = long_ago;
+  std::int64_t ready_changed_seconds = long_ago;
 };
 
 /// The object that is scaled.
