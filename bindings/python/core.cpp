@@ -10,6 +10,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -70,12 +71,44 @@ class Call {
   std::exception_ptr raised_;
 };
 
+class Metrics {
+ public:
+  explicit Metrics(const std::string& options) {
+    Call(py::none()).run([&](pw_control* /*control*/, pw_doc** out) {
+      pw_metrics* metrics = nullptr;
+      const pw_status status = pw_metrics_new(options.data(), options.size(), &metrics, out);
+      handle_.reset(metrics);
+      return status;
+    });
+  }
+
+  void add_path(const std::string& path, py::object on_progress) {
+    Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
+      return pw_metrics_add_path(handle_.get(), path.c_str(), control, out);
+    });
+  }
+
+  /// The bytes are immutable, so they need no copy while the GIL is released.
+  void feed(const std::string& name, const py::bytes& chunk, bool last, py::object on_progress) {
+    const std::string_view bytes = chunk;
+    Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
+      return pw_metrics_feed(handle_.get(), name.c_str(), bytes.data(), bytes.size(), last ? 1 : 0, control, out);
+    });
+  }
+
+  [[nodiscard]] const pw_metrics* handle() const { return handle_.get(); }
+
+ private:
+  std::unique_ptr<pw_metrics, Release<pw_metrics_free>> handle_;
+};
+
 class Scenario {
  public:
   using Source = std::pair<std::string, std::optional<std::string>>;  ///< A path, or a name and its text.
 
-  Scenario(const std::vector<Source>& sources, const std::string& options, py::object on_progress) {
+  Scenario(const std::vector<Source>& sources, const std::string& options, py::object on_progress, const Metrics* beside) {
     const std::unique_ptr<pw_input, Release<pw_input_free>> input(pw_input_new());
+    if (beside != nullptr && pw_input_add_others(input.get(), beside->handle()) != PW_OK) throw std::bad_alloc();
     for (const auto& [name, text] : sources) {
       const pw_status status = text ? pw_input_add_text(input.get(), name.c_str(), text->data(), text->size())
                                     : pw_input_add_path(input.get(), name.c_str());
@@ -97,6 +130,12 @@ class Scenario {
     });
   }
 
+  [[nodiscard]] std::string usage(const Metrics& metrics, const std::string& options, py::object on_progress) const {
+    return Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
+      return pw_usage(handle_.get(), metrics.handle(), options.data(), options.size(), control, out);
+    });
+  }
+
   [[nodiscard]] std::string verify(const std::string& plan, const std::string& options,
                                    py::object on_progress) const {
     return Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
@@ -113,13 +152,18 @@ class Scenario {
 PYBIND11_MODULE(_core, module) {
   module.def("version", pw_version);
   py::register_exception<Failure>(module, "Failure");
+  py::class_<Metrics>(module, "Metrics")
+      .def(py::init<const std::string&>())
+      .def("add_path", &Metrics::add_path)
+      .def("feed", &Metrics::feed);
   py::class_<Scenario>(module, "Scenario")
-      .def(py::init<const std::vector<Scenario::Source>&, const std::string&, py::object>())
+      .def(py::init<const std::vector<Scenario::Source>&, const std::string&, py::object, const Metrics*>())
       .def("check", &Scenario::ask<pw_check>)
       .def("decide", &Scenario::ask<pw_decide>)
       .def("inspect", &Scenario::ask<pw_inspect>)
       .def("plan", &Scenario::ask<pw_plan>)
       .def("select", &Scenario::ask<pw_select>)
       .def("simulate", &Scenario::ask<pw_simulate>)
+      .def("usage", &Scenario::usage)
       .def("verify", &Scenario::verify);
 }

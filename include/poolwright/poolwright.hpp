@@ -9,4 +9,5 @@
 #include <poolwright/read.hpp>
 #include <poolwright/select.hpp>
 #include <poolwright/simulate.hpp>
+#include <poolwright/usage.hpp>
 #include <poolwright/verify.hpp>

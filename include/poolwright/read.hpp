@@ -16,6 +16,7 @@ namespace poolwright {
 struct Source {
   std::string name{};                 ///< A file or folder; with `text`, only what messages call it.
   std::optional<std::string> text{};  ///< The bytes themselves: UTF-8 or UTF-16.
+  std::vector<std::string> except{};  ///< Files of the folder to leave out, as they are read in another way.
 };
 
 /// How to read job tables that are not in the documented form.

@@ -85,10 +85,12 @@ if _TYPE_CHECKING:
         WaitCauses,
         WaitSeconds,
     )
+    from ._usage import usage
+    from ._utilization import GpuUsage, NoRecommendation, QuotaUsage, Recommendation, Usage, UsageFigures, UsageGroup, UsagePoint
 else:
     # Loaded on first use, as defining their dataclasses would slow the start of every other verb.
     def __getattr__(name: str) -> object:
-        for module in ("._decision", "._simulation", "._autoscaling") if name in __all__ else ():
+        for module in ("._decision", "._simulation", "._autoscaling", "._utilization", "._usage") if name in __all__ else ():
             if found := vars(_importlib.import_module(module, __name__)).get(name):
                 return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -121,6 +123,7 @@ __all__ = [
     "GpuHours",
     "GpuSharing",
     "GpuSwap",
+    "GpuUsage",
     "HostPort",
     "Input",
     "InputError",
@@ -133,6 +136,7 @@ __all__ = [
     "Location",
     "Miss",
     "NewNodes",
+    "NoRecommendation",
     "NodeClass",
     "NodeCount",
     "NodeGroup",
@@ -151,6 +155,8 @@ __all__ = [
     "Progress",
     "Purchase",
     "QuotaSummary",
+    "QuotaUsage",
+    "Recommendation",
     "Report",
     "Requirement",
     "Reservation",
@@ -171,6 +177,10 @@ __all__ = [
     "TypeVerdict",
     "Unplaced",
     "UnusedReservation",
+    "Usage",
+    "UsageFigures",
+    "UsageGroup",
+    "UsagePoint",
     "Verification",
     "WaitCauses",
     "WaitSeconds",
@@ -182,5 +192,6 @@ __all__ = [
     "plan",
     "select",
     "simulate",
+    "usage",
     "verify",
 ]

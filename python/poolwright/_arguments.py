@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from . import __version__
-from ._argument_types import finite, request, words
+from ._argument_types import column, finite, request, words
 from ._autoscaling_arguments import AUTOSCALING_FLAGS, add_decide, add_simulate, add_table
 
 _VERBS = {
@@ -13,6 +13,7 @@ _VERBS = {
     "check": "find what will fail, waste money or end a job, and explain where a workload goes",
     "simulate": "replay jobs under an autoscaler: what they cost, and how long they wait",
     "decide": "say what an autoscaler does next in a cluster, and why",
+    "usage": "say from GPU metrics how busy GPUs were, what idle ones cost, and what to request instead",
     "inspect": "show what was read, and what is not modelled",
     "verify": "recheck a saved plan and its bound; give its file among the paths that it was made from",
 }
@@ -20,10 +21,11 @@ SELECT_OPTIONS = [
     "workload", "cpu", "memory", "gpus", "resources", "replicas", "pool", "gpu_models", "gpus_per_node",
     "gpu_memory_gb", "arch", "network_gbps", "efa", "capacity_types",
 ]  # fmt: skip
+USAGE_OPTIONS = ["unit", "columns", "interval", "gpu_model", "idle_below", "min_history"]
 
 #: By the library's name for each option.
 FLAGS = {
-    **{name: "--" + name.replace("_", "-") for name in SELECT_OPTIONS},
+    **{name: "--" + name.replace("_", "-") for name in (*SELECT_OPTIONS, *USAGE_OPTIONS)},
     **AUTOSCALING_FLAGS,
     **{name: f"--{name}" for name in ("catalog", "effort", "explain", "ignore", "region", "threads")},
     "capacity_types": "--capacity-type",
@@ -113,6 +115,26 @@ def _add_plan(verb: argparse.ArgumentParser) -> None:
     add("--time-limit", type=finite, metavar="SECONDS", help="end the search early with the best plan so far")
 
 
+def _add_usage(verb: argparse.ArgumentParser) -> None:
+    formats = "dcgm-exporter scrapes, Prometheus replies, nvidia-smi logs or CSV series, with any manifests."
+    add = verb.add_argument_group("metrics", f"The paths hold {formats}").add_argument
+    add("--unit", choices=["percent", "ratio"], help="of utilisation whose name gives none")
+    add(
+        "--column",
+        dest="columns",
+        type=column,
+        action="append",
+        default=[],
+        metavar="NAME=THEIRS",
+        help="a table's own name or number for a column, such as utilization=busy or memory=4; repeat it",
+    )
+    add("--interval", metavar="TIME", help="between readings that have no timestamps, such as 30s")
+    add("--gpu-model", metavar="MODEL", help="of GPUs whose metrics name none")
+    add = verb.add_argument_group("the report").add_argument
+    add("--idle-below", type=finite, default=0.05, metavar="RATIO", help="idle is under this (default 0.05)")
+    add("--min-history", default="24h", metavar="TIME", help="recommend nothing from less (default 24h)")
+
+
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     top = argparse.ArgumentParser(
         prog="poolwright",
@@ -132,6 +154,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     _add_plan(verbs["plan"])
     add_simulate(verbs["simulate"])
     add_decide(verbs["decide"])
+    _add_usage(verbs["usage"])
     add_table(verbs["inspect"])
     return top, verbs
 

@@ -73,17 +73,18 @@ def catalog_names(catalog: Catalog) -> list[str]:
 @functools.lru_cache(maxsize=2)
 def _built_in(options: str) -> _core.Scenario:
     """With no file to read, a scenario never changes. Making it is half the time of a `select`."""
-    return _core.Scenario([], options, None)
+    return _core.Scenario([], options, None, None)
 
 
 def read(
-    sources: Sequence[Source], catalog: Catalog, region: str | None, on_progress: OnProgress, **more: object
+    sources: Sequence[Source], catalog: Catalog, region: str | None, on_progress: OnProgress, *, beside: _core.Metrics | None = None, **more: object
 ) -> _core.Scenario:
+    """Also reads whatever the metrics `beside` were given that is not metrics."""
     names = catalog_names(catalog)
     options = json.dumps({"catalog": names, "region": as_name("region", region), **more})
-    if not sources and on_progress is None and {*names} <= {"aws", "gcp", "azure", "all"}:
+    if not sources and beside is None and on_progress is None and {*names} <= {"aws", "gcp", "azure", "all"}:
         return _built_in(options)
-    return _core.Scenario(sources, options, reporter_of(on_progress))
+    return _core.Scenario(sources, options, reporter_of(on_progress), beside)
 
 
 def as_number(option: str, value: Any, *, whole: bool = False) -> float | None:

@@ -10,10 +10,10 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ._arguments import FLAGS, SELECT_OPTIONS, parse
+from ._arguments import FLAGS, SELECT_OPTIONS, USAGE_OPTIONS, parse
 from ._autoscaling_arguments import TABLE_OPTIONS
 from ._calls import OnProgress, Progress
-from ._cli_inputs import UsageError, buffered, opened, options_of
+from ._cli_inputs import UsageError, buffered, opened, options_of, streamed
 from ._errors import Diagnostic, InputError
 from ._inputs import read_bytes
 from ._report import Report
@@ -65,8 +65,14 @@ def _progress_line() -> Iterator[OnProgress]:
 def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
     if args.output == "sarif" and args.explain:
         raise UsageError("SARIF holds findings only; with --explain, use -o table or -o json")
-    inputs = opened(args.paths)
     prices = {"catalog": args.catalog, "region": args.region, "spot": args.spot}
+    if args.verb == "usage":
+        from ._usage import usage
+
+        with _progress_line() as on_progress:
+            own = options_of(args, *USAGE_OPTIONS)
+            return usage(streamed(args.paths), **prices, **own, on_progress=on_progress), _DONE
+    inputs = opened(args.paths)
     if args.verb == "select":
         selection = select(*inputs, **prices, **options_of(args, *SELECT_OPTIONS))
         return selection, _DONE if selection.candidates else _FINDINGS

@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 
 class UsageError(Exception):
@@ -18,15 +18,20 @@ def buffered(name: str, content: bytes) -> io.BytesIO:
     return stream
 
 
-def opened(paths: Sequence[str]) -> list[Path | io.BytesIO]:
-    found: list[Path | io.BytesIO] = []
+def streamed(paths: Sequence[str]) -> list[Path | BinaryIO]:
+    found: list[Path | BinaryIO] = []
     for path in dict.fromkeys(paths):
         if not path:
             raise UsageError("one of the paths is empty; is a shell variable unset?")
         if path == "-" and sys.stdin is None:
             raise UsageError("standard input is closed; pipe manifests to it, or name their files")
-        found.append(buffered("<stdin>", sys.stdin.buffer.read()) if path == "-" else Path(path))
+        found.append(sys.stdin.buffer if path == "-" else Path(path))
     return found
+
+
+def opened(paths: Sequence[str]) -> list[Path | io.BytesIO]:
+    """Standard input is read whole, so that it can be read again."""
+    return [one if isinstance(one, Path) else buffered("<stdin>", one.read()) for one in streamed(paths)]
 
 
 def options_of(args: argparse.Namespace, *names: str) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def _plain(value: object) -> object:
     )
 
 
-def _encoded(text: str | bytes | bytearray | memoryview) -> bytes:
+def encoded(text: str | bytes | bytearray | memoryview) -> bytes:
     return text.encode(errors="replace") if isinstance(text, str) else bytes(text)
 
 
@@ -91,13 +91,13 @@ def source_of(item: object, name: str) -> Source:
             raise ValueError(f"the path {item!r} holds a NUL character")
         return path, None
     if isinstance(item, (str, *_BYTES)):
-        return name.encode(), _encoded(item)
+        return name.encode(), encoded(item)
     if isinstance(item, (Mapping, *_OBJECTS)):
         return name.encode(), json.dumps(item, default=_plain).encode()
     if is_frame(item):
-        return name.encode(), _encoded(table_of(item))
+        return name.encode(), encoded(table_of(item))
     if hasattr(item, "read"):
-        return _encoded(str(getattr(item, "name", name))), _encoded(item.read())
+        return encoded(str(getattr(item, "name", name))), encoded(item.read())
     raise TypeError(
         f"cannot read an input of type {type(item).__name__}; "
         "give a path, text, an open file, a dict, a DataFrame, or a typed object such as a Workload"
@@ -110,8 +110,13 @@ def _noun(item: object) -> str:
     return "object" if isinstance(item, (Mapping, *_OBJECTS)) else "input"
 
 
+def named_inputs(inputs: Iterable[Input], first: int = 1) -> Iterator[tuple[object, str]]:
+    """Each input, with what messages call it if it has no name of its own."""
+    return ((item, f"<{_noun(item)} {n}>") for n, item in enumerate(_flatten(inputs), first))
+
+
 def sources_of(inputs: Iterable[Input], first: int = 1) -> list[Source]:
-    return [source_of(item, f"<{_noun(item)} {n}>") for n, item in enumerate(_flatten(inputs), first)]
+    return [source_of(item, name) for item, name in named_inputs(inputs, first)]
 
 
 def read_bytes(path: Path) -> bytes:

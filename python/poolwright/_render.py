@@ -34,16 +34,20 @@ def _source(catalog: CatalogSummary) -> str:
     return ", ".join(filter(None, [catalog.name, catalog.region, dated]))
 
 
-def _autoscaling_sections(result: _Result, console: Console) -> Iterator[Section]:
+def _sections_loaded_late(result: _Result, console: Console) -> Iterator[Section]:
     from ._decision import Decision
     from ._decision_tables import decision_sections
     from ._simulation import Simulation
     from ._simulation_tables import simulation_sections
+    from ._usage_tables import usage_sections
+    from ._utilization import Usage
 
     if isinstance(result, Simulation):
         return simulation_sections(result, console.width, ascii_only=console.options.ascii_only)
     if isinstance(result, Decision):
         return decision_sections(result)
+    if isinstance(result, Usage):
+        return usage_sections(result)
     raise TypeError(f"no tables for a {type(result).__name__}")
 
 
@@ -59,7 +63,7 @@ def _sections(result: _Result, console: Console) -> Iterator[Section]:
     elif isinstance(result, Selection):
         yield from selection_sections(result)
     else:
-        yield from _autoscaling_sections(result, console)
+        yield from _sections_loaded_late(result, console)
     others: Mapping[str, _Result] = getattr(result, "configurations", {})
     notes = [_note(one) for one in result.not_modelled]
     for other in others.values():
@@ -78,7 +82,8 @@ def _sections(result: _Result, console: Console) -> Iterator[Section]:
     for name, other in others.items():
         catalogs += [] if other.catalog in catalogs else [other.catalog]
         assumptions += [f"{name}: {one}" for one in other.assumptions if one not in result.assumptions]
-    month = "" if hasattr(result, "configurations") else " A month is 730 hours."  # A run gives totals.
+    gives_totals = hasattr(result, "configurations") or hasattr(result, "total")
+    month = "" if gives_totals else " A month is 730 hours."
     mark = " ~ marks an estimate." if estimated else ""
     assumptions.insert(0, f"Prices: {'; '.join(map(_source, catalogs))}.{month}{mark}")
     yield bullets("Assumptions", assumptions, len(assumptions))

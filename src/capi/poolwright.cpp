@@ -10,6 +10,7 @@
 
 #include "autoscale/policy.hpp"
 #include "read/options.hpp"
+#include "read/usage_options.hpp"
 #include "write/common.hpp"
 
 struct pw_doc {
@@ -23,6 +24,9 @@ struct pw_input {
 };
 struct pw_scenario {
   poolwright::Scenario scenario;
+};
+struct pw_metrics {
+  poolwright::Metrics metrics;
 };
 
 namespace {
@@ -209,4 +213,46 @@ pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t p
                     saved.text = bytes_of(plan_json, plan_len, "plan_json");
                     return verify(model, read_plan(saved), control_of(control));
                   });
+}
+
+pw_status pw_metrics_new(const char* options_json, size_t options_len, pw_metrics** metrics, pw_doc** out) {
+  return guarded(out, [&] {
+    required(metrics, "metrics") = nullptr;
+    *metrics = new pw_metrics{Metrics(parse_metrics_options(bytes_of(options_json, options_len, "options_json")))};
+    return std::nullopt;
+  });
+}
+
+pw_status pw_metrics_add_path(pw_metrics* metrics, const char* path, pw_control* control, pw_doc** out) {
+  return guarded(out, [&] {
+    required(metrics, "metrics").metrics.add_path(&required(path, "path"), control_of(control));
+    return std::nullopt;
+  });
+}
+
+pw_status pw_metrics_feed(pw_metrics* metrics, const char* name, const char* bytes, size_t bytes_len,
+                          int32_t last, pw_control* control, pw_doc** out) {
+  return guarded(out, [&] {
+    required(metrics, "metrics")
+        .metrics.feed(&required(name, "name"), bytes_of(bytes, bytes_len, "bytes"), last != 0, control_of(control));
+    return std::nullopt;
+  });
+}
+
+pw_status pw_input_add_others(pw_input* input, const pw_metrics* metrics) {
+  return guarded(nullptr, [&] {
+    std::vector<Source>& sources = required(input, "input").sources;
+    const std::vector<Source>& others = required(metrics, "metrics").metrics.other_sources();
+    sources.insert(sources.end(), others.begin(), others.end());
+    return std::nullopt;
+  });
+}
+
+void pw_metrics_free(pw_metrics* metrics) { delete metrics; }
+
+pw_status pw_usage(const pw_scenario* scenario, const pw_metrics* metrics, const char* options_json,
+                   size_t options_len, pw_control* control, pw_doc** out) {
+  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
+    return usage(model, required(metrics, "metrics").metrics, parse_usage_options(options), control_of(control));
+  });
 }

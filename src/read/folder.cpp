@@ -42,8 +42,9 @@ bool add_chart(const fs::path& folder, FolderListing& listing) {
 
 void add_file(const fs::path& path, FolderListing& listing) {
   const std::string ending = lowercase(path.extension().string());
-  if (ending == ".yaml" || ending == ".yml" || ending == ".json" || has_table_ending(path))
-    listing.files.push_back(path.string());
+  const bool known = ending == ".yaml" || ending == ".yml" || ending == ".json" || has_table_ending(path);
+  std::error_code ignored;
+  if (known || fs::is_regular_file(path, ignored)) (known ? listing.files : listing.other_files).push_back(path.string());
   const std::string name = path.filename().string();
   if (name != "kustomization.yaml" && name != "kustomization.yml" && name != "Kustomization") return;
   for (const std::string& patch : patches_listed_in(path.string())) {
@@ -78,7 +79,7 @@ bool has_table_ending(const fs::path& path) {
   return ending == ".csv" || ending == ".tsv";
 }
 
-FolderListing list_folder(const std::string& folder) {
+FolderListing search_folder(const std::string& folder) {
   FolderListing listing;
   try {
     if (!add_chart(folder, listing)) search(folder, listing);
@@ -88,14 +89,19 @@ FolderListing list_folder(const std::string& folder) {
                       .message = cat("cannot list all of this folder: ", lowercase(error.code().message())),
                       .remedy = "name the files or folders in it that you may read"});
   }
+  std::ranges::sort(listing.files);
+  std::ranges::sort(listing.charts);
+  return listing;
+}
+
+FolderListing list_folder(const std::string& folder) {
+  FolderListing listing = search_folder(folder);
   if (listing.files.empty() && listing.charts.empty()) {
     throw InputError({.code = "no-manifests",
                       .place = {folder},
                       .message = "this folder holds no .yaml, .yml, .json, .csv or .tsv file",
                       .remedy = "check the path, or name the files"});
   }
-  std::ranges::sort(listing.files);
-  std::ranges::sort(listing.charts);
   return listing;
 }
 

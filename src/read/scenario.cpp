@@ -86,6 +86,8 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
       if (source.text) {
         add(*source.text, source.name, Found::by_name);
       } else if (fs::is_directory(source.name, ignored)) {
+        for (const std::string& file : source.except) seen.insert(canonical_path(file));
+        if (!source.except.empty()) reader.expect_none();
         add_folder(list_folder(source.name));
       } else {
         add_file(source.name, {});

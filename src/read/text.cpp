@@ -14,7 +14,6 @@
 namespace poolwright {
 namespace {
 
-constexpr std::size_t largest_file = std::size_t{1} << 30U;
 constexpr char32_t byte_order_mark = 0xFEFF;
 constexpr char32_t replacement = 0xFFFD;
 
@@ -77,22 +76,31 @@ char32_t next_utf8(std::string_view bytes, std::size_t& at) {
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
+void refuse_large_file(const std::string& path) {
+  throw InputError({.code = "too-large",
+                    .place = {path},
+                    .message = "the file is larger than 1 GiB",
+                    .remedy = "split it, or export only the objects that you need"});
+}
+
+void read_blocks(const std::string& path, const std::function<bool(std::string_view)>& take) {
   const auto close = [](std::FILE* open) { static_cast<void>(std::fclose(open)); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
   if (!file) cannot_read(path, errno);
-  std::string bytes;
   std::string block(std::size_t{1} << 16U, '\0');
   while (std::feof(file.get()) == 0) {
-    bytes.append(block, 0, std::fread(block.data(), 1, block.size(), file.get()));
+    const std::size_t size = std::fread(block.data(), 1, block.size(), file.get());
     if (std::ferror(file.get()) != 0) cannot_read(path, errno);
-    if (bytes.size() > largest_file) {
-      throw InputError({.code = "too-large",
-                        .place = {path},
-                        .message = "the file is larger than 1 GiB",
-                        .remedy = "split it, or export only the objects that you need"});
-    }
+    if (!take({block.data(), size})) return;
   }
+}
+
+std::string read_file(const std::string& path) {
+  std::string bytes;
+  read_blocks(path, [&](std::string_view block) {
+    if (bytes.append(block).size() > largest_file) refuse_large_file(path);
+    return true;
+  });
   return bytes;
 }
 

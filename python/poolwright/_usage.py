@@ -1,0 +1,102 @@
+"""The verb `usage`, and the streaming of its inputs."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+from . import _core
+from ._calls import Catalog, OnProgress, as_name, as_number, as_text, read, reporter_of, translating_failures
+from ._decode import decode_result
+from ._frames import is_frame, table_of
+from ._inputs import Input, encoded, named_inputs, source_of
+from ._utilization import Usage
+
+_CHUNK_BYTES = 1 << 22
+_CHUNK_ROWS = 50_000
+
+
+def _file_chunks(file: Any) -> Iterator[bytes]:
+    while chunk := file.read(_CHUNK_BYTES):
+        yield encoded(chunk)
+
+
+def _frame_chunks(frame: Any) -> Iterator[bytes]:
+    """Each has the header, as a table may repeat it. An index of times is a column even without a name."""
+    if frame.index.name is None and frame.index.dtype.kind == "M":
+        frame = frame.rename_axis("timestamp")
+    for start in range(0, max(len(frame), 1), _CHUNK_ROWS):
+        yield encoded(table_of(frame.iloc[start : start + _CHUNK_ROWS]))
+
+
+def _streams(item: object, name: str) -> Iterable[tuple[bytes, Iterable[bytes] | None]]:
+    """The paths that an input stands for, and the named streams of bytes. Nothing is read until it is due."""
+    if is_frame(item):
+        return [(name.encode(), _frame_chunks(item))]
+    if hasattr(item, "read"):
+        return [(encoded(str(getattr(item, "name", name))), _file_chunks(item))]
+    path, text = source_of(item, name)
+    return [(path, None if text is None else [text])]
+
+
+def _read_metrics(inputs: Iterable[Input], options: object, on_progress: OnProgress) -> _core.Metrics:
+    metrics, report = _core.Metrics(json.dumps(options)), reporter_of(on_progress)
+    for item, given in named_inputs(inputs):
+        for name, chunks in _streams(item, given):
+            if chunks is None:
+                metrics.add_path(name, report)
+                continue
+            for chunk in chunks:
+                metrics.feed(name, chunk, False, report)
+            metrics.feed(name, b"", True, None)
+    return metrics
+
+
+def usage(
+    *inputs: Input,
+    unit: Literal["percent", "ratio"] | None = None,
+    columns: Mapping[str, str | int] | None = None,
+    interval: int | str | None = None,
+    gpu_model: str | None = None,
+    idle_below: float = 0.05,
+    min_history: int | str = "24h",
+    catalog: Catalog = None,
+    region: str | None = None,
+    spot: bool | None = None,
+    on_progress: OnProgress = None,
+) -> Usage:
+    """Says how busy GPUs were, what the idle ones cost, and what to request instead.
+
+    Args:
+        inputs: dcgm-exporter scrapes, Prometheus replies, nvidia-smi logs and CSV series, in any order: as
+            paths, text, open files, dicts or DataFrames. Manifests among them give workloads, quotas, nodes
+            and pools. Files are streamed, and an iterator is taken one item at a time.
+        unit: Of utilisation whose name does not give one. By default its values decide.
+        columns: A table's own name for a column, or its number from 1: ``{"utilization": "busy"}``.
+        interval: The time between readings that have no timestamps: seconds, or such as ``"30s"``.
+        gpu_model: Of GPUs whose metrics name none.
+        idle_below: An allocated GPU is idle while its utilisation is under this.
+        min_history: Nothing is recommended from less.
+        catalog: See `Catalog`. It must be of one cloud.
+        region: As for `plan`.
+        spot: True prices GPUs as spot nodes, where that is cheaper.
+        on_progress: See `Progress`.
+
+    Raises:
+        InputError: If an input or an option cannot be used, or nothing holds a reading of utilisation.
+    """
+    if not isinstance(columns, (Mapping, type(None))):
+        raise TypeError(f"columns must map our names to the table's, as {{'time': 'at'}}, not {columns!r}")
+    reading = {
+        "unit": as_name("unit", unit),
+        "columns": {as_text(ours): as_text(theirs) for ours, theirs in (columns or {}).items()},
+    }
+    options = {
+        "interval": as_text(interval),
+        "gpu_model": as_name("gpu_model", gpu_model),
+        "idle_below": as_number("idle_below", idle_below),
+        "min_history": as_text(min_history),
+    }
+    with translating_failures():
+        metrics = _read_metrics(inputs, reading, on_progress)
+        scenario = read([], catalog, region, on_progress, beside=metrics, spot=spot)
+        return decode_result(Usage, scenario.usage(metrics, json.dumps(options), reporter_of(on_progress)))
