@@ -90,10 +90,13 @@ if _TYPE_CHECKING:
         WaitCauses,
         WaitSeconds,
     )
+    from ._usage import usage
+    from ._utilization import GpuUsage, NoRecommendation, QuotaUsage, Recommendation, Usage, UsageFigures, UsageGroup, UsagePoint
 else:
     # Loaded on first use, as defining their dataclasses would slow the start of every other verb.
     def __getattr__(name: str) -> object:
-        for module in ("._decision", "._services", "._simulation", "._autoscaling") if name in __all__ else ():
+        modules = ("._decision", "._services", "._simulation", "._autoscaling", "._utilization", "._usage")
+        for module in modules if name in __all__ else ():
             if found := vars(_importlib.import_module(module, __name__)).get(name):
                 return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -127,6 +130,7 @@ __all__ = [
     "GpuHours",
     "GpuSharing",
     "GpuSwap",
+    "GpuUsage",
     "HostPort",
     "Input",
     "InputError",
@@ -142,6 +146,7 @@ __all__ = [
     "MetricProposal",
     "Miss",
     "NewNodes",
+    "NoRecommendation",
     "NodeClass",
     "NodeCount",
     "NodeGroup",
@@ -160,6 +165,8 @@ __all__ = [
     "Progress",
     "Purchase",
     "QuotaSummary",
+    "QuotaUsage",
+    "Recommendation",
     "Report",
     "Requirement",
     "Reservation",
@@ -185,6 +192,10 @@ __all__ = [
     "TypeVerdict",
     "Unplaced",
     "UnusedReservation",
+    "Usage",
+    "UsageFigures",
+    "UsageGroup",
+    "UsagePoint",
     "Verification",
     "WaitCauses",
     "WaitSeconds",
@@ -198,5 +209,6 @@ __all__ = [
     "plan",
     "select",
     "simulate",
+    "usage",
     "verify",
 ]
