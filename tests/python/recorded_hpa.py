@@ -12,6 +12,7 @@ from recorded_values import Json, differences, manifest, value_of
 
 NOW = 1_800_000_000
 LABELS = {"app": "target"}
+NO_READINGS = {"pods": [], "objectMetrics": {}, "externalMetrics": {}}
 
 
 def ago(seconds: float) -> str:
@@ -109,7 +110,7 @@ def status_of(metric: Json) -> Json | None:
 
 def answer_differences(label: str, decision: pw.Decision, conditions: Json, answer: Json) -> Iterator[str]:
     yield from differences(f"{label}replicas", decision.scalers[0].replicas, answer["replicas"])
-    yield from differences(f"{label}conditions", conditions, answer["conditions"])
+    yield from differences(f"{label}conditions", conditions, answer.get("conditions", conditions))
     if "currentMetrics" in answer:
         metrics = json.loads(decision.to_json(), parse_float=str, parse_int=str)["scalers"][0]["metrics"]
         recorded = [
@@ -128,8 +129,8 @@ def replay_hpa(case: Json) -> Iterator[str]:
         yield from answer_differences("", decision, dict(decision.scalers[0].conditions), answer)
         return
     steps = [*zip(given["syncs"], answer["syncs"], strict=True)]
-    if steps and steps[0][0]["atSeconds"] > 0:
-        steps.insert(0, ({"atSeconds": 0}, None))  # The controller meets the HPA before any metric answers.
+    # The controller meets the HPA before any metric answers, and then brings the target within its bounds.
+    steps.insert(0, ({"atSeconds": 0, **NO_READINGS}, None))
     state: Any = {}
     conditions: Json = {}
     for step, recorded in steps:

@@ -1,10 +1,11 @@
 """A client of the API server, on one connection that stays open. `http.client` heeds no proxy settings."""
 
+import contextlib
 import http.client
 import json
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,6 +50,11 @@ class Api:
         context = ssl.create_default_context(cafile=certificate)
         self._connection = http.client.HTTPSConnection(HOST, port, context=context, timeout=PATIENCE)
         self._token = token
+        self._address = (port, certificate)
+
+    def another(self) -> "Api":
+        """The same on a connection of its own, for another thread."""
+        return Api(*self._address, self._token)
 
     def close(self) -> None:
         self._connection.close()
@@ -74,6 +80,19 @@ class Api:
 
     def get(self, path: str) -> Any:
         return self.call("GET", path)
+
+    def changes(self, path: str, version: str) -> Iterator[Any]:
+        """Every state that the objects of a collection take after that version, without end."""
+        with contextlib.closing(self.another()) as own:
+            while True:  # The server may end a watch at any time.
+                headers = {"Authorization": f"Bearer {self._token}"}
+                own._connection.request("GET", f"{path}?watch=1&resourceVersion={version}", headers=headers)
+                with own._connection.getresponse() as response:
+                    for event in map(json.loads, response):
+                        if event.get("type", "ERROR") == "ERROR":
+                            raise ApiError(response.status, str(event))
+                        version = event["object"]["metadata"]["resourceVersion"]
+                        yield event["object"]
 
     def create(self, manifest: dict[str, Any], *, dry_run: bool = False) -> Any:
         # Strict, or a misspelt rule would be dropped here and pass every test.

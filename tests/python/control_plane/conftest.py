@@ -11,11 +11,15 @@ from .cluster import Cluster
 
 
 @pytest.fixture(scope="package")
-def api(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Api]:
+def found() -> dict[str, Path]:
     try:
-        found = programs.find()
+        return programs.find()
     except UnavailableError as error:
         pytest.skip(f"no control plane: {error}")
+
+
+@pytest.fixture(scope="package")
+def api(found: dict[str, Path], tmp_path_factory: pytest.TempPathFactory) -> Iterator[Api]:
     with servers.running(found, tmp_path_factory.mktemp("control-plane")) as client:
         yield client
 

@@ -11,6 +11,9 @@ from pathlib import Path
 
 from .api import HOST, Api, ApiError, wait_for
 
+# poolwright reads `minReplicas: 0` and `tolerance`, which 1.34 has behind these.
+GATES = "HPAScaleToZero=true,HPAConfigurableTolerance=true"
+
 
 def _free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as held:
@@ -22,7 +25,7 @@ def _write(path: Path, content: object) -> Path:
     return path
 
 
-def _certify(openssl: Path, folder: Path) -> tuple[Path, Path]:
+def certify(openssl: Path, folder: Path) -> tuple[Path, Path]:
     key, certificate = folder / "key.pem", folder / "certificate.pem"
     subject = ["-subj", "/CN=poolwright-test", "-addext", f"subjectAltName=IP:{HOST}"]
     command = [openssl, "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-days", "2", *subject]
@@ -94,7 +97,7 @@ def running(programs: dict[str, Path], folder: Path) -> Iterator[Api]:
         f"http://{HOST}:{peer_port}",
         f"https://{HOST}:{port}",
     )
-    key, certificate = _certify(programs["openssl"], folder)
+    key, certificate = certify(programs["openssl"], folder)
     token = secrets.token_urlsafe()
     kubeconfig = _write(folder / "kubeconfig", _kubeconfig(server, certificate, token))
 
@@ -124,6 +127,7 @@ def running(programs: dict[str, Path], folder: Path) -> Iterator[Api]:
             service_account_key_file=key,
             service_account_signing_key_file=key,
             service_cluster_ip_range="10.96.0.0/24",
+            feature_gates=GATES,
             # These wait for a kubelet, and for a controller that is not run.
             disable_admission_plugins="TaintNodesByCondition,ServiceAccount",
         )
@@ -136,7 +140,11 @@ def running(programs: dict[str, Path], folder: Path) -> Iterator[Api]:
         children.start(
             "kube-controller-manager",
             kubeconfig=kubeconfig,
-            controllers="resourcequota,serviceaccount",  # The second only shows that it has started.
+            # The last only shows that it has started.
+            controllers="resourcequota,horizontalpodautoscaling,serviceaccount",
+            horizontal_pod_autoscaler_sync_period="250ms",
+            concurrent_horizontal_pod_autoscaler_syncs=64,  # A sync that a test holds back keeps a worker.
+            feature_gates=GATES,
             leader_elect="false",
             kube_api_qps=1000,
             kube_api_burst=1000,
