@@ -92,7 +92,8 @@ class Metrics {
   void feed(const std::string& name, const py::bytes& chunk, bool last, py::object on_progress) {
     const std::string_view bytes = chunk;
     Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
-      return pw_metrics_feed(handle_.get(), name.c_str(), bytes.data(), bytes.size(), last ? 1 : 0, control, out);
+      return pw_metrics_feed(handle_.get(), name.c_str(), bytes.data(), bytes.size(), last ? 1 : 0, control,
+                             out);
     });
   }
 
@@ -106,9 +107,11 @@ class Scenario {
  public:
   using Source = std::pair<std::string, std::optional<std::string>>;  ///< A path, or a name and its text.
 
-  Scenario(const std::vector<Source>& sources, const std::string& options, py::object on_progress, const Metrics* beside) {
+  Scenario(const std::vector<Source>& sources, const std::string& options, py::object on_progress,
+           const Metrics* beside) {
     const std::unique_ptr<pw_input, Release<pw_input_free>> input(pw_input_new());
-    if (beside != nullptr && pw_input_add_others(input.get(), beside->handle()) != PW_OK) throw std::bad_alloc();
+    if (beside != nullptr && pw_input_add_others(input.get(), beside->handle()) != PW_OK)
+      throw std::bad_alloc();
     for (const auto& [name, text] : sources) {
       const pw_status status = text ? pw_input_add_text(input.get(), name.c_str(), text->data(), text->size())
                                     : pw_input_add_path(input.get(), name.c_str());
@@ -130,7 +133,8 @@ class Scenario {
     });
   }
 
-  [[nodiscard]] std::string usage(const Metrics& metrics, const std::string& options, py::object on_progress) const {
+  [[nodiscard]] std::string usage(const Metrics& metrics, const std::string& options,
+                                  py::object on_progress) const {
     return Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
       return pw_usage(handle_.get(), metrics.handle(), options.data(), options.size(), control, out);
     });

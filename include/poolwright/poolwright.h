@@ -8,8 +8,8 @@
  * Errors: a function that takes `pw_doc** out` always sets it; free it whatever the status. It holds the
  * result on PW_OK, is NULL on PW_NO_MEMORY, and otherwise holds diagnostics.
  *
- * Threads: calls may share a scenario, a control, and an input or metrics that none is adding to. The library has no
- * mutable global state, prints nothing, installs no signal handler, and leaves no thread running.
+ * Threads: calls may share a scenario, a control, and an input or metrics that none is adding to. The library
+ * has no mutable global state, prints nothing, installs no signal handler, and leaves no thread running.
  */
 #ifndef POOLWRIGHT_H
 #define POOLWRIGHT_H
@@ -120,9 +120,12 @@ PW_API pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, s
 
 /** Starts a set of GPU metrics. Options: `unit`, `columns`. See docs/usage.md. On PW_OK `*metrics` is set;
  * otherwise it is NULL. Here and in the next two, `*out` is NULL on PW_OK. */
-PW_API pw_status pw_metrics_new(const char* options_json, size_t options_len, pw_metrics** metrics, pw_doc** out);
-/** Reads a file or a folder now. After a failure here or in pw_metrics_feed, the metrics can only be freed. */
-PW_API pw_status pw_metrics_add_path(pw_metrics* metrics, const char* path, pw_control* control, pw_doc** out);
+PW_API pw_status pw_metrics_new(const char* options_json, size_t options_len, pw_metrics** metrics,
+                                pw_doc** out);
+/** Reads a file or a folder now. After a failure here or in pw_metrics_feed, the metrics can only be freed.
+ */
+PW_API pw_status pw_metrics_add_path(pw_metrics* metrics, const char* path, pw_control* control,
+                                     pw_doc** out);
 /** Takes the next bytes of a stream that diagnostics call `name`. They may be cut anywhere. A `last` other
  * than 0 ends the stream, which must come before another starts. */
 PW_API pw_status pw_metrics_feed(pw_metrics* metrics, const char* name, const char* bytes, size_t bytes_len,
@@ -131,8 +134,8 @@ PW_API pw_status pw_metrics_feed(pw_metrics* metrics, const char* name, const ch
 PW_API pw_status pw_input_add_others(pw_input* input, const pw_metrics* metrics);
 PW_API void pw_metrics_free(pw_metrics* metrics);
 
-/** Says how busy the GPUs were, what the idle ones cost, and what to request instead. The scenario may be read
- * from an empty input. Options: `idle_below`, `interval`, `gpu_model`, `min_history`. */
+/** Says how busy the GPUs were, what the idle ones cost, and what to request instead. The scenario may be
+ * read from an empty input. Options: `idle_below`, `interval`, `gpu_model`, `min_history`. */
 PW_API pw_status pw_usage(const pw_scenario* scenario, const pw_metrics* metrics, const char* options_json,
                           size_t options_len, pw_control* control, pw_doc** out);
 

@@ -129,8 +129,8 @@ struct Recommendation {
   std::string evidence{};
   std::string accelerator{};
   std::string mig_profile{};
-  std::int64_t count = 0;                ///< Pods to a GPU; or the new quota.
-  std::optional<double> memory_mib{};    ///< What each pod would have on each GPU.
+  std::int64_t count = 0;                  ///< Pods to a GPU; or the new quota.
+  std::optional<double> memory_mib{};      ///< What each pod would have on each GPU.
   std::optional<Money> before_per_hour{};  ///< For a quota, what it costs when full: a ceiling, not a bill.
   std::optional<Money> after_per_hour{};
 };

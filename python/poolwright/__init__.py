@@ -74,6 +74,7 @@ from ._verbs import check, inspect, plan, select, verify
 if _TYPE_CHECKING:
     from ._autoscaling import decide, simulate
     from ._decision import Action, Decision, KeptNode, MetricProposal, NewNodes, PodMove, ScalerStep
+    from ._prometheus import Prometheus
     from ._services import Forecast, ServiceRun, ServiceSample, WarmStep, WarmTrial
     from ._simulation import (
         AutoscalerRuns,
@@ -91,7 +92,16 @@ if _TYPE_CHECKING:
         WaitSeconds,
     )
     from ._usage import usage
-    from ._utilization import GpuUsage, NoRecommendation, QuotaUsage, Recommendation, Usage, UsageFigures, UsageGroup, UsagePoint
+    from ._utilization import (
+        GpuUsage,
+        NoRecommendation,
+        QuotaUsage,
+        Recommendation,
+        Usage,
+        UsageFigures,
+        UsageGroup,
+        UsagePoint,
+    )
 else:
     # Loaded on first use, as defining their dataclasses would slow the start of every other verb.
     def __getattr__(name: str) -> object:
@@ -163,6 +173,7 @@ __all__ = [
     "PoolVerdict",
     "PriceParts",
     "Progress",
+    "Prometheus",
     "Purchase",
     "QuotaSummary",
     "QuotaUsage",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from . import __version__
 from ._argument_types import column, finite, request, words
 from ._autoscaling_arguments import AUTOSCALING_FLAGS, add_decide, add_simulate, add_table
+from ._prometheus_arguments import PROMETHEUS_FLAGS, add_prometheus
 
 _VERBS = {
     "plan": "choose the cheapest nodes for the pods, and compare them with Karpenter's",
@@ -27,6 +28,7 @@ USAGE_OPTIONS = ["unit", "columns", "interval", "gpu_model", "idle_below", "min_
 FLAGS = {
     **{name: "--" + name.replace("_", "-") for name in (*SELECT_OPTIONS, *USAGE_OPTIONS)},
     **AUTOSCALING_FLAGS,
+    **PROMETHEUS_FLAGS,
     **{name: f"--{name}" for name in ("catalog", "effort", "explain", "ignore", "region", "threads")},
     "capacity_types": "--capacity-type",
     "gpu_memory_gb": "--gpu-memory",
@@ -41,7 +43,7 @@ def _add_common(verb: argparse.ArgumentParser, name: str) -> None:
     add = verb.add_argument
     add(
         "paths",
-        nargs="*" if name == "select" else "+",
+        nargs="*" if name in ("select", "usage") else "+",
         metavar="PATH",
         help="a file, a folder, or - for standard input",
     )
@@ -133,6 +135,7 @@ def _add_usage(verb: argparse.ArgumentParser) -> None:
     add = verb.add_argument_group("the report").add_argument
     add("--idle-below", type=finite, default=0.05, metavar="RATIO", help="idle is under this (default 0.05)")
     add("--min-history", default="24h", metavar="TIME", help="recommend nothing from less (default 24h)")
+    add_prometheus(verb)
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

@@ -77,7 +77,13 @@ def _built_in(options: str) -> _core.Scenario:
 
 
 def read(
-    sources: Sequence[Source], catalog: Catalog, region: str | None, on_progress: OnProgress, *, beside: _core.Metrics | None = None, **more: object
+    sources: Sequence[Source],
+    catalog: Catalog,
+    region: str | None,
+    on_progress: OnProgress,
+    *,
+    beside: _core.Metrics | None = None,
+    **more: object,
 ) -> _core.Scenario:
     """Also reads whatever the metrics `beside` were given that is not metrics."""
     names = catalog_names(catalog)

@@ -16,6 +16,7 @@ from ._calls import OnProgress, Progress
 from ._cli_inputs import UsageError, buffered, opened, options_of, streamed
 from ._errors import Diagnostic, InputError
 from ._inputs import read_bytes
+from ._prometheus_arguments import prometheus_of
 from ._report import Report
 from ._results import _Result
 from ._verbs import check, inspect, plan, select, verify
@@ -69,9 +70,12 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
     if args.verb == "usage":
         from ._usage import usage
 
+        server = prometheus_of(args)
+        if server is None and not args.paths:
+            raise UsageError("give files of GPU metrics, or --prometheus URL")
         with _progress_line() as on_progress:
             own = options_of(args, *USAGE_OPTIONS)
-            return usage(streamed(args.paths), **prices, **own, on_progress=on_progress), _DONE
+            return usage(streamed(args.paths), server or (), **prices, **own, on_progress=on_progress), _DONE
     inputs = opened(args.paths)
     if args.verb == "select":
         selection = select(*inputs, **prices, **options_of(args, *SELECT_OPTIONS))

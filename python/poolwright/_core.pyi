@@ -14,7 +14,12 @@ class Metrics:
 
 class Scenario:
     def __init__(
-        self, sources: Sequence[tuple[bytes, bytes | None]], options: str, on_progress: _OnProgress, beside: Metrics | None, /
+        self,
+        sources: Sequence[tuple[bytes, bytes | None]],
+        options: str,
+        on_progress: _OnProgress,
+        beside: Metrics | None,
+        /,
     ) -> None: ...
     def check(self, options: str, on_progress: _OnProgress, /) -> str: ...
     def decide(self, options: str, on_progress: _OnProgress, /) -> str: ...

@@ -39,7 +39,17 @@ Input: TypeAlias = Document | Typed | Frame | Iterable["Input"]
 
 Source: TypeAlias = tuple[bytes, bytes | None]  #: A path, or a name and its text.
 
-_OBJECTS = (Workload, DaemonSet, NodePool, NodeClass, NodeGroup, AutoProvisioning, Override, Reservation, Load)
+_OBJECTS = (
+    Workload,
+    DaemonSet,
+    NodePool,
+    NodeClass,
+    NodeGroup,
+    AutoProvisioning,
+    Override,
+    Reservation,
+    Load,
+)
 _BYTES = (bytes, bytearray, memoryview)
 
 
@@ -111,7 +121,7 @@ def _noun(item: object) -> str:
     return "object" if isinstance(item, (Mapping, *_OBJECTS)) else "input"
 
 
-def named_inputs(inputs: Iterable[Input], first: int = 1) -> Iterator[tuple[object, str]]:
+def named_inputs(inputs: Iterable[object], first: int = 1) -> Iterator[tuple[object, str]]:
     """Each input, with what messages call it if it has no name of its own."""
     return ((item, f"<{_noun(item)} {n}>") for n, item in enumerate(_flatten(inputs), first))
 

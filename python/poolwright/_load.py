@@ -4,7 +4,6 @@ import datetime
 import itertools
 import math
 import numbers
-import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Protocol
@@ -57,13 +56,13 @@ class Load:
             if isinstance(value, str) or (hasattr(value, "__float__") and not math.isnan(value))
         )
         first = points[0][0] if points else 0
-        steps = [later[0] - earlier[0] for earlier, later in itertools.pairwise(points)]
+        steps = sorted(later[0] - earlier[0] for earlier, later in itertools.pairwise(points))
         spec = _given(
             workload=self.workload,
             type=self.type,
             levels=[{"from": f"{when - first}s", "value": value} for when, value in points],
             start=first if first >= EARLIEST_DATE else None,
-            length=f"{points[-1][0] - first + statistics.median_low(steps)}s" if steps else None,
+            length=f"{points[-1][0] - first + steps[(len(steps) - 1) // 2]}s" if steps else None,
             repeat=_span(self.repeat),
             perReplica=self.per_replica,
             startup=_span(self.startup),

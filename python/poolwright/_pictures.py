@@ -18,15 +18,17 @@ def roughly(value: float) -> str:
 class Picture:
     """Of two or more samples that are evenly spaced. A mark is the mean of one sample or more."""
 
-    def __init__(self, samples: Sequence[Any], width: int, *, ascii_only: bool) -> None:
+    def __init__(
+        self, samples: Sequence[Any], width: int, *, ascii_only: bool, time: str = "seconds"
+    ) -> None:
         self._samples = samples
+        self._apart: float = getattr(samples[1], time) - getattr(samples[0], time)
         self._step = math.ceil(len(samples) / max(width - _BESIDE, 10))
         self._marks = "_.,:-=+*#" if ascii_only else "_▁▂▃▄▅▆▇█"  # The first is for none at all.
 
     @property
     def legend(self) -> str:
-        apart = self._samples[1].seconds - self._samples[0].seconds
-        return f"each mark is the mean of {span(apart * self._step)}"
+        return f"each mark is the mean of {span(self._apart * self._step)}"
 
     def _means(self, figure: str) -> list[float]:
         values = [float(getattr(sample, figure)) for sample in self._samples]

@@ -13,13 +13,7 @@ from ._errors import refusal
 from ._model import Duration
 from ._times import Moment, moment_of, seconds_of, show_moment, whole_seconds_of
 
-_METRICS = (
-    "DCGM_FI_DEV_GPU_UTIL",
-    "DCGM_FI_PROF_GR_ENGINE_ACTIVE",
-    "DCGM_FI_DEV_FB_USED",
-    "DCGM_FI_DEV_FB_FREE",
-    "DCGM_FI_DEV_FB_RESERVED",
-)
+_METRICS = ("DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_PROF_GR_ENGINE_ACTIVE", "DCGM_FI_DEV_FB_USED")
 _MOST_POINTS = 11_000  # The server's limit for each series.
 _FIRST_POINTS = 120  # Few, until a reply has shown how many series there are.
 _AIM_BYTES = 16_000_000

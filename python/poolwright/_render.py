@@ -47,7 +47,7 @@ def _sections_loaded_late(result: _Result, console: Console) -> Iterator[Section
     if isinstance(result, Decision):
         return decision_sections(result)
     if isinstance(result, Usage):
-        return usage_sections(result)
+        return usage_sections(result, console.width, ascii_only=console.options.ascii_only)
     raise TypeError(f"no tables for a {type(result).__name__}")
 
 

@@ -9,6 +9,7 @@ from ._calls import Catalog, OnProgress, as_name, as_number, as_text, read, repo
 from ._decode import decode_result
 from ._frames import is_frame, table_of
 from ._inputs import Input, encoded, named_inputs, source_of
+from ._prometheus import Prometheus
 from ._utilization import Usage
 
 _CHUNK_BYTES = 1 << 22
@@ -30,6 +31,8 @@ def _frame_chunks(frame: Any) -> Iterator[bytes]:
 
 def _streams(item: object, name: str) -> Iterable[tuple[bytes, Iterable[bytes] | None]]:
     """The paths that an input stands for, and the named streams of bytes. Nothing is read until it is due."""
+    if isinstance(item, Prometheus):  # One stream, so that a piece with no series is no fault.
+        return [(encoded(repr(item)), (reply for _, reply in item.replies()))]
     if is_frame(item):
         return [(name.encode(), _frame_chunks(item))]
     if hasattr(item, "read"):
@@ -38,7 +41,7 @@ def _streams(item: object, name: str) -> Iterable[tuple[bytes, Iterable[bytes] |
     return [(path, None if text is None else [text])]
 
 
-def _read_metrics(inputs: Iterable[Input], options: object, on_progress: OnProgress) -> _core.Metrics:
+def _read_metrics(inputs: Iterable[object], options: object, on_progress: OnProgress) -> _core.Metrics:
     metrics, report = _core.Metrics(json.dumps(options)), reporter_of(on_progress)
     for item, given in named_inputs(inputs):
         for name, chunks in _streams(item, given):
@@ -52,7 +55,7 @@ def _read_metrics(inputs: Iterable[Input], options: object, on_progress: OnProgr
 
 
 def usage(
-    *inputs: Input,
+    *inputs: Input | Prometheus,
     unit: Literal["percent", "ratio"] | None = None,
     columns: Mapping[str, str | int] | None = None,
     interval: int | str | None = None,
@@ -68,8 +71,8 @@ def usage(
 
     Args:
         inputs: dcgm-exporter scrapes, Prometheus replies, nvidia-smi logs and CSV series, in any order: as
-            paths, text, open files, dicts or DataFrames. Manifests among them give workloads, quotas, nodes
-            and pools. Files are streamed, and an iterator is taken one item at a time.
+            paths, text, open files, dicts or DataFrames; or a `Prometheus`. Manifests among them give
+            workloads, quotas, nodes and pools. Files are streamed, and an iterator is taken item by item.
         unit: Of utilisation whose name does not give one. By default its values decide.
         columns: A table's own name for a column, or its number from 1: ``{"utilization": "busy"}``.
         interval: The time between readings that have no timestamps: seconds, or such as ``"30s"``.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from ._layout import Row, Section
+from ._pictures import Picture
 from ._utilization import GpuUsage, Recommendation, Usage, UsageFigures, UsageGroup
 from ._words import MOST_ROWS, bullets, counted, hourly, listed, prose, span
 
@@ -38,7 +39,9 @@ def _waste(one: UsageFigures) -> tuple[Decimal, float, float]:
 
 
 def _title(noun: str, count: int) -> str:
-    return noun if count <= MOST_ROWS else f"{noun} (the {MOST_ROWS} most idle of {count:,}; -o json gives all)"
+    return (
+        noun if count <= MOST_ROWS else f"{noun} (the {MOST_ROWS} most idle of {count:,}; -o json gives all)"
+    )
 
 
 def _moment(seconds: float) -> str:
@@ -52,10 +55,14 @@ def _summary(usage: Usage) -> Section:
     total = usage.total
     slices = sum(gpu.fraction < 1 for gpu in usage.gpus)
     counts = [(len(usage.gpus) - slices, "GPU"), (slices, "MIG slice")]
-    seen = f"{counted(total.readings, 'reading')} of " + " and ".join(counted(*one) for one in counts if one[0])
+    seen = f"{counted(total.readings, 'reading')} of " + " and ".join(
+        counted(*one) for one in counts if one[0]
+    )
     if usage.start_seconds is not None and usage.end_seconds is not None:
         length, start = usage.end_seconds - usage.start_seconds, _moment(usage.start_seconds)
-        seen += f", over {span(length)}" * (length >= 1) + f", {'from' if length else 'at'} {start}" * bool(start)
+        seen += f", over {span(length)}" * (length >= 1) + f", {'from' if length else 'at'} {start}" * bool(
+            start
+        )
     rows = [
         prose("Seen", seen),
         prose("Busy", f"{total.mean_utilization:.1%} of the time; p95 {total.p95_utilization:.0%}"),
@@ -120,8 +127,16 @@ def _recommendations(usage: Usage) -> Iterator[Section]:
     )
 
 
-def usage_sections(usage: Usage) -> Iterator[Section]:
+def _course(picture: Picture) -> Section:
+    figures = {"Observed": "observed", "Allocated": "allocated", "Busy": "busy", "Idle": "idle"}
+    rows = [row for label, figure in figures.items() for row in picture.line(label, figure, "observed")]
+    return Section(f"GPUs over time ({picture.legend})", rows)
+
+
+def usage_sections(usage: Usage, width: int, *, ascii_only: bool) -> Iterator[Section]:
     yield _summary(usage)
+    if len(usage.series) > 1:
+        yield _course(Picture(usage.series, width, ascii_only=ascii_only, time="time_seconds"))
     yield _groups("Workload", usage.workloads, usage)
     yield _groups("Namespace", usage.namespaces, usage)
     yield _groups("Node", usage.nodes, usage)

@@ -218,7 +218,8 @@ pw_status pw_verify(const pw_scenario* scenario, const char* plan_json, size_t p
 pw_status pw_metrics_new(const char* options_json, size_t options_len, pw_metrics** metrics, pw_doc** out) {
   return guarded(out, [&] {
     required(metrics, "metrics") = nullptr;
-    *metrics = new pw_metrics{Metrics(parse_metrics_options(bytes_of(options_json, options_len, "options_json")))};
+    *metrics =
+        new pw_metrics{Metrics(parse_metrics_options(bytes_of(options_json, options_len, "options_json")))};
     return std::nullopt;
   });
 }
@@ -234,7 +235,8 @@ pw_status pw_metrics_feed(pw_metrics* metrics, const char* name, const char* byt
                           int32_t last, pw_control* control, pw_doc** out) {
   return guarded(out, [&] {
     required(metrics, "metrics")
-        .metrics.feed(&required(name, "name"), bytes_of(bytes, bytes_len, "bytes"), last != 0, control_of(control));
+        .metrics.feed(&required(name, "name"), bytes_of(bytes, bytes_len, "bytes"), last != 0,
+                      control_of(control));
     return std::nullopt;
   });
 }
@@ -252,7 +254,9 @@ void pw_metrics_free(pw_metrics* metrics) { delete metrics; }
 
 pw_status pw_usage(const pw_scenario* scenario, const pw_metrics* metrics, const char* options_json,
                    size_t options_len, pw_control* control, pw_doc** out) {
-  return run_verb(scenario, options_json, options_len, out, [&](const Scenario& model, std::string_view options) {
-    return usage(model, required(metrics, "metrics").metrics, parse_usage_options(options), control_of(control));
-  });
+  return run_verb(scenario, options_json, options_len, out,
+                  [&](const Scenario& model, std::string_view options) {
+                    return usage(model, required(metrics, "metrics").metrics, parse_usage_options(options),
+                                 control_of(control));
+                  });
 }

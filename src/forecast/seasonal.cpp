@@ -94,7 +94,8 @@ std::vector<double> foresee(std::span<const double> past, std::size_t period) {
     }
     if (k == harmonics) break;
   }
-  const bool by_means = (mean_period(earlier, width) - values.tail(width)).squaredNorm() < earns_its_place * least;
+  const bool by_means =
+      (mean_period(earlier, width) - values.tail(width)).squaredNorm() < earns_its_place * least;
   const VectorXd next = by_means ? mean_period(values, width) : Fit(design, values, width).next_period(best);
   return {next.data(), next.data() + next.size()};
 }

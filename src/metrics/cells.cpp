@@ -40,8 +40,9 @@ bool take_quoted_cell(std::string_view& line, std::string& cell) {
 /// The number as a program writes it, from `1 234,5` or `1,234.5`.
 std::string in_plain_digits(std::string_view number, bool counts) {
   std::string digits;
-  std::ranges::copy_if(number, std::back_inserter(digits),
-                       [](char letter) { return is_digit(letter) || letter == '.' || letter == ',' || letter == '-'; });
+  std::ranges::copy_if(number, std::back_inserter(digits), [](char letter) {
+    return is_digit(letter) || letter == '.' || letter == ',' || letter == '-';
+  });
   const std::size_t last = digits.find_last_of(".,");
   if (last == std::string::npos) return digits;
   const bool repeated = digits.find(digits[last]) != last;

@@ -93,15 +93,17 @@ Diagnostic MetricNames::why_barren() const {
   std::vector<std::string> names;
   for (const auto& [name, gauge] : gauges_) {
     if (gauge && gauge->signal != Signal::memory_used) {
-      return {.code = "no-readings",
-              .field = name,
-              .message = "no value here is a utilisation: each is NaN, infinite, out of range or a DCGM blank",
-              .remedy = "check the query, and that the exporter can read these GPUs"};
+      return {
+          .code = "no-readings",
+          .field = name,
+          .message = "no value here is a utilisation: each is NaN, infinite, out of range or a DCGM blank",
+          .remedy = "check the query, and that the exporter can read these GPUs"};
     }
     names.push_back(name);
   }
   return {.code = "no-utilization",
-          .message = names.empty() ? "this holds no samples" : cat("this holds no utilisation, only ", join(names, 4)),
+          .message = names.empty() ? "this holds no samples"
+                                   : cat("this holds no utilisation, only ", join(names, 4)),
           .remedy = "add DCGM_FI_DEV_GPU_UTIL, or for MIG slices DCGM_FI_PROF_GR_ENGINE_ACTIVE"};
 }
 

@@ -40,8 +40,8 @@ bool key_has(std::string_view key, std::initializer_list<std::string_view> parts
 
 bool is_memory_in_use(std::string_view name, const NameWords& words) {
   if (unit_in_name(name) != UtilizationUnit::unstated) return false;
-  constexpr auto allowed = std::to_array<std::string_view>({"gpu", "nvidia", "smi", "dcgm", "fi", "dev", "fb",
-                                                            "mem", "memory", "vram", "used", "usage", "peak"});
+  constexpr auto allowed = std::to_array<std::string_view>(
+      {"gpu", "nvidia", "smi", "dcgm", "fi", "dev", "fb", "mem", "memory", "vram", "used", "usage", "peak"});
   const bool plain = std::ranges::all_of(words, [&](const std::string& word) {
     return std::ranges::count(allowed, word) > 0 || mib_in_unit(word);
   });
@@ -61,9 +61,16 @@ UtilizationUnit unit_in_name(std::string_view name) {
 std::optional<double> mib_in_unit(std::string_view text) {
   // GPU tools write MB and GB for the binary units, and the larger reading is the safe one.
   constexpr double byte = 1.0 / (1U << 20U);
-  constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
-      {{"b", byte}, {"bytes", byte}, {"kb", 1024 * byte}, {"kib", 1024 * byte}, {"mb", 1}, {"mi", 1},
-       {"mib", 1}, {"gb", 1024}, {"gi", 1024}, {"gib", 1024}});
+  constexpr auto units = std::to_array<std::pair<std::string_view, double>>({{"b", byte},
+                                                                             {"bytes", byte},
+                                                                             {"kb", 1024 * byte},
+                                                                             {"kib", 1024 * byte},
+                                                                             {"mb", 1},
+                                                                             {"mi", 1},
+                                                                             {"mib", 1},
+                                                                             {"gb", 1024},
+                                                                             {"gi", 1024},
+                                                                             {"gib", 1024}});
   if (text == "MiB") return 1;  // On every row of a log.
   const NameWords words = words_of_name(text);
   for (const auto& [unit, mib] : units) {
@@ -97,13 +104,14 @@ std::optional<Gauge> gauge_named(std::string_view name) {
 
   const bool busy = key_has(key, {"util", "dutycycle", "busy"});
   const bool of_gpu = key_has(key, {"gpu", "accelerator"});
-  constexpr auto bare = std::to_array<std::string_view>({"util", "utilization", "utilisation", "duty", "cycle",
-                                                         "busy", "usage", "mean", "avg", "average"});
+  constexpr auto bare = std::to_array<std::string_view>(
+      {"util", "utilization", "utilisation", "duty", "cycle", "busy", "usage", "mean", "avg", "average"});
   const bool only_bare = std::ranges::all_of(words, [&](const std::string& word) {
     return std::ranges::count(bare, word) > 0 || unit_in_name(word) != UtilizationUnit::unstated;
   });
   const bool used = has_name_word(words, {"usage", "load"});
-  if ((busy || used) && (of_gpu || only_bare)) return gauge(Signal::other_utilization, UtilizationUnit::unstated);
+  if ((busy || used) && (of_gpu || only_bare))
+    return gauge(Signal::other_utilization, UtilizationUnit::unstated);
   return std::nullopt;
 }
 

@@ -53,12 +53,13 @@ std::string path_of_parts(std::initializer_list<std::string_view> parts) {
 }  // namespace
 
 SeriesIdentity identify_series(const Labels& labels, bool lone_host) {
-  SeriesIdentity who{.gpu = {first_label(labels, {"UUID", "uuid", "gpu_uuid", "accelerator_id"}),
-                             first_label(labels, {"GPU_I_ID"}), first_label(labels, {"GPU_I_PROFILE"})},
-                     // Off the host's network the exporter's Hostname is its pod's, so a node label is better.
-                     .node = first_label(labels, {"node", "kubernetes_node", "node_name", "Hostname", "hostname"}),
-                     .index = first_label(labels, {"gpu", "index", "minor_number", "device", "pci_bus_id"}),
-                     .model = first_label(labels, {"modelName", "model", "gpu_model"})};
+  SeriesIdentity who{
+      .gpu = {first_label(labels, {"UUID", "uuid", "gpu_uuid", "accelerator_id"}),
+              first_label(labels, {"GPU_I_ID"}), first_label(labels, {"GPU_I_PROFILE"})},
+      // Off the host's network the exporter's Hostname is its pod's, so a node label is better.
+      .node = first_label(labels, {"node", "kubernetes_node", "node_name", "Hostname", "hostname"}),
+      .index = first_label(labels, {"gpu", "index", "minor_number", "device", "pci_bus_id"}),
+      .model = first_label(labels, {"modelName", "model", "gpu_model"})};
   identify_pod(labels, who);
   if (!who.gpu.id.empty()) return who;
 

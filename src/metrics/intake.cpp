@@ -46,7 +46,9 @@ class PathReader {
       Source one{file};
       if (read_metrics(one, true)) rest.except.push_back(file);
     }
-    const auto is_metrics = [&](const std::string& file) { return std::ranges::binary_search(rest.except, file); };
+    const auto is_metrics = [&](const std::string& file) {
+      return std::ranges::binary_search(rest.except, file);
+    };
     if (!listing.charts.empty() || !std::ranges::all_of(listing.files, is_metrics)) {
       state_.others.push_back(std::move(rest));
     } else if (rest.except.empty()) {
@@ -96,7 +98,10 @@ class PathReader {
 }  // namespace
 
 MetricsStream::MetricsStream(std::string name, bool in_folder, GpuReadings& readings)
-    : name_(std::move(name)), in_folder_(in_folder), readings_(readings), accepted_before_(readings.accepted) {
+    : name_(std::move(name)),
+      in_folder_(in_folder),
+      readings_(readings),
+      accepted_before_(readings.accepted) {
   readings_.scrapes.separate();
 }
 
@@ -202,7 +207,8 @@ void Metrics::feed(const std::string& name, std::string_view bytes, bool last, c
     state_->stream->take(bytes.substr(at, MetricsStream::block_size));
   }
   if (last) {
-    if (std::optional<std::string> other = state_->stream->finish()) state_->others.push_back({name, std::move(other)});
+    if (std::optional<std::string> other = state_->stream->finish())
+      state_->others.push_back({name, std::move(other)});
     state_->stream.reset();
   }
   state_->spoilt = false;

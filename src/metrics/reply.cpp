@@ -210,7 +210,9 @@ std::unique_ptr<MetricsFormat> open_reply(const StreamHead& head, GpuReadings& r
   std::string_view text = trim(head.text);
   if (!text.starts_with('{') && !text.starts_with('[')) return nullptr;
   text = text.substr(0, text.find("\"apiVersion\""));
-  const auto has = [&](std::string_view key) { return text.find(cat('"', key, '"')) != std::string_view::npos; };
+  const auto has = [&](std::string_view key) {
+    return text.find(cat('"', key, '"')) != std::string_view::npos;
+  };
   const bool series = (has("metric") || has("result")) && (has("values") || has("value"));
   const bool enveloped = has("resultType") || has("errorType") || (has("status") && has("error"));
   if (has("kind") && !enveloped && !has("__name__")) return nullptr;

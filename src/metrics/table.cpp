@@ -24,7 +24,8 @@ class TableFormat final : public LineFormat {
  public:
   TableFormat(const std::string& file, MetricsLayout layout, GpuReadings& readings)
       : LineFormat(file), layout_(std::move(layout)), readings_(readings) {
-    if (layout_.has_utilization()) readings_.assumptions.insert(layout_.assumptions.begin(), layout_.assumptions.end());
+    if (layout_.has_utilization())
+      readings_.assumptions.insert(layout_.assumptions.begin(), layout_.assumptions.end());
     while (width_ > 1 && layout_.header[width_ - 1].empty()) --width_;
   }
 
@@ -38,14 +39,18 @@ class TableFormat final : public LineFormat {
     if (!layout_.has_utilization()) {
       return {.code = layout_.values.empty() ? "unknown-columns" : "no-utilization",
               .message = cat("no column is known to hold utilisation, among ", join(layout_.header, 8)),
-              .remedy = "name it in the option `columns`, as utilization=NAME or utilization=2; or, if each "
-                        "column is a GPU's, give the option `unit`"};
+              .remedy =
+                  "name it in the option `columns`, as utilization=NAME or utilization=2; or, if each "
+                  "column is a GPU's, give the option `unit`"};
     }
     if (rows_ == 0)
-      return {.code = "no-readings", .message = "the table has no rows", .remedy = "check the command that wrote it"};
-    return {.code = "no-readings",
-            .message = cat("utilisation has no value in any row", mig_ ? ", as the GPU is in MIG mode" : ""),
-            .remedy = "nvidia-smi cannot measure MIG slices; use dcgm-exporter's DCGM_FI_PROF_GR_ENGINE_ACTIVE"};
+      return {.code = "no-readings",
+              .message = "the table has no rows",
+              .remedy = "check the command that wrote it"};
+    return {
+        .code = "no-readings",
+        .message = cat("utilisation has no value in any row", mig_ ? ", as the GPU is in MIG mode" : ""),
+        .remedy = "nvidia-smi cannot measure MIG slices; use dcgm-exporter's DCGM_FI_PROF_GR_ENGINE_ACTIVE"};
   }
 
  private:
@@ -79,8 +84,10 @@ class TableFormat final : public LineFormat {
     const auto filled = [](const std::string& cell) { return !cell.empty(); };
     const auto extra = cells_.begin() + std::min(std::ssize(cells_), std::ssize(layout_.header));
     if (cells_.size() >= width_ && std::none_of(extra, cells_.end(), filled)) return;
-    refuse("ragged-row", cat("this row has ", counted(std::ssize(cells_), "cell"), " and the table has ", width_, " columns"),
-           "remove the line, or put quotes around any cell that holds the delimiter");
+    refuse(
+        "ragged-row",
+        cat("this row has ", counted(std::ssize(cells_), "cell"), " and the table has ", width_, " columns"),
+        "remove the line, or put quotes around any cell that holds the delimiter");
   }
 
   void take_row() {
@@ -120,9 +127,11 @@ class TableFormat final : public LineFormat {
       Labels labels = column.labels;
       labels.insert(shared.begin(), shared.end());
       std::optional<Gauge> gauge = column.gauge;
-      if (const auto name = shared.find("__name__"); name != shared.end() && gauge->signal != Signal::memory_used)
+      if (const auto name = shared.find("__name__");
+          name != shared.end() && gauge->signal != Signal::memory_used)
         gauge = names_.wanted(name->second) ? gauge_named(name->second) : std::nullopt;
-      opened.push_back(gauge ? &readings_.open(*gauge, identity_of(labels), layout_.time.has_value()) : nullptr);
+      opened.push_back(gauge ? &readings_.open(*gauge, identity_of(labels), layout_.time.has_value())
+                             : nullptr);
     }
     return opened;
   }
@@ -163,12 +172,14 @@ class TableFormat final : public LineFormat {
     const bool memory = gauge.signal == Signal::memory_used;
     if (const std::optional<CellAmount> amount = parse_cell_amount(cell, memory && gauge.mib <= 1)) {
       if (amount->unit.empty()) return amount->value;
-      if (const auto mib = memory ? mib_in_unit(amount->unit) : std::nullopt) return amount->value * *mib / gauge.mib;
+      if (const auto mib = memory ? mib_in_unit(amount->unit) : std::nullopt)
+        return amount->value * *mib / gauge.mib;
       if (!memory && amount->unit == "%")
         return gauge.unit == UtilizationUnit::ratio ? amount->value / 100 : amount->value;
     }
     refuse("bad-number", cat(quote(cell), " is not ", memory ? "an amount of memory" : "a utilisation"),
-           cat("write a number such as ", memory ? "1129 MiB" : "87 %", ", or leave the cell empty"), layout_.header[at]);
+           cat("write a number such as ", memory ? "1129 MiB" : "87 %", ", or leave the cell empty"),
+           layout_.header[at]);
   }
 
   [[noreturn]] void refuse_open_quote() const {
@@ -204,7 +215,8 @@ std::unique_ptr<MetricsFormat> open_metrics_table(const StreamHead& head, GpuRea
   const TableKind kind = JobTableReader(as_documented, unwatched).kind_of(text, head.file);
   if (kind == TableKind::jobs) return nullptr;
   std::optional<MetricsLayout> layout = find_metrics_layout(head, readings.options());
-  if (layout && layout->has_utilization()) return std::make_unique<TableFormat>(head.file, std::move(*layout), readings);
+  if (layout && layout->has_utilization())
+    return std::make_unique<TableFormat>(head.file, std::move(*layout), readings);
   if (kind == TableKind::prices || (kind == TableKind::none && !(layout && layout->time))) return nullptr;
   if (!layout) {
     layout.emplace();

@@ -19,7 +19,8 @@ struct KnownColumn {
 };
 
 constexpr auto known_columns = std::to_array<KnownColumn>({
-    {"time", "time", " time ts t date datetime epoch unixtime elapsed times timems seconds elapseds timeutc "},
+    {"time", "time",
+     " time ts t date datetime epoch unixtime elapsed times timems seconds elapseds timeutc "},
     {"utilization", "utilization", ""},
     {"memory", "memory", ""},
     {"", "value", " value val "},

@@ -70,7 +70,8 @@ class LayoutFinder {
         const std::pair score(std::ranges::count_if(cells, [&](const auto& cell) { return is_known(cell); }),
                               cells.size());
         const bool log = readings && best.first == 0;
-        if (!log && (readings || score.first == 0 || score <= best || (cells.size() == 1 && !is_smi_name(cells[0]))))
+        if (!log &&
+            (readings || score.first == 0 || score <= best || (cells.size() == 1 && !is_smi_name(cells[0]))))
           continue;
         headless_ = headless_ || log;
         best = log ? std::pair(std::ptrdiff_t{0}, cells.size()) : score;
@@ -81,7 +82,8 @@ class LayoutFinder {
     }
     while (!below.empty()) {
       const std::string_view content = take_first_line(below);
-      const bool whole = split_cells(content, layout_.delimiter, cells) && cells.size() >= layout_.header.size();
+      const bool whole =
+          split_cells(content, layout_.delimiter, cells) && cells.size() >= layout_.header.size();
       if (whole && !is_table_aside(content) && (headless_ || cells != layout_.header)) rows_.push_back(cells);
     }
     return !layout_.header.empty();
@@ -121,7 +123,8 @@ class LayoutFinder {
     if (std::ranges::count(roles_, "pod") == 0 && std::ranges::count(roles_, "pod_name") == 0)
       std::ranges::replace(roles_, std::string_view("container"), std::string_view("pod"));
     // A bare `value` found in a folder may be of anything, unless the table speaks of GPUs or pods.
-    const bool bare = std::ranges::all_of(roles_, [](auto role) { return role.empty() || role == "time" || role == "value"; });
+    const bool bare = std::ranges::all_of(
+        roles_, [](auto role) { return role.empty() || role == "time" || role == "value"; });
     if (std::ranges::count(roles_, "utilization") == 0 && !(bare && head_.in_folder))
       std::ranges::replace(roles_, std::string_view("value"), std::string_view("utilization"));
   }
@@ -143,7 +146,8 @@ class LayoutFinder {
         roles_[at] = "pci_bus_id";
       } else if (cell.size() >= 19 && parse_cell_time(cell).day_first) {
         roles_[at] = "time";
-      } else if (cell.starts_with("NVIDIA") || cell.starts_with("Tesla") || find_accelerator(cell) != nullptr) {
+      } else if (cell.starts_with("NVIDIA") || cell.starts_with("Tesla") ||
+                 find_accelerator(cell) != nullptr) {
         roles_[at] = "modelName";
       } else if (cell == "0" && before_use && at < 3 && counts_gpus(at)) {
         roles_[at] = "gpu";
@@ -168,12 +172,14 @@ class LayoutFinder {
       const auto at = std::ranges::find(roles_, option);
       if (at == roles_.end() || options_.columns.contains(option)) return;
       layout_.assumptions.push_back(cat(head_.file, " has no header, so column ", at - roles_.begin() + 1,
-                                        " is taken for ", field, ". The option `columns` can say otherwise."));
+                                        " is taken for ", field,
+                                        ". The option `columns` can say otherwise."));
     };
     guessed("utilization", "utilization.gpu");
     guessed("memory", "memory.used");
     if (several_sizes_ && !options_.columns.contains("memory")) {
-      layout_.assumptions.push_back(cat(head_.file, " does not say which size is memory.used, so none is read.",
+      layout_.assumptions.push_back(cat(head_.file,
+                                        " does not say which size is memory.used, so none is read.",
                                         " Give its number in the option `columns`, as memory=4."));
     }
   }
@@ -202,7 +208,8 @@ class LayoutFinder {
     Gauge gauge = gauge_named(name).value_or(Gauge{name});
     if (gauge.signal == Signal::memory_used) gauge = {name};
     if (gauge.unit == UtilizationUnit::unstated) gauge.unit = unit_in_name(name);
-    if (headless_ && layout_.from_nvidia_smi) gauge = {"utilization.gpu", Signal::gpu_util, UtilizationUnit::percent};
+    if (headless_ && layout_.from_nvidia_smi)
+      gauge = {"utilization.gpu", Signal::gpu_util, UtilizationUnit::percent};
     if (any_cell(at, [](const std::string& cell) { return cell.ends_with('%'); }))
       gauge.unit = UtilizationUnit::percent;
     return gauge;
@@ -215,7 +222,8 @@ class LayoutFinder {
       // Of a date and a time of day in two columns, neither will do, and the rows will say so.
       if (!layout_.time || column_key(layout_.header[*layout_.time]) == "date") layout_.time = at;
     } else if (role == "memory") {
-      layout_.values.push_back({at, {.name = name, .signal = Signal::memory_used, .mib = mib_in_unit(name).value_or(1)}});
+      layout_.values.push_back(
+          {at, {.name = name, .signal = Signal::memory_used, .mib = mib_in_unit(name).value_or(1)}});
     } else if (role == "utilization") {
       ValueColumn& column = layout_.values.emplace_back(ValueColumn{at, utilization_gauge(at, name)});
       // `gpu0_util` beside `gpu1_util` are two GPUs, which share a unit.
@@ -238,14 +246,16 @@ class LayoutFinder {
       if (const auto labels = take_series_name(rest); labels && labels->size() > 1) {
         const std::string& metric = labels->at("__name__");
         if (const std::optional<Gauge> gauge = gauge_named(metric))
-          layout_.values.push_back({at, gauge->signal == Signal::memory_used ? *gauge : utilization_gauge(at, metric), *labels});
+          layout_.values.push_back(
+              {at, gauge->signal == Signal::memory_used ? *gauge : utilization_gauge(at, metric), *labels});
         continue;
       }
       Gauge gauge = utilization_gauge(at, "");
       if (gauge.unit == UtilizationUnit::unstated) gauge.unit = unit_in_name(name);
       const std::string key = column_key(name);
       const bool of_gpu = matches_glob("*gpu*", key) || matches_glob("*nvidia*", key) || parse_integer(key);
-      const bool stated = gauge.unit != UtilizationUnit::unstated || options_.unit != UtilizationUnit::unstated;
+      const bool stated =
+          gauge.unit != UtilizationUnit::unstated || options_.unit != UtilizationUnit::unstated;
       const bool other_cells = any_cell(at, [](const std::string& cell) {
         const std::optional<CellAmount> amount = parse_cell_amount(cell);
         return !is_absent_cell(cell) && (!amount || (!amount->unit.empty() && amount->unit != "%"));
@@ -260,7 +270,8 @@ class LayoutFinder {
     if (matches_glob("*?ms", column_key(name))) layout_.time_unit = 1;
     for (const CellRow& row : rows_) {
       const CellTime time = parse_cell_time(row[*layout_.time]);
-      if (time.day_first.has_value() != time.month_first.has_value()) layout_.day_first = time.day_first.has_value();
+      if (time.day_first.has_value() != time.month_first.has_value())
+        layout_.day_first = time.day_first.has_value();
     }
   }
 
@@ -275,7 +286,9 @@ class LayoutFinder {
                                         " at a time, so they are taken for that many GPUs in turn."));
       return;
     }
-    const auto is_word = [](const std::string& cell) { return !is_absent_cell(cell) && !parse_cell_amount(cell); };
+    const auto is_word = [](const std::string& cell) {
+      return !is_absent_cell(cell) && !parse_cell_amount(cell);
+    };
     for (std::size_t at = 0; at < roles_.size() && layout_.has_utilization() && !headless_; ++at) {
       if (!roles_[at].empty() || !any_cell(at, is_word) || !repeats_a_time()) continue;
       layout_.labels.emplace_back(at, "gpu");
@@ -288,7 +301,8 @@ class LayoutFinder {
   /// Whether two rows are of one moment, or the rows start again, so that they cannot be one GPU's.
   [[nodiscard]] bool repeats_a_time() const {
     std::vector<std::string_view> times;
-    for (const CellRow& row : rows_) times.emplace_back(layout_.time ? row[*layout_.time] : std::string_view());
+    for (const CellRow& row : rows_)
+      times.emplace_back(layout_.time ? row[*layout_.time] : std::string_view());
     std::ranges::sort(times);
     return std::ranges::adjacent_find(times) != times.end() || rows_.size() > 500;
   }
@@ -338,7 +352,8 @@ std::optional<std::size_t> MetricsLayout::column_of(std::string_view label) cons
 }
 
 bool MetricsLayout::has_utilization() const {
-  return std::ranges::any_of(values, [](const ValueColumn& one) { return one.gauge.signal != Signal::memory_used; });
+  return std::ranges::any_of(values,
+                             [](const ValueColumn& one) { return one.gauge.signal != Signal::memory_used; });
 }
 
 std::optional<MetricsLayout> find_metrics_layout(const StreamHead& head, const MetricsOptions& options) {

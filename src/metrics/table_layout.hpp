@@ -29,8 +29,8 @@ struct MetricsLayout {
   std::optional<std::size_t> time{};
   double time_unit = 0;  ///< As parse_cell_time takes it.
   std::optional<bool> day_first{};
-  /// Columns, each with the label that it stands for. `__name__` names the row's metric, and `series` may be a
-  /// whole `name{labels}`.
+  /// Columns, each with the label that it stands for. `__name__` names the row's metric, and `series` may be
+  /// a whole `name{labels}`.
   std::vector<std::pair<std::size_t, std::string>> labels{};
   std::vector<ValueColumn> values{};
   bool from_nvidia_smi = false;

@@ -143,6 +143,10 @@ std::vector<const PodScaler*> rivals_of(const Scenario& scenario, const PodScale
 std::vector<LoadedTarget> loaded_targets(const Scenario& scenario) {
   std::map<std::string, LoadedTarget> found;
   for (const LoadSeries& load : scenario.loads) {
+    if (load.levels.empty()) {
+      refuse_load(load, "its series is not in the input",
+                  "give that file too: a table with a column `time`, or a Prometheus range reply");
+    }
     const std::string name = target_name_of(scenario, load);
     const auto [entry, fresh] =
         found.try_emplace(name, LoadedTarget{&load, {.name = name, .workloads = {{name, 1}}}});

@@ -76,7 +76,7 @@ void validate_load(const LoadSeries& load) {
     const bool usual = value >= 0 && value <= most_load;  // NaN is not.
     if (!usual) check.fail(field, "it is negative, or too large", "check the number and its unit");
   };
-  if (load.levels.empty() || load.levels.front().from_seconds != 0)
+  if (!load.levels.empty() && load.levels.front().from_seconds != 0)
     check.fail("levels", "none says what the load is at the start", "add a level from 0 seconds");
   std::int64_t last = -1;
   for (const LoadSeries::Level& level : load.levels) {

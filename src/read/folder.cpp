@@ -44,7 +44,8 @@ void add_file(const fs::path& path, FolderListing& listing) {
   const std::string ending = lowercase(path.extension().string());
   const bool known = ending == ".yaml" || ending == ".yml" || ending == ".json" || has_table_ending(path);
   std::error_code ignored;
-  if (known || fs::is_regular_file(path, ignored)) (known ? listing.files : listing.other_files).push_back(path.string());
+  if (known || fs::is_regular_file(path, ignored))
+    (known ? listing.files : listing.other_files).push_back(path.string());
   const std::string name = path.filename().string();
   if (name != "kustomization.yaml" && name != "kustomization.yml" && name != "Kustomization") return;
   for (const std::string& patch : patches_listed_in(path.string())) {

@@ -12,7 +12,7 @@ struct FolderListing {
   std::vector<std::string> files;   ///< YAML, JSON and tables, sorted.
   std::vector<std::string> charts;  ///< The `Chart.yaml` of each Helm chart, whose files are not listed.
   std::set<std::filesystem::path> patches;  ///< The canonical paths that a kustomization lists as patches.
-  std::vector<std::string> other_files;  ///< With any other ending.
+  std::vector<std::string> other_files;     ///< With any other ending.
 };
 
 /// Searches to any depth. Throws InputError if the folder cannot be listed.

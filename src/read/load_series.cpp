@@ -107,6 +107,15 @@ std::size_t value_column_of(const CsvTable& table, const Field& column, LoadSeri
               cat("set `column` to one of ", join(names, 12)));
 }
 
+/// In such a table, `gpu` numbers the GPUs.
+bool holds_gpu_metrics(const CsvRow& header) {
+  return std::ranges::any_of(header, [](const CsvCell& cell) {
+    const std::string key = column_key(cell.text);
+    return std::ranges::any_of(std::array{"*util*", "*busy*", "*dutycycle*", "dcgm*", "value", "uuid"},
+                               [&](const char* pattern) { return matches_glob(pattern, key); });
+  });
+}
+
 LoadPoints points_of_reply(const SeriesFile& file) {
   Subject subject{.file = file.place.file};
   const Field root(file.reply, subject);
@@ -185,6 +194,7 @@ LoadPoints points_of(const SeriesFile& file, const Field& column, LoadSeries::Ki
 
 std::vector<std::pair<LoadSeries, LoadPoints>> loads_in(const CsvTable& table) {
   std::vector<std::pair<LoadSeries, LoadPoints>> loads;
+  if (holds_gpu_metrics(table.header)) return loads;
   std::set<std::string> seen;
   for (std::size_t i = 0; i < table.header.size(); ++i) {
     const CsvCell& heading = table.header[i];

@@ -47,12 +47,9 @@ void read_load_series(const Field& spec, Objects& objects, LoadSeries& load) {
   }
   if (files.size() > 1)
     field.fail("bad-value", "several files end in this name", "write more of the file's path");
-  if (files.empty()) {
-    const auto given =
-        std::ranges::find_if(objects.files, [&](const auto& file) { return is_named(file.first); });
-    if (given != objects.files.end() && given->second) return;  // Its own fault says why.
-    field.fail("bad-value", cat("no series in the input is called ", quote(name)),
-               "give its file as input too: a table with a column `time`, or a Prometheus range reply");
+  if (files.empty()) {  // Only a verb that follows the load misses it.
+    load.place = field.place();
+    return;
   }
   files.front()->used = true;
   LoadPoints points = points_of(*files.front(), spec["column"], load.kind, load.workload);

@@ -10,7 +10,8 @@ namespace poolwright {
 inline constexpr std::size_t largest_file = std::size_t{1} << 30U;  ///< Of those that are held whole.
 [[noreturn]] void refuse_large_file(const std::string& path);
 
-/// Gives `take` a file's bytes piece by piece, until it returns false. Throws InputError if it cannot be read.
+/// Gives `take` a file's bytes piece by piece, until it returns false. Throws InputError if it cannot be
+/// read.
 void read_blocks(const std::string& path, const std::function<bool(std::string_view)>& take);
 
 /// The bytes of a file. Throws InputError if it cannot be read.

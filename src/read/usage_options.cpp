@@ -44,7 +44,8 @@ MetricsOptions parse_metrics_options(std::string_view json) {
 UsageOptions parse_usage_options(std::string_view json) {
   Subject subject{.file = "<options>"};
   const Field root = root_of_options(json, "idle_below interval gpu_model min_history", subject);
-  UsageOptions options{.interval_seconds = seconds_in_option(root["interval"]), .gpu_model = root["gpu_model"].text()};
+  UsageOptions options{.interval_seconds = seconds_in_option(root["interval"]),
+                       .gpu_model = root["gpu_model"].text()};
   if (root["idle_below"]) options.idle_below = real(saturate(root["idle_below"].quantity())) / 1000;
   options.min_history_seconds = seconds_in_option(root["min_history"]).value_or(options.min_history_seconds);
   return options;

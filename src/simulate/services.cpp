@@ -113,7 +113,8 @@ std::string ServiceRunner::obstacle_of(const Tracked& one) const {
     if (std::ssize(job.pods) < job.size) return jobs_.why_not_admitted(part.job);
     if (!world_.cluster.pending().contains(part.shape)) continue;
     const Obstacle obstacle = world_.waits.obstacle_of(part.shape);
-    if (obstacle != Obstacle::none && !has_nodes_coming(world_.cluster, part.shape)) return words_for(obstacle);
+    if (obstacle != Obstacle::none && !has_nodes_coming(world_.cluster, part.shape))
+      return words_for(obstacle);
   }
   return "";
 }

@@ -82,7 +82,8 @@ class Accountant {
       steps_.push_back(gpu.timed() ? timeline.median_step() : 0);
       lasts.push_back(timeline.beats.back().time);
       if (steps_.back() > 0) known.push_back(steps_.back());
-      if (gpu.timed()) accounts_.start = std::min(accounts_.start.value_or(INT64_MAX), timeline.beats[0].time);
+      if (gpu.timed())
+        accounts_.start = std::min(accounts_.start.value_or(INT64_MAX), timeline.beats[0].time);
     }
     std::ranges::sort(known);
     const std::int64_t usual = known.empty() ? 0 : known[(known.size() - 1) / 2];
@@ -100,13 +101,15 @@ class Accountant {
 
   AccountedGpu described(const ObservedGpu& gpu) {
     const std::string& model = gpu.model.empty() ? options_.gpu_model : gpu.model;
-    AccountedGpu one{.usage = {gpu.name.id, model, gpu.node, gpu.index, gpu.name.mig_profile, gpu.name.mig_id},
-                     .price = prices_.of(model, gpu.node),
-                     .is_group = gpu.utilization[0]->who.is_group};
+    AccountedGpu one{
+        .usage = {gpu.name.id, model, gpu.node, gpu.index, gpu.name.mig_profile, gpu.name.mig_id},
+        .price = prices_.of(model, gpu.node),
+        .is_group = gpu.utilization[0]->who.is_group};
     GpuUsage& usage = one.usage;
     if (model.empty() && one.price.model != nullptr) usage.model = one.price.model->model;
     if (gpu.name.is_slice()) usage.fraction = slice_fraction(usage.mig_profile, one.price.model, model);
-    usage.metric = std::ranges::min(gpu.utilization, {}, [](auto* series) { return series->gauge->name; })->gauge->name;
+    usage.metric =
+        std::ranges::min(gpu.utilization, {}, [](auto* series) { return series->gauge->name; })->gauge->name;
     if (one.price.per_hour) {
       usage.price_per_hour = Money{std::llround(real(one.price.per_hour->micros) * usage.fraction)};
       usage.priced_as = one.price.instance_type;
@@ -216,10 +219,12 @@ class Accountant {
     account.gpus.insert(spans[0].gpu);
   }
 
-  void enter_pod(const ObservedGpu& gpu, const PodName& pod, const std::vector<GpuSpan>& spans, std::int64_t step) {
+  void enter_pod(const ObservedGpu& gpu, const PodName& pod, const std::vector<GpuSpan>& spans,
+                 std::int64_t step) {
     const PodWorkload& owner = owners_.of(pod);
     UsageAccount& workload = accounts_.workloads[owner.name];
-    UsageAccount* const space = owner.namespace_name.empty() ? nullptr : &accounts_.namespaces[owner.namespace_name];
+    UsageAccount* const space =
+        owner.namespace_name.empty() ? nullptr : &accounts_.namespaces[owner.namespace_name];
     workload.manifest = owner.manifest;
     enter_spans(workload, spans);
     if (space != nullptr) enter_spans(*space, spans);
@@ -227,7 +232,8 @@ class Accountant {
 
     // Memory that names no pod is the pod's only if the query dropped the labels, not if the GPU was free.
     const auto unnamed = [](const GpuSeries* series) { return series->who.pod.name.empty(); };
-    const bool dropped = std::ranges::all_of(gpu.memory, unnamed) && std::ranges::none_of(gpu.utilization, unnamed);
+    const bool dropped =
+        std::ranges::all_of(gpu.memory, unnamed) && std::ranges::none_of(gpu.utilization, unnamed);
     double measured = 0;
     for (const GpuSeries* series : gpu.memory) {
       if (series->who.pod != pod && !dropped) continue;
@@ -263,8 +269,8 @@ class Accountant {
 
 }  // namespace
 
-UsageAccounts account_for_gpus(const Scenario& scenario, const GpuReadings& readings, const UsageOptions& options,
-                               Monitor& monitor) {
+UsageAccounts account_for_gpus(const Scenario& scenario, const GpuReadings& readings,
+                               const UsageOptions& options, Monitor& monitor) {
   return Accountant(scenario, readings, options).run(monitor);
 }
 

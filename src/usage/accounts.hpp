@@ -49,7 +49,7 @@ struct UsageAccounts {
 };
 
 /// Borrows the scenario's workloads.
-UsageAccounts account_for_gpus(const Scenario& scenario, const GpuReadings& readings, const UsageOptions& options,
-                               Monitor& monitor);
+UsageAccounts account_for_gpus(const Scenario& scenario, const GpuReadings& readings,
+                               const UsageOptions& options, Monitor& monitor);
 
 }  // namespace poolwright

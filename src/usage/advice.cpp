@@ -52,7 +52,8 @@ class WorkloadAdviser {
       if (!after || after->whole_nodes.dollars() >= before->own_part.dollars() * (1 - least_saving)) continue;
       const auto [entry, is_new] = best.try_emplace(fit.kind, fit, *after);
       auto& [held, cost] = entry->second;
-      if (std::pair(after->whole_nodes, fit.p99) < std::pair(cost.whole_nodes, held.p99)) entry->second = {fit, *after};
+      if (std::pair(after->whole_nodes, fit.p99) < std::pair(cost.whole_nodes, held.p99))
+        entry->second = {fit, *after};
     }
     for (const auto& [kind, choice] : best) found.push_back(worded(choice.first, *before, choice.second));
     return best.empty() ? cat("what would hold its ", load, " saves under 5% on whole nodes") : "";
@@ -60,7 +61,8 @@ class WorkloadAdviser {
 
  private:
   [[nodiscard]] std::string obstacle() const {
-    if (std::string reason = why_too_little(in_, account_, held_.time_with(1)); !reason.empty()) return reason;
+    if (std::string reason = why_too_little(in_, account_, held_.time_with(1)); !reason.empty())
+      return reason;
     const auto is_slice = [&](std::size_t gpu) { return in_.accounts.gpus[gpu].usage.fraction < 1; };
     if (std::ranges::any_of(account_.gpus, is_slice)) return "it runs on MIG slices already";
     if (account_.shared_time > most_shared_time * held_.total())
@@ -72,9 +74,11 @@ class WorkloadAdviser {
     }
     if (demand_.model == nullptr) return "its GPUs are not all of one model that is known";
     const Workload* const manifest = account_.manifest;
-    const std::int64_t asked = manifest == nullptr ? 0 : amount_of(manifest->pod.requests, resource::nvidia_gpu);
+    const std::int64_t asked =
+        manifest == nullptr ? 0 : amount_of(manifest->pod.requests, resource::nvidia_gpu);
     if (asked > 0 && asked != demand_.gpus_per_pod)
-      return cat("its manifest asks for ", counted(asked, "GPU"), " a pod, and the readings show ", demand_.gpus_per_pod);
+      return cat("its manifest asks for ", counted(asked, "GPU"), " a pod, and the readings show ",
+                 demand_.gpus_per_pod);
     return "";
   }
 
@@ -92,21 +96,31 @@ class WorkloadAdviser {
 
   [[nodiscard]] std::string action_of(const GpuFit& fit) const {
     const std::string_view model = fit.model->model;
-    if (fit.kind == Recommendation::Kind::smaller_gpu) return cat("use ", model, " in place of ", demand_.model->model);
+    if (fit.kind == Recommendation::Kind::smaller_gpu)
+      return cat("use ", model, " in place of ", demand_.model->model);
     if (fit.kind == Recommendation::Kind::mig) return cat("use ", fit.mig_profile, " MIG slices of ", model);
     return cat("time-slice each ", model, " among ", fit.pods_per_gpu, " of its pods");
   }
 
-  [[nodiscard]] Recommendation worded(const GpuFit& fit, const GpuOrderCost& before, const GpuOrderCost& after) const {
-    std::string evidence =
-        cat("Over ", spoken_time(real(held_.time_with(1))), ", p99 utilisation was ", spoken_share(demand_.p99),
-            ", which would become about ", spoken_share(fit.p99), ". Memory peaked at ",
-            spoken_gib(demand_.peak_memory_mib), ", and it would have ", spoken_gib(fit.memory_mib), ". For ",
-            counted(demand_.pods, "pod"), ": ", before.own_part < before.whole_nodes ? "a part of " : "", before.nodes,
-            " before, ", after.nodes, " after.");
+  [[nodiscard]] Recommendation worded(const GpuFit& fit, const GpuOrderCost& before,
+                                      const GpuOrderCost& after) const {
+    std::string evidence = cat(
+        "Over ", spoken_time(real(held_.time_with(1))), ", p99 utilisation was ", spoken_share(demand_.p99),
+        ", which would become about ", spoken_share(fit.p99), ". Memory peaked at ",
+        spoken_gib(demand_.peak_memory_mib), ", and it would have ", spoken_gib(fit.memory_mib), ". For ",
+        counted(demand_.pods, "pod"), ": ", before.own_part < before.whole_nodes ? "a part of " : "",
+        before.nodes, " before, ", after.nodes, " after.");
     if (figures_.max_utilization == 0) evidence += " It did no work at all, so it may need no GPU.";
-    return {fit.kind,         name_,          action_of(fit),  std::move(evidence), cat(fit.model->model),
-            fit.mig_profile,  fit.pods_per_gpu, fit.memory_mib, before.own_part,     after.whole_nodes};
+    return {fit.kind,
+            name_,
+            action_of(fit),
+            std::move(evidence),
+            cat(fit.model->model),
+            fit.mig_profile,
+            fit.pods_per_gpu,
+            fit.memory_mib,
+            before.own_part,
+            after.whole_nodes};
   }
 
   const AdviceInputs& in_;
@@ -145,8 +159,9 @@ void advise_workloads(const AdviceInputs& in, Usage& result) {
     std::string reason = WorkloadAdviser(in, name, account).advise(result.recommendations);
     if (!reason.empty()) result.not_recommended.push_back({name, std::move(reason)});
   }
-  std::ranges::stable_sort(result.recommendations, {},
-                           [](const Recommendation& one) { return *one.after_per_hour - *one.before_per_hour; });
+  std::ranges::stable_sort(result.recommendations, {}, [](const Recommendation& one) {
+    return *one.after_per_hour - *one.before_per_hour;
+  });
 }
 
 }  // namespace poolwright

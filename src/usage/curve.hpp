@@ -44,7 +44,8 @@ class UsageCurve {
     points.reserve(sums_.size());
     for (std::int64_t left = start_; const UsagePoint& sum : sums_) {
       const double time = real(std::min(width_, end_ - left));
-      points.push_back({real(left) / 1000, sum.observed / time, sum.allocated / time, sum.busy / time, sum.idle / time});
+      points.push_back(
+          {real(left) / 1000, sum.observed / time, sum.allocated / time, sum.busy / time, sum.idle / time});
       left += width_;
     }
     return points;

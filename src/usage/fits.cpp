@@ -74,8 +74,8 @@ void add_parts_of_own(const GpuDemand& demand, const Catalog& catalog, std::vect
   }
   // As if all the pods on a GPU were at their busiest together.
   for (std::int64_t shares = 2; shares <= std::min(most_time_shares, demand.pods); ++shares) {
-    fits.push_back(
-        {Recommendation::Kind::time_slicing, model, "", shares, whole / real(shares), demand.p99 * real(shares)});
+    fits.push_back({Recommendation::Kind::time_slicing, model, "", shares, whole / real(shares),
+                    demand.p99 * real(shares)});
   }
 }
 

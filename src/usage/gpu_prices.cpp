@@ -81,7 +81,8 @@ GpuPrice GpuPrices::of(const std::string& model, const std::string& node) {
   GpuPrice& price = entry->second;
   const Accelerator* const known = is_new && !model.empty() ? find_accelerator(model) : nullptr;
   if (known == nullptr) return price;
-  price = in_pools_.contains(known) ? in_pools_.at(known) : cheapest_in({pool_of_model(scenario_, *known)})[known];
+  price = in_pools_.contains(known) ? in_pools_.at(known)
+                                    : cheapest_in({pool_of_model(scenario_, *known)})[known];
   price.model = known;
   return price;
 }

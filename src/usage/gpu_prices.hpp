@@ -18,7 +18,8 @@ struct GpuPrice {
   std::string instance_type{};
 };
 
-/// The scenario's prices and node overheads, with only the types that have accelerators, and no pools or pods.
+/// The scenario's prices and node overheads, with only the types that have accelerators, and no pools or
+/// pods.
 Scenario market_of_gpus(const Scenario& scenario);
 
 /// A pool that buys only this model, and spot nodes only if the scenario allows them for any pod.

@@ -68,7 +68,8 @@ PodWorkloads::PodWorkloads(std::span<const Workload> workloads) {
 const Workload* PodWorkloads::manifest_of(const PodName& pod) const {
   const std::string_view name = pod.name;
   // The longest name first: `train-large-0` is of `train-large`, if there is one, and never of `train`.
-  for (std::size_t end = name.size(); end != std::string_view::npos && end > 0; end = name.rfind('-', end - 1)) {
+  for (std::size_t end = name.size(); end != std::string_view::npos && end > 0;
+       end = name.rfind('-', end - 1)) {
     const std::string_view suffix = name.substr(std::min(name.size(), end + 1));
     std::vector<const Workload*> suited;
     std::vector<const Workload*> named;
@@ -79,7 +80,8 @@ const Workload* PodWorkloads::manifest_of(const PodName& pod) const {
       const std::string role = parts.size() > 2 ? lowercase(parts[2]) : "";
       if (!suffix.empty() && !is_controllers_suffix(suffix, role)) continue;
       suited.push_back(one);
-      if (!role.empty() && cat('-', suffix, '-').find(cat('-', role, '-')) != std::string::npos) named.push_back(one);
+      if (!role.empty() && cat('-', suffix, '-').find(cat('-', role, '-')) != std::string::npos)
+        named.push_back(one);
     }
     if (named.size() == 1) return named[0];
     if (suited.size() == 1) return suited[0];

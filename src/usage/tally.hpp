@@ -34,7 +34,7 @@ struct UsageStretch {
 struct StretchTerms {
   double gpus = 1;  ///< The part of a whole GPU that is being charged.
   bool allocated = false;
-  bool has_hours = true;  ///< If not, its times are only weights.
+  bool has_hours = true;         ///< If not, its times are only weights.
   std::optional<Money> price{};  ///< Of a whole GPU.
 };
 

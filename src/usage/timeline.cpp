@@ -23,7 +23,8 @@ GpuTimeline::GpuTimeline(const ObservedGpu& gpu, const GpuReadings& readings, st
     if (held) holders.push_back({pod});
     const bool percent = series->gauge->is_percent();
     series->samples.replay([&](std::int64_t time, std::int32_t value) {
-      beats.push_back({time * scale, percent || value < 0 ? value : std::min(value, SampleLog::one) * 100, set});
+      beats.push_back(
+          {time * scale, percent || value < 0 ? value : std::min(value, SampleLog::one) * 100, set});
     });
   }
   if (!std::ranges::is_sorted(beats, {}, &GpuBeat::time)) std::ranges::stable_sort(beats, {}, &GpuBeat::time);
@@ -31,7 +32,8 @@ GpuTimeline::GpuTimeline(const ObservedGpu& gpu, const GpuReadings& readings, st
   for (const GpuSeries* slice : gpu.slices) {
     const bool comparable = gpu.timed() && slice->timed;
     for (GpuBeat& beat : beats) {
-      if (!comparable || (beat.time >= slice->first && beat.time <= slice->last)) beat.busy = SampleLog::absent;
+      if (!comparable || (beat.time >= slice->first && beat.time <= slice->last))
+        beat.busy = SampleLog::absent;
     }
   }
 }
@@ -79,7 +81,8 @@ bool GpuTimeline::is_cadence(std::size_t beat) const {
   const std::int64_t pause = pause_after(beat);
   if (pause > slowest_cadence) return false;
   int alike = 0;  // Itself included.
-  for (std::size_t near = beat - std::min(beat, reach); near <= beat + reach && near + 1 < beats.size(); ++near)
+  for (std::size_t near = beat - std::min(beat, reach); near <= beat + reach && near + 1 < beats.size();
+       ++near)
     alike += std::abs(pause_after(near) - pause) * 10 <= pause ? 1 : 0;
   return alike >= 3;
 }

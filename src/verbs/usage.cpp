@@ -43,7 +43,8 @@ class OrderPlanner {
     Resources requests = {{cat(resource::cpu), order.gpus_per_pod * assumed_cpus_per_gpu * 1000},
                           {cat(resource::memory), (order.gpus_per_pod * assumed_gib_per_gpu) << 30U}};
     for (auto& [name, amount] : requests) {
-      const std::int64_t asked = order.manifest == nullptr ? 0 : amount_of(order.manifest->pod.requests, name);
+      const std::int64_t asked =
+          order.manifest == nullptr ? 0 : amount_of(order.manifest->pod.requests, name);
       if (asked > 0) amount = asked;
     }
     requests[cat(order.model->resource)] = order.gpus_per_pod;
@@ -57,7 +58,8 @@ class OrderPlanner {
     if (scenario.catalog.types.empty() || order.pods > most_pods) return std::nullopt;
     scenario.pools = {pool_of_model(scenario, *order.model)};
     scenario.pools[0].gpu_sharing = order.sharing;
-    scenario.workloads = {{.name = "pods", .replicas = order.pods, .pod = {.requests = requests, .tolerations = {{}}}}};
+    scenario.workloads = {
+        {.name = "pods", .replicas = order.pods, .pod = {.requests = requests, .tolerations = {{}}}}};
     const Plan fleet = plan(scenario, {.threads = 1});
     if (!fleet.unplaced.empty()) return std::nullopt;
 
@@ -71,10 +73,12 @@ class OrderPlanner {
     nodes.reserve(counts.size());
     for (const auto& [type, count] : counts) nodes.push_back(cat(count, " x ", type));
     const std::int64_t own = std::min(order.pods * order.gpus_per_pod, bought);
-    return GpuOrderCost{fleet.cost_per_hour, {saturate(Wide{fleet.cost_per_hour.micros} * own / bought)}, join(nodes)};
+    return GpuOrderCost{
+        fleet.cost_per_hour, {saturate(Wide{fleet.cost_per_hour.micros} * own / bought)}, join(nodes)};
   }
 
-  using Key = std::tuple<const Accelerator*, std::int64_t, Resources, std::int64_t, std::map<std::string, std::int64_t>>;
+  using Key = std::tuple<const Accelerator*, std::int64_t, Resources, std::int64_t,
+                         std::map<std::string, std::int64_t>>;
   Scenario market_;
   std::map<Key, std::optional<GpuOrderCost>> known_;
 };
@@ -84,8 +88,8 @@ void validate_usage_options(const Scenario& scenario, const UsageOptions& option
                  "use a ratio from 0 to 1; the default is 0.05");
   const std::int64_t interval = options.interval_seconds.value_or(1);
   require_option(interval >= 1 && interval <= std::int64_t{31} * 86400, "interval", "use 1s to 31d");
-  require_option(options.min_history_seconds >= 0 && options.min_history_seconds <= most_seconds, "min_history",
-                 "use zero or more; the default is 24h");
+  require_option(options.min_history_seconds >= 0 && options.min_history_seconds <= most_seconds,
+                 "min_history", "use zero or more; the default is 24h");
   if (!options.gpu_model.empty() && accelerators_named(options.gpu_model).size() != 1) {
     std::vector<std::string> models;
     for (const Accelerator& one : accelerators()) {
@@ -114,26 +118,30 @@ void validate_usage_options(const Scenario& scenario, const UsageOptions& option
                       .message = "these are MIG slices, for which DCGM_FI_DEV_GPU_UTIL means nothing",
                       .remedy = "add DCGM_FI_PROF_GR_ENGINE_ACTIVE"});
   }
-  throw InputError({.code = "no-metrics",
-                    .message = "none of the input is GPU metrics",
-                    .remedy = "give a dcgm-exporter scrape, a Prometheus reply, an nvidia-smi log or a CSV series"});
+  throw InputError(
+      {.code = "no-metrics",
+       .message = "none of the input is GPU metrics",
+       .remedy = "give a dcgm-exporter scrape, a Prometheus reply, an nvidia-smi log or a CSV series"});
 }
 
-std::vector<UsageGroup> groups_of_accounts(const std::map<std::string, UsageAccount>& named, const UsageAccounts& all) {
+std::vector<UsageGroup> groups_of_accounts(const std::map<std::string, UsageAccount>& named,
+                                           const UsageAccounts& all) {
   std::vector<UsageGroup> groups;
   groups.reserve(named.size());
   for (const auto& [name, account] : named) {
     std::set<std::string> models;
     for (const std::size_t gpu : account.gpus) models.insert(all.gpus[gpu].usage.model);
     models.erase("");
-    groups.push_back({name, {models.begin(), models.end()}, GpuOccupancy(account.spans).peak(), account.tally.figures()});
+    groups.push_back(
+        {name, {models.begin(), models.end()}, GpuOccupancy(account.spans).peak(), account.tally.figures()});
   }
   return groups;
 }
 
 }  // namespace
 
-Usage usage(const Scenario& scenario, const Metrics& metrics, const UsageOptions& options, const Control* control) {
+Usage usage(const Scenario& scenario, const Metrics& metrics, const UsageOptions& options,
+            const Control* control) {
   validate_usage_options(scenario, options);
   validate(scenario);
   metrics.state().require_whole();

@@ -55,8 +55,9 @@ Json write_gpu_usage(const GpuUsage& gpu) {
 }
 
 Json write_usage_group(const UsageGroup& group) {
-  return write_figures({{"name", group.name}, {"models", Json::array_of(group.models)}, {"peak_gpus", group.peak_gpus}},
-                       group.figures);
+  return write_figures(
+      {{"name", group.name}, {"models", Json::array_of(group.models)}, {"peak_gpus", group.peak_gpus}},
+      group.figures);
 }
 
 Json write_quota_usage(const QuotaUsage& one) {
@@ -78,20 +79,24 @@ Json write_usage_point(const UsagePoint& point) {
 
 Json write_recommendation(const Recommendation& one) {
   using Kind = Recommendation::Kind;
-  constexpr auto kinds = std::to_array<std::pair<std::string_view, Kind>>(
-      {{"smaller-gpu", Kind::smaller_gpu}, {"mig", Kind::mig}, {"time-slicing", Kind::time_slicing}, {"quota", Kind::quota}});
+  constexpr auto kinds =
+      std::to_array<std::pair<std::string_view, Kind>>({{"smaller-gpu", Kind::smaller_gpu},
+                                                        {"mig", Kind::mig},
+                                                        {"time-slicing", Kind::time_slicing},
+                                                        {"quota", Kind::quota}});
   const bool priced = one.before_per_hour && one.after_per_hour;
-  return Json::object({{"kind", name_in(kinds, one.kind)},
-                       {"subject", one.subject},
-                       {"action", one.action},
-                       {"evidence", one.evidence},
-                       {"accelerator", Json::or_null(one.accelerator)},
-                       {"mig_profile", Json::or_null(one.mig_profile)},
-                       {"count", one.count},
-                       {"memory_mib", write_measure(one.memory_mib)},
-                       {"before_per_hour", write_if_known(one.before_per_hour)},
-                       {"after_per_hour", write_if_known(one.after_per_hour)},
-                       {"saving_per_hour", priced ? Json(*one.before_per_hour - *one.after_per_hour) : Json()}});
+  return Json::object(
+      {{"kind", name_in(kinds, one.kind)},
+       {"subject", one.subject},
+       {"action", one.action},
+       {"evidence", one.evidence},
+       {"accelerator", Json::or_null(one.accelerator)},
+       {"mig_profile", Json::or_null(one.mig_profile)},
+       {"count", one.count},
+       {"memory_mib", write_measure(one.memory_mib)},
+       {"before_per_hour", write_if_known(one.before_per_hour)},
+       {"after_per_hour", write_if_known(one.after_per_hour)},
+       {"saving_per_hour", priced ? Json(*one.before_per_hour - *one.after_per_hour) : Json()}});
 }
 
 Json write_no_recommendation(const NoRecommendation& one) {

@@ -19,12 +19,12 @@ import pytest
 
 import real_prometheus as real
 from control_plane.api import HOST
-from control_plane.servers import _certify
+from control_plane.servers import certify
 from mock_prometheus import data, failure, matrix, response, serving
-from poolwright import InputError, _http, _prometheus, _prometheus_server
-from poolwright._prometheus import Prometheus
+from poolwright import InputError, Prometheus, _http, _prometheus, _prometheus_server, usage
 from poolwright._prometheus_arguments import PROMETHEUS_FLAGS, TOKEN_VARIABLE, add_prometheus, prometheus_of
 from real_prometheus import prometheus_url  # noqa: F401
+from support import run
 
 UNUSED = f"http://{HOST}:1"  # For objects that are made, and never read.
 SECRET = "k3y/with+odd&marks=="
@@ -82,15 +82,43 @@ def parsed(*argv):
 # A real server.
 
 ALL_STORED = {frozenset(labels.items()): samples for labels, samples in real.series()}
+UNREAD = ("FB_FREE", "FB_RESERVED")
 
 
 def test_a_range_that_one_query_cannot_hold_arrives_whole(url):
-    assert samples_of(Prometheus(url, start=real.START, end=real.END).replies()) == ALL_STORED
+    read = {key: one for key, one in ALL_STORED.items() if not dict(key)["__name__"].endswith(UNREAD)}
+    assert samples_of(Prometheus(url, start=real.START, end=real.END).replies()) == read
 
     whole = f"{url}/api/v1/query_range?query=up&start={real.START}&end={real.END}&step={real.STEP}"
     unsplit = _http.get(whole, {}, tls=None, seconds=120, most_bytes=1000)
     assert unsplit.status == 400
     assert b"exceeded maximum resolution of 11,000 points" in unsplit.body
+
+
+def test_usage_of_the_real_server(url):
+    done = run("usage", "--prometheus", url, "--start", real.START, "--end", real.END, "-o", "json")
+    assert (done.returncode, done.stderr) == (0, "")
+    found = usage(Prometheus(url, start=real.START, end=real.END))
+    assert found.to_json() == done.stdout
+    figures = [(g.uuid, g.gpu_hours, g.idle_gpu_hours, g.unallocated_gpu_hours) for g in found.gpus]
+    assert figures == [("GPU-0", 96, 48, 0), ("GPU-1", 72, 0, 48)]
+    assert [gpu.mean_utilization for gpu in found.gpus] == pytest.approx([0.45, 0.4 / 3], abs=1e-6)
+    peaks = {one.name: one.peak_memory_mib for one in found.workloads}
+    assert peaks == {"ml/train": 30_000, "ml/tune": 10_000, "web/notebook": 2_000}
+
+
+def test_usage_says_that_the_real_server_has_nothing_in_the_range(url):
+    done = run("usage", "--prometheus", url, "--end", real.START - 3600, "--last", "3h")
+    assert done.returncode == 2
+    assert done.stderr.count("matched nothing") == 1
+
+
+def test_the_command_shows_a_servers_error_and_not_the_token(serve):
+    server = serve(failure(403, "forbidden", f"no access for {SECRET}"))
+    done = run("usage", "--prometheus", server.url, **{TOKEN_VARIABLE: SECRET})
+    assert done.returncode == 2
+    assert "no access for [hidden]" in done.stderr
+    assert SECRET not in done.stdout + done.stderr
 
 
 def test_a_range_over_the_real_sample_cap_is_halved(url):
@@ -142,7 +170,7 @@ def test_replies_are_fetched_as_they_are_read_and_in_time_order(serve):
     starts = [request.times[0] for request in server.requests]
     assert starts == sorted(starts)
     assert server.requests[-1].times[-1] - starts[0] == 7 * 86_400
-    assert len({request.form["query"] for request in server.requests}) == 5
+    assert len({request.form["query"] for request in server.requests}) == 3
 
 
 def test_replies_stay_small_when_series_appear_midway(serve, monkeypatch):
@@ -312,7 +340,7 @@ def test_a_server_that_trickles_times_out(serve, head):
 
 
 def test_https_needs_a_trusted_certificate(serve, tmp_path):
-    key, certificate = _certify(shutil.which("openssl") or pytest.skip("needs openssl"), tmp_path)
+    key, certificate = certify(shutil.which("openssl") or pytest.skip("needs openssl"), tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     server = serve(data, tls=tls)

@@ -161,7 +161,7 @@ struct LoadSeries {
 
   std::string workload{};  ///< `namespace/name`. If empty, the only one that is autoscaled.
   Kind kind = Kind::cpu;
-  std::vector<Level> levels{};  ///< From 0, in order of time.
+  std::vector<Level> levels{};  ///< From 0, in order of time. Empty if its series was not given.
   std::int64_t length_seconds = std::int64_t{24} * 3600;
   bool repeats = false;                         ///< If not, the last level holds after its length.
   std::optional<std::int64_t> start_seconds{};  ///< Since 1970. If unset, it begins with the run.

@@ -50,7 +50,9 @@ def instant(seconds: float) -> str:
 
 def hpa(namespace: str, spec: Manifest, version: str = "v2") -> Manifest:
     spec = {"scaleTargetRef": TARGET, **spec}
-    return manifests.manifest(f"autoscaling/{version}", "HorizontalPodAutoscaler", "hpa", namespace, spec=spec)
+    return manifests.manifest(
+        f"autoscaling/{version}", "HorizontalPodAutoscaler", "hpa", namespace, spec=spec
+    )
 
 
 def metric(source: str, name: str, aim: str, amount: object, **fields: object) -> Manifest:
@@ -108,7 +110,9 @@ class _Dice(random.Random):
 
     def rules(self, spans: tuple[int, ...], windows: tuple[int, ...]) -> Manifest:
         def policy() -> Manifest:
-            kind, value = self.one(("Pods", self.randint(1, 6)), ("Percent", self.one(10, 12, 34, 80, 90, 150)))
+            kind, value = self.one(
+                ("Pods", self.randint(1, 6)), ("Percent", self.one(10, 12, 34, 80, 90, 150))
+            )
             return {"type": kind, "value": value, "periodSeconds": self.choice(spans)}
 
         odds = {
@@ -138,7 +142,10 @@ class _Single(_Dice):
 
     def new_requests(self) -> dict[str, int]:
         """In thousandths."""
-        amounts = {"cpu": self.one(100, 250, 333, 1000, 2000), "memory": self.one(64, 500, 1024) * 2**20 * 1000}
+        amounts = {
+            "cpu": self.one(100, 250, 333, 1000, 2000),
+            "memory": self.one(64, 500, 1024) * 2**20 * 1000,
+        }
         return {name: amount * self.chance(0.97) for name, amount in amounts.items() if self.chance(0.96)}
 
     def amount(self, thousandths: Fraction) -> str:
@@ -238,7 +245,9 @@ class _Single(_Dice):
         status_replicas = max(replicas + self.one(0, 0, 0, 0, 0, -2, -1, 1, 3), 0)
         count = max(status_replicas + self.one(0, 0, 0, 0, 0, -1, 1), 0)
         pods = [self.pod(f"p{number}") for number in range(count)]
-        sources = self.choices(("Resource", "Pods", "Object", "External"), (3, 1, 1, 1), k=self.one(1, 1, 2, 3))
+        sources = self.choices(
+            ("Resource", "Pods", "Object", "External"), (3, 1, 1, 1), k=self.one(1, 1, 2, 3)
+        )
         metrics = [
             self.resource_metric()
             if source == "Resource"
@@ -268,7 +277,9 @@ class _Single(_Dice):
         if not kept["metrics"]:
             spec.pop("minReplicas", None)
         made = hpa(self.namespace, spec, "v1")
-        made["metadata"]["annotations"] = {f"{ANNOTATION}/{key}": json.dumps(one) for key, one in kept.items()}
+        made["metadata"]["annotations"] = {
+            f"{ANNOTATION}/{key}": json.dumps(one) for key, one in kept.items()
+        }
         return made
 
 

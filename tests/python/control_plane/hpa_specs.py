@@ -63,7 +63,10 @@ def _others() -> list[Manifest]:
             metric("ContainerResource", name, "Utilization", 50, container="main")
             for name in ("", "gpu", "pods", "ephemeral-storage", "hugepages-2Mi", "nvidia.com/gpu")
         ),
-        *(metric("ContainerResource", "cpu", "Utilization", 50, container=name) for name in ("", "A_b", "a.b")),
+        *(
+            metric("ContainerResource", "cpu", "Utilization", 50, container=name)
+            for name in ("", "A_b", "a.b")
+        ),
         *(metric(source, name, "AverageValue", "1") for source in ("Pods", "External") for name in names),
         *(metric("Object", "m", "Value", "1", describedObject=TARGET | {"name": name}) for name in names),
         metric("Object", "m", "Value", "1", describedObject={"name": "front"}),
