@@ -74,7 +74,7 @@ def _summary(usage: Usage) -> Section:
     ):
         if hours is not None and (usage.workloads or head == "Total"):
             price = _dollars(cost, total) or "price unknown"
-            rows.append(prose(head, f"{_hours(hours)} GPU-hours{meaning}: {price}"))
+            rows.append(prose(head, f"{_hours(hours)} GPU-hours{meaning}: {price}" if hours else "none"))
     return Section("Usage", rows)
 
 

@@ -48,7 +48,8 @@ Observer::Observer(const Scenario& scenario, const PodScaler& scaler, const Give
   }
   for (const auto& [pod, count] : pods_) {
     scale_.pods += count;
-    if (pod.stage == ScaledPod::Stage::running && pod.ready == true) scale_.ready_pods += count;
+    if (pod.stage == ScaledPod::Stage::running && pod.ready == ScaledPod::Ready::yes)
+      scale_.ready_pods += count;
   }
   for (const ScalerReadings::Value& one : readings_.values) custom_[{one.metric, one.object}] = one.value;
 }

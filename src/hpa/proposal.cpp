@@ -108,11 +108,12 @@ PodLot::Standing standing_of(const ScaledPod& pod, const ScalingMetric& metric,
   if (pod.stage == ScaledPod::Stage::pending) return Standing::unready;
   if (!sample) return Standing::missing;
   if (!is_of_resource(metric) || metric.name != resource::cpu) return Standing::counted;
-  if (!pod.ready || !pod.started_seconds) return Standing::unready;
+  if (pod.ready == ScaledPod::Ready::unreported || !pod.started_seconds) return Standing::unready;
+  const bool is_down = pod.ready == ScaledPod::Ready::no;  // `Unknown` is not.
   const bool unready =
       *pod.started_seconds + cpu_warm_up_seconds > now
-          ? !*pod.ready || sample->taken < pod.ready_changed_seconds + sample->window
-          : !*pod.ready && *pod.started_seconds + readiness_delay_seconds > pod.ready_changed_seconds;
+          ? is_down || sample->taken < pod.ready_changed_seconds + sample->window
+          : is_down && *pod.started_seconds + readiness_delay_seconds > pod.ready_changed_seconds;
   return unready ? Standing::unready : Standing::counted;
 }
 

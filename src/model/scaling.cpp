@@ -144,8 +144,8 @@ std::vector<LoadedTarget> loaded_targets(const Scenario& scenario) {
   std::map<std::string, LoadedTarget> found;
   for (const LoadSeries& load : scenario.loads) {
     if (load.levels.empty()) {
-      refuse_load(load, "its series is not in the input",
-                  "give that file too: a table with a column `time`, or a Prometheus range reply");
+      throw InputError({"bad-value", load.place, "Load", "spec.series", "this series is not in the input",
+                        "give its file too: a table with a column `time`, or a Prometheus range reply"});
     }
     const std::string name = target_name_of(scenario, load);
     const auto [entry, fresh] =

@@ -52,8 +52,9 @@ void validate_scale_target(const Scenario& scenario, const ScaleTarget& target, 
   for (const auto& count : {target.replicas, target.status_replicas, target.ready_replicas})
     check.range("target.replicas", count.value_or(0), INT32_MAX);
   for (const ScaledPod& pod : target.pods) {
-    check.range("target.pods.started_seconds", pod.started_seconds.value_or(0), most_seconds);
-    check.range("target.pods.ready_changed_seconds", pod.ready_changed_seconds, most_seconds);
+    for (const std::int64_t time : {pod.started_seconds.value_or(0), pod.ready_changed_seconds}) {
+      if (time != ScaledPod::long_ago) check.range("target.pods", time, most_seconds);
+    }
   }
 }
 

@@ -13,6 +13,15 @@ namespace {
 using MetricAim = ScalingMetric::Aim;
 using MetricOrigin = ScalingMetric::Source;
 
+/// A name that becomes one part of a URL's path.
+std::string read_path_segment(const Field& field) {
+  std::string name = field.required().text();
+  if (name == "." || name == ".." || name.find_first_of("/%") != std::string::npos)
+    field.fail("bad-value", "this cannot be `.` or `..`, or hold `/` or `%`",
+               "write the bare name; adapters take `|` for `/`");
+  return name;
+}
+
 /// The places in which a metric may give its target.
 struct TargetFields {
   Field whole;
@@ -31,6 +40,11 @@ TargetFields target_fields_of(const Field& block, MetricOrigin source, bool flat
   const Field target = block["target"].required();
   target.note_unknown_keys("type averageUtilization averageValue value");
   static_cast<void>(target["type"].required().choice(scaling_aim_words));
+  // Even an amount that the controller never reads must be valid.
+  static_cast<void>(target["averageUtilization"].integer(1, 1));
+  for (const char* key : {"averageValue", "value"}) {
+    if (target[key]) read_scaling_target(target[key]);
+  }
   return {target, target["averageUtilization"], target["averageValue"], target["value"]};
 }
 
@@ -65,6 +79,10 @@ ScalingMetric read_hpa_metric(const Field& entry, bool flat) {
   std::string key = entry["type"].text();
   key.front() = lowercase(key).front();
   const Field block = entry[key].required();
+  for (const char* other : {"resource", "containerResource", "pods", "object", "external"}) {
+    if (other != key && entry[other])
+      entry[other].fail("bad-value", "a metric has one source", "make this a metric of its own");
+  }
   if (is_of_resource(metric)) {
     metric.name = block["name"].required().word();
   } else if (flat) {
@@ -72,13 +90,13 @@ ScalingMetric read_hpa_metric(const Field& entry, bool flat) {
     metric.selector =
         read_label_selector(block[metric.source == MetricOrigin::external ? "metricSelector" : "selector"]);
   } else {
-    metric.name = block["metric"]["name"].required().text();
+    metric.name = read_path_segment(block["metric"]["name"]);
     metric.selector = read_label_selector(block["metric"]["selector"]);
   }
   if (metric.source == MetricOrigin::container_resource) metric.of = block["container"].required().word();
   if (metric.source == MetricOrigin::object) {
     const Field object = block[flat ? "target" : "describedObject"].required();
-    metric.of = cat(object["kind"].required().text(), '/', object["name"].required().text());
+    metric.of = cat(read_path_segment(object["kind"]), '/', read_path_segment(object["name"]));
   }
   read_metric_target(target_fields_of(block, metric.source, flat), metric);
   return metric;
@@ -141,6 +159,7 @@ void read_hpa(const Object& object, Objects& into) {
   spec.note_unknown_keys(cat("scaleTargetRef minReplicas maxReplicas ",
                              first ? "targetCPUUtilizationPercentage" : "metrics", flat ? "" : " behavior"));
   ScalerDraft draft = scaler_draft_of(object, spec["scaleTargetRef"]);
+  for (const char* key : {"kind", "name"}) read_path_segment(spec["scaleTargetRef"][key]);
   PodScaler& scaler = draft.scaler;
   scaler.min_replicas = spec["minReplicas"].integer(1);
   scaler.max_replicas =

@@ -14,10 +14,19 @@ std::int64_t read_metric_number(const Field& field) {
   return saturate(value ? *value : field.quantity());
 }
 
+/// Such as `15.021s`. It is compared with whole seconds, so rounding up changes no answer.
+std::optional<std::int64_t> parse_sample_window(const std::string& text) {
+  if (text.ends_with("ms")) return 1;
+  const std::size_t point = text.find('.');
+  if (point == std::string::npos || !text.ends_with('s')) return parse_setting_span(text);
+  const std::optional<std::int64_t> whole = parse_setting_span(text.substr(0, point) + 's');
+  return whole ? std::optional(*whole + 1) : std::nullopt;
+}
+
 void read_pod_metrics(const Object& object, Objects& into) {
   ScalerReadings::OfPod& reading = into.readings.pods[object.name];
   reading.seconds = read_instant(object.root["timestamp"]);
-  reading.window_seconds = parse_setting_span(object.root["window"].text()).value_or(reading.window_seconds);
+  reading.window_seconds = parse_sample_window(object.root["window"].text()).value_or(reading.window_seconds);
   for (const Field& container : object.root["containers"].items()) {
     auto& usage = reading.containers[container["name"].text()];
     for (const auto& [name, amount] : container["usage"].quantities()) usage[name] = saturate(amount);

@@ -20,13 +20,15 @@ ScaledPod scaled_pod_of(const DumpedPod& live) {
   ScaledPod pod{.name = live.object->name,
                 .spec = live.pod,
                 .deleting = root["metadata"]["deletionTimestamp"].has_content(),
-                .ready = std::nullopt,
+                .ready = ScaledPod::Ready::unreported,
                 .started_seconds = read_instant(root["status"]["startTime"])};
   if (phase.empty() || phase == "Pending") pod.stage = Stage::pending;
   if (live.finished) pod.stage = phase == "Failed" ? Stage::failed : Stage::succeeded;
   for (const Field& condition : root["status"]["conditions"].items()) {
     if (condition["type"].text() != "Ready") continue;
-    pod.ready = lowercase(condition["status"].text()) == "true";
+    const std::string status = lowercase(condition["status"].text());
+    pod.ready = status == "false" ? ScaledPod::Ready::no : ScaledPod::Ready::unknown;
+    if (status == "true") pod.ready = ScaledPod::Ready::yes;
     pod.ready_changed_seconds = read_instant(condition["lastTransitionTime"]).value_or(0);
   }
   return pod;

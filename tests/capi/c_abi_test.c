@@ -273,6 +273,23 @@ static void the_progress_callback_may_cancel(const pw_scenario* scenario) {
   pw_control_free(control);
 }
 
+static void metrics_are_fed_in_pieces_and_reported(const pw_scenario* scenario) {
+  const char* const text = "DCGM_FI_DEV_GPU_UTIL{UUID=\"GPU-1\"} 25\n";
+  pw_metrics* metrics = NULL;
+  pw_doc* doc = NULL;
+  CHECK(pw_metrics_new(NULL, 0, &metrics, &doc) == PW_OK);
+  CHECK(pw_metrics_feed(metrics, "scrape", text, 9, 0, NULL, &doc) == PW_OK);
+  CHECK(pw_metrics_feed(metrics, "scrape", text + 9, strlen(text) - 9, 1, NULL, &doc) == PW_OK);
+  CHECK(pw_usage(scenario, metrics, NULL, 0, NULL, &doc) == PW_OK);
+  CHECK(said(&doc, "\"mean_utilization\": 0.25"));
+  CHECK(pw_usage(scenario, NULL, NULL, 0, NULL, &doc) == PW_INVALID_INPUT);
+  CHECK(said(&doc, "metrics"));
+  CHECK(pw_metrics_add_path(metrics, "no such file", NULL, &doc) == PW_INVALID_INPUT);
+  CHECK(said(&doc, "missing-file"));
+  pw_metrics_free(metrics);
+  pw_metrics_free(NULL);
+}
+
 static void on_interrupt(int number) { (void)number; }
 
 static void a_plan_leaves_the_interrupt_handler_alone(const pw_scenario* scenario) {
@@ -295,6 +312,7 @@ int main(void) {
   a_scenario_is_checked_and_explained(scenario);
   a_job_table_is_simulated();
   an_autoscaler_decides(scenario);
+  metrics_are_fed_in_pieces_and_reported(scenario);
   a_wrong_plan_is_a_result_and_a_broken_one_an_error(scenario);
   null_is_refused_where_a_handle_is_needed(scenario);
   bad_and_unknown_options_are_errors(scenario);

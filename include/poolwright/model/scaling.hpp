@@ -82,13 +82,14 @@ struct KedaSettings {
 /// A pod that a target's selector picks. Times are seconds since 1970.
 struct ScaledPod {
   enum class Stage { pending, running, succeeded, failed };
+  enum class Ready { yes, no, unknown, unreported };  ///< Its condition; the last if it has none.
   static constexpr std::int64_t long_ago = -86'400;
 
   std::string name{};
   PodSpec spec{};
   Stage stage = Stage::running;
   bool deleting = false;
-  std::optional<bool> ready = true;  ///< Unset if it has no such condition.
+  Ready ready = Ready::yes;
   std::optional<std::int64_t> started_seconds = long_ago;
   std::int64_t ready_changed_seconds = long_ago;
 };

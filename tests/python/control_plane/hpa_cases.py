@@ -97,7 +97,7 @@ def _as_first_version(entry: Manifest) -> Manifest:
     if source == "Object":
         flat["target"] = block["describedObject"]
         if "targetAverageValue" in flat:
-            flat |= {"averageValue": flat.pop("targetAverageValue"), "targetValue": "0"}
+            flat |= {"averageValue": flat.pop("targetAverageValue"), "targetValue": "1"}
     return {"type": source, key: flat}
 
 
@@ -259,7 +259,7 @@ class _Single(_Dice):
             spec["minReplicas"] = 0
         elif self.chance(0.4):
             spec["minReplicas"] = self.one(1, 1, 2, 2, 3)
-        if self.chance(0.96):
+        if self.chance(0.96) or spec.get("minReplicas") == 0:
             spec["metrics"] = metrics
         if self.chance(0.75):
             down = self.rules((15, 60), (0,)) if self.chance(0.5) else {"stabilizationWindowSeconds": 0}
@@ -271,7 +271,10 @@ class _Single(_Dice):
     def first_version(self, spec: Manifest) -> Manifest:
         kept = {"metrics": [*map(_as_first_version, spec.pop("metrics", []))]}
         if "behavior" in spec:
-            kept["behavior"] = spec.pop("behavior")
+            policies = [{"type": "Pods", "value": 3, "periodSeconds": 15}]  # An annotation gets no defaults.
+            kept["behavior"] = {
+                key: {"policies": policies} | one for key, one in spec.pop("behavior").items()
+            }
         if self.chance(0.4):
             spec["targetCPUUtilizationPercentage"] = self.percent
         if not kept["metrics"]:

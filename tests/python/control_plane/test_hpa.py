@@ -1,5 +1,6 @@
 """`decide` against the real HPA controller, and the reading of HPAs against the API server's validation."""
 
+import re
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,18 @@ from .metrics_apis import MetricsApis
 
 BATCH = 24  # Each HPA syncs four times a second until it is deleted.
 BATCHES = [range(first, min(first + BATCH, CASES)) for first in range(0, CASES, BATCH)]
+
+# Refusals of the server's that we do not make: a number in quotes, a target without its API group, which
+# older servers took, an annotation without defaults, and a container or resource that no pod could have.
+LENIENT = re.compile(
+    r"cannot unmarshal string|scaleTargetRef\.apiVersion|policies: Required"
+    r"|containerResource\.(name|container): Invalid"
+)
+# HPAs that the server stores, and that the controller could never follow as written. We refuse them.
+STRICT = re.compile(
+    r'^Object \{"type": ("Utilization"|"Value"(?!.*"value")|"AverageValue"(?!.*"averageValue"))'
+    r'|"matchExpressions"|^v1 with \w+ (\[|\{|\{\}|\[\]|null)$'
+)
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +86,7 @@ def test_the_same_hpas_are_refused(api: Api) -> None:
             poolwright.inspect(hpa, target)
         except poolwright.InputError as error:
             ours = str(error)
-        if bool(theirs) != bool(ours):
+        meant = LENIENT.search(theirs) if theirs else STRICT.search(name)
+        if bool(theirs) != bool(ours) and not meant:
             differing[name] = f"only the server: {theirs}" if theirs else f"only poolwright: {ours}"
-    assert differing == {}
+    assert not differing, "\n".join(f"{name}: {why}" for name, why in differing.items())
