@@ -81,8 +81,8 @@ def read(
     catalog: Catalog,
     region: str | None,
     on_progress: OnProgress,
-    *,
     beside: _core.Metrics | None = None,
+    /,
     **more: object,
 ) -> _core.Scenario:
     """Also reads whatever the metrics `beside` were given that is not metrics."""

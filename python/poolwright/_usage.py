@@ -101,5 +101,5 @@ def usage(
     }
     with translating_failures():
         metrics = _read_metrics(inputs, reading, on_progress)
-        scenario = read([], catalog, region, on_progress, beside=metrics, spot=spot)
+        scenario = read([], catalog, region, on_progress, metrics, spot=spot)
         return decode_result(Usage, scenario.usage(metrics, json.dumps(options), reporter_of(on_progress)))

@@ -37,7 +37,7 @@ Signal signal_by_name(const ScalingMetric& metric, LoadKind kind) {
   return has({"rate", "per_second", "per-second", "rps", "qps"}) ? Signal::rate : Signal::backlog;
 }
 
-const char* words_for(Signal signal) {
+const char* words_for_signal(Signal signal) {
   if (signal == Signal::percent) return "how busy replicas are, from 0 to 100";
   if (signal == Signal::ratio) return "how busy replicas are, from 0 to 1";
   return signal == Signal::rate ? "the load" : "the work that waits or is being done";
@@ -154,7 +154,7 @@ class ServiceMaker {
              "set it, or give the pods a CPU limit");
     if (given == load_.signals.end())
       basis_.assumptions.push_back(cat("The metric ", metric.name, " of ", scaler.name, " is taken to show ",
-                                       words_for(signal), "; `metrics` in a Load can say otherwise."));
+                                       words_for_signal(signal), "; `metrics` in a Load can say otherwise."));
     return ServiceModel::Gauge{signal};
   }
 

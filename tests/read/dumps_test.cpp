@@ -29,7 +29,7 @@ std::string live_pod(const Pod& one) {
                 cat(spec(one.limits, cat("nodeName: '", one.node, "', ", one.more)),
                     ", status: {phase: ", one.phase, '}'));
 }
-std::string web(Pod one) {
+std::string web_pod(Pod one) {
   one.owner = owned_by("apps/v1", "ReplicaSet", "web-5f");
   one.labels = "pod-template-hash: 5f";
   return live_pod(one);
@@ -72,9 +72,9 @@ TEST_CASE("a node has its size and current labels, and a taint if it is cordoned
 }
 
 TEST_CASE("a pod and its owners count once, with or without the ReplicaSet between") {
-  const std::string pods = node("n1") + web({"a"}) + web({"b"}) +
-                           web({.name = "c", .node = "", .phase = "Pending"}) +
-                           web({.name = "d", .phase = "Failed"});
+  const std::string pods = node("n1") + web_pod({"a"}) + web_pod({"b"}) +
+                           web_pod({.name = "c", .node = "", .phase = "Pending"}) +
+                           web_pod({.name = "d", .phase = "Failed"});
   const std::string set =
       object("apps/v1", "ReplicaSet", cat("name: web-5f, ", owned_by("apps/v1", "Deployment", "web")),
              cat("spec: {replicas: 5, ", pod_template(), '}'));
@@ -93,11 +93,11 @@ TEST_CASE("a pod in a manifest is yet to be created, and one in a dump is not") 
 
 TEST_CASE("pods whose requests differ from their template's keep their own") {
   const std::string larger =
-      node("n1") + web({.name = "a", .limits = "cpu: 2"}) + web({.name = "b", .limits = "cpu: 2"});
-  CHECK(state(larger + web({"c"}) + live_deployment(4)) == "web 2 n1:1, web/live 2 n1:2");
+      node("n1") + web_pod({.name = "a", .limits = "cpu: 2"}) + web_pod({.name = "b", .limits = "cpu: 2"});
+  CHECK(state(larger + web_pod({"c"}) + live_deployment(4)) == "web 2 n1:1, web/live 2 n1:2");
   CHECK(state(larger + live_deployment(2)) == "web 2 n1:2");
   CHECK(read_text(larger + live_deployment(2)).workloads.at(0).pod.requests.at("cpu") == 2000);
-  CHECK(state(larger + web({"c"})) == "web 2 n1:2, web/live-2 1 n1:1");
+  CHECK(state(larger + web_pod({"c"})) == "web 2 n1:2, web/live-2 1 n1:1");
 }
 
 std::string defined(std::string_view metadata, std::string_view limits, std::string_view more = "") {
@@ -107,7 +107,7 @@ std::string defined(std::string_view metadata, std::string_view limits, std::str
 
 TEST_CASE("a manifest that edits a dumped object is planned in full, beside the old pods") {
   const std::string dumped = defined("name: web, uid: u", "cpu: 1");
-  const std::string dump = node("n1") + dumped + web({"a"}) + web({"b"});
+  const std::string dump = node("n1") + dumped + web_pod({"a"}) + web_pod({"b"});
   const std::string edit = defined("name: web", "cpu: 3");
   CHECK(state(dump + edit) == "web 2, web/live 2 n1:2");
   CHECK(read_text(dump + edit).workloads.at(0).pod.requests.at("cpu") == 3000);
@@ -117,11 +117,11 @@ TEST_CASE("a manifest that edits a dumped object is planned in full, beside the 
   CHECK(state(edit + dump) == "web 2 n1:2");
 
   // These pods were given more than their template asks for, and the manifest changes nothing.
-  CHECK(state(node("n1") + dumped + web({.name = "a", .limits = "cpu: 2"}) +
-              web({.name = "b", .limits = "cpu: 2"}) + defined("name: web", "cpu: 1")) == "web 2 n1:2");
+  CHECK(state(node("n1") + dumped + web_pod({.name = "a", .limits = "cpu: 2"}) +
+              web_pod({.name = "b", .limits = "cpu: 2"}) + defined("name: web", "cpu: 1")) == "web 2 n1:2");
   // The edit is what frees this pod.
   CHECK(state(defined("name: web, uid: u", "cpu: 1", "nodeSelector: {a: b}") +
-              web({.name = "a", .node = "", .phase = "Pending", .more = "nodeSelector: {a: b}"}) +
+              web_pod({.name = "a", .node = "", .phase = "Pending", .more = "nodeSelector: {a: b}"}) +
               defined("name: web", "cpu: 1")) == "web 2");
 }
 
@@ -152,7 +152,7 @@ TEST_CASE("an edited TrainJob is not read from the JobSet that it made before") 
 
 TEST_CASE("a pod with no node keeps its own rules, if they are narrower than its template's") {
   const auto waiting = [](const char* more) {
-    return web({.name = "a", .node = "", .phase = "Pending", .more = more});
+    return web_pod({.name = "a", .node = "", .phase = "Pending", .more = more});
   };
   const std::string selecting = waiting("nodeSelector: {a: b}") + live_deployment(2);
   CHECK(state(selecting) == "web 1, web/live 1 waiting:1");
@@ -165,7 +165,7 @@ TEST_CASE("a pod with no node keeps its own rules, if they are narrower than its
   const char* const toleration = "tolerations: [{key: k, operator: Exists}]";
   CHECK(state(waiting("") + defined("name: web", "cpu: 1", toleration)) == "web 1, web/live 1 waiting:1");
   CHECK(state(waiting(toleration) + live_deployment(2)) == "web 2 waiting:1");
-  CHECK(state(node("n1") + web({.name = "a", .more = "nodeSelector: {a: b}"}) + live_deployment(2)) ==
+  CHECK(state(node("n1") + web_pod({.name = "a", .more = "nodeSelector: {a: b}"}) + live_deployment(2)) ==
         "web 2 n1:1");
 }
 
@@ -173,7 +173,8 @@ TEST_CASE("a template gains the priority and device tolerations that admission g
   const std::string text =
       node("n1") +
       object("apps/v1", "Deployment", "name: web", cat("spec: {", pod_template("a.io/b: 1"), '}')) +
-      web({.name = "a",
+      web_pod(
+          {.name = "a",
            .limits = "a.io/b: 1",
            .more =
                "priority: 7, tolerations: [{key: old, operator: Exists}, {key: a.io/b, operator: Exists}]"});
@@ -278,7 +279,7 @@ TEST_CASE("the pods of DaemonSets and static pods are their node's overhead") {
 TEST_CASE("what many pods have in common is noted once") {
   const std::string claim = "volumes: [{persistentVolumeClaim: {claimName: c}}]";
   const std::string text =
-      web({.name = "a", .more = claim}) + web({.name = "b", .node = "n2", .more = claim});
+      web_pod({.name = "a", .more = claim}) + web_pod({.name = "b", .node = "n2", .more = claim});
   CHECK(state(text) == "web 2 waiting:2");
   CHECK(notes(text) == "spec.volumes[0].persistentVolumeClaim, spec.nodeName");
 }
