@@ -41,6 +41,7 @@ constexpr std::array<JobColumnSpec, job_fact_count> job_column_specs = {{
     {{"tpus", "tpu", "num_tpus", "tpu_count"}},
     {{"node_selector", "node_selectors"}},
     {{"tolerations", "toleration"}},
+    {{"gpus_per_pod"}},
 }};
 
 std::optional<std::int64_t> column_unit(ColumnMeasure measure, std::string_view word) {

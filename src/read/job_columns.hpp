@@ -32,8 +32,9 @@ enum class JobFact {
   tpus,
   node_selector,
   tolerations,
+  gpus_per_pod,
 };
-inline constexpr std::size_t job_fact_count = 18;
+inline constexpr std::size_t job_fact_count = 19;
 
 struct JobColumn {
   std::size_t at = 0;

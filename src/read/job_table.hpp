@@ -49,6 +49,8 @@ class JobTableReader {
   /// Throws InputError at the first fault.
   void add(std::string_view bytes, const std::string& file);
 
+  [[nodiscard]] bool empty() const { return jobs_.empty(); }
+
   /// Adds the jobs and the notes. Names that repeat, or that the scenario has already, are numbered.
   void finish(Scenario& scenario);
 

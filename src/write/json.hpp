@@ -27,6 +27,13 @@ class Json {
   Json(double value);
   Json(Money money);  ///< Dollars, exactly.
 
+  /// Text that is JSON already.
+  static Json as_written(std::string text) {
+    Json value;
+    value.text_ = std::move(text);
+    return value;
+  }
+
   using Members = std::vector<std::pair<std::string_view, Json>>;
   static Json object(const Members& members);
   static Json array(const std::vector<Json>& items);

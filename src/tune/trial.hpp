@@ -1,0 +1,50 @@
+// Judging one configuration: its files are read back and simulated. A trial is whole in itself, so that
+// another process can run it.
+#pragma once
+
+#include <poolwright/tune.hpp>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "support/workers.hpp"
+
+namespace poolwright::tuning {
+
+/// The jobs of a trace that were submitted in a stretch of time. Jobs that wait for each other stay together.
+struct Period {
+  std::int64_t from = INT64_MIN;
+  std::int64_t until = INT64_MAX;  ///< Not included.
+
+  [[nodiscard]] std::vector<bool> holds(std::span<const Job> jobs) const;
+};
+
+struct Trial {
+  std::vector<ExportFile> files{};
+  Period period{};
+  Autoscaler autoscaler = Autoscaler::karpenter;
+  int seeds = 1;
+};
+
+/// Each figure is the worst of the seeds.
+struct Outcome {
+  Money cost{};  ///< For the run; or, with no jobs and no loads, for an hour once it has settled.
+  std::int64_t wait = 0;     ///< Seconds: the jobs' p95, or the longest mean delay of a service if that is more.
+  std::int64_t undone = 0;   ///< Jobs that never finish, and pods that never run.
+  std::int64_t dropped = 0;  ///< Of services' work.
+  std::uint64_t seed = 0;    ///< That of the cost.
+};
+
+[[nodiscard]] inline bool is_steady(const Scenario& scenario) { return scenario.jobs.empty() && scenario.loads.empty(); }
+
+/// Leaves the scenario with the jobs of the period, those that a dump shows unfinished among them.
+void keep_period(Scenario& scenario, const Period& period);
+
+/// `catalog` may be null. Throws InputError.
+Scenario scenario_of(const Trial& trial, const ReadOptions& reading, const Catalog* catalog, Monitor& monitor);
+
+Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, const TuneOptions& options,
+                   Workers& workers);
+
+}  // namespace poolwright::tuning
