@@ -59,7 +59,7 @@ def _add_common(verb: argparse.ArgumentParser, name: str) -> None:
         action=argparse.BooleanOptionalAction,
         help="let the default pool buy spot nodes for any pod, or let no pool buy them",
     )
-    formats = ["table", "json", "sarif"] if name == "check" else ["table", "json"]
+    formats = ["table", "json", "csv", "html"] + ["sarif"] * (name == "check")
     add("-o", "--output", choices=formats, default="table", help="default: table")
 
 

@@ -6,7 +6,9 @@ import json
 import numbers
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -31,6 +33,9 @@ class Progress:
 #: cloud make one catalog, the later over the earlier. With None, the inputs decide the cloud.
 Catalog: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 OnProgress: TypeAlias = Callable[[Progress], object] | None
+_Reporter: TypeAlias = Callable[[str, float, float], object]
+
+_bar: ContextVar[_Reporter | None] = ContextVar("bar", default=None)
 
 
 def _diagnostic(document: object) -> Diagnostic:
@@ -42,9 +47,27 @@ def _diagnostic(document: object) -> Diagnostic:
 
 
 @contextlib.contextmanager
-def translating_failures() -> Iterator[None]:
-    try:
+def _notebook_bar() -> Iterator[None]:
+    """In Jupyter, the calls within share one bar, unless they are given `on_progress`."""
+    if "ipykernel" not in sys.modules or _bar.get():
         yield
+        return
+    from ._notebook_bar import NotebookBar
+
+    with contextlib.closing(NotebookBar()) as bar:
+        token = _bar.set(bar)
+        try:
+            yield
+        finally:
+            _bar.reset(token)
+
+
+@contextlib.contextmanager
+def translating_failures() -> Iterator[None]:
+    """Surrounds all of a verb's work, so it is also the life of the verb's progress bar."""
+    try:
+        with _notebook_bar():
+            yield
     except _core.Failure as failure:
         diagnostics = [_diagnostic(one) for one in json.loads(str(failure))["diagnostics"]]
         if diagnostics[0].code == "internal":
@@ -52,9 +75,9 @@ def translating_failures() -> Iterator[None]:
         raise InputError(diagnostics) from None
 
 
-def reporter_of(on_progress: OnProgress) -> Callable[[str, float, float], object] | None:
+def reporter_of(on_progress: OnProgress) -> _Reporter | None:
     if on_progress is None:
-        return None
+        return _bar.get()
     return lambda stage, seconds, done: on_progress(Progress(stage, seconds, done if done >= 0 else None))
 
 

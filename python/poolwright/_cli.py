@@ -118,6 +118,10 @@ def _write(result: _Result, output: str) -> None:
         sys.stdout.buffer.write(result.to_sarif().encode())
     elif output == "json":
         sys.stdout.buffer.write(result.to_json().encode())
+    elif output in ("csv", "html"):
+        from ._cli_documents import document
+
+        sys.stdout.buffer.write(document(result, output).encode(errors="backslashreplace"))
     else:
         from ._render import show
 

@@ -20,7 +20,7 @@ class Section:
     headers: Sequence[str] = ()  #: The last cell's too. One that starts with `>` is aligned to the right.
 
 
-def _printable(value: object) -> str:
+def printable(value: object) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
 
 
@@ -36,7 +36,7 @@ def _wrapped(pieces: Iterable[str], width: int) -> list[str]:
 
 def _lines(section: Section, width: int, rule: str) -> Iterator[str]:
     """Empty columns are left out. If a table has no room for its last column, that goes under each row."""
-    rows = [([*map(_printable, cells)], [*map(_printable, last)]) for cells, last in section.rows]
+    rows = [([*map(printable, cells)], [*map(printable, last)]) for cells, last in section.rows]
     used = [k for k in range(len(rows[0][0])) if any(cells[k] for cells, _ in rows)]
     right = {k for k, header in enumerate(section.headers) if header.startswith(">")}
     headers = [header.lstrip(">") for header in section.headers]
@@ -72,7 +72,7 @@ def lay_out(sections: Iterable[Section], console: Console) -> Text:
     rule = "-" if console.options.ascii_only else "\N{BOX DRAWINGS LIGHT HORIZONTAL}"
     return Text("\n\n").join(
         Text.assemble(
-            (_printable(section.title), "bold"), "\n", "\n".join(_lines(section, console.width, rule))
+            (printable(section.title), "bold"), "\n", "\n".join(_lines(section, console.width, rule))
         )
         for section in sections
         if section.rows

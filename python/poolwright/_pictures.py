@@ -9,6 +9,11 @@ from ._layout import Row
 from ._words import span
 
 _BESIDE = 30  #: Columns, for a line's label and its peak.
+BLOCKS = "_▁▂▃▄▅▆▇█"  #: The first is for none at all.
+
+
+class Marks(str):
+    """A cell that is a line of marks."""
 
 
 def roughly(value: float) -> str:
@@ -24,7 +29,7 @@ class Picture:
         self._samples = samples
         self._apart: float = getattr(samples[1], time) - getattr(samples[0], time)
         self._step = math.ceil(len(samples) / max(width - _BESIDE, 10))
-        self._marks = "_.,:-=+*#" if ascii_only else "_▁▂▃▄▅▆▇█"  # The first is for none at all.
+        self._marks = "_.,:-=+*#" if ascii_only else BLOCKS
 
     @property
     def legend(self) -> str:
@@ -42,4 +47,4 @@ class Picture:
         if max(values) <= 0 or top <= 0:
             return []
         marks = "".join(self._marks[max(round(min(value / top, 1) * 8), value > 0)] for value in values)
-        return [([label, marks], [f"to {show(max(values))}"])]
+        return [([label, Marks(marks)], [f"to {show(max(values))}"])]

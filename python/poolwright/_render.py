@@ -94,6 +94,10 @@ def _laid_out(result: _Result, console: Console) -> Text:
     return lay_out(_sections(result, console), console)
 
 
+def sections_of(result: _Result) -> Iterator[Section]:
+    return _sections(result, Console(file=io.StringIO(), width=_WIDTH_OFF_TERMINAL))
+
+
 def plain_text(result: _Result) -> str:
     return _laid_out(result, Console(file=io.StringIO(), width=_WIDTH_OFF_TERMINAL)).plain
 

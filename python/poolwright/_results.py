@@ -3,6 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import TYPE_CHECKING, Any, overload
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import FigureBase
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,51 @@ class _Result:
         from ._render import plain_text  # Importing rich takes longer than planning a small cluster.
 
         return plain_text(self)
+
+    def to_html(self) -> str:
+        """The page that ``-o html`` writes. It has pictures if matplotlib is installed."""
+        from ._page import page
+
+        return page(self)
+
+    def to_pandas(self, table: str | None = None) -> Any:
+        """The main table as a DataFrame, or the list at a path such as ``"log.jobs"``. Dollars are floats."""
+        from ._records import table_of
+        from ._sheets import frame_of
+
+        return frame_of(table_of(self, table))
+
+    @overload
+    def plot(self, *, figure: "FigureBase | None" = None) -> "dict[str, Axes]": ...
+    @overload
+    def plot(self, picture: str, *, figure: "FigureBase | None" = None) -> "Axes": ...
+    @overload
+    def plot(self, picture: str | None = None, *, ax: "Axes") -> "Axes": ...
+    def plot(
+        self, picture: str | None = None, *, ax: "Axes | None" = None, figure: "FigureBase | None" = None
+    ) -> "Axes | dict[str, Axes]":
+        """Draws one picture and returns its Axes, or draws them all and returns their Axes by name.
+
+        Args:
+            picture: Such as ``"cost"``. By default all of them, or the first if `ax` is given.
+            ax: Where to draw one picture.
+            figure: An empty figure or subfigure to draw on. By default a new one of pyplot's.
+
+        Raises:
+            ValueError: If this result has no such picture. The message lists those that it has.
+        """
+        from ._plots import draw
+
+        return draw(self, picture, ax, figure)
+
+    def _repr_html_(self) -> str:
+        from ._html import fragment
+
+        return fragment(self)
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """IPython would otherwise show, and notebooks save, a `repr` that can run to megabytes."""
+        return {"text/plain": str(self)}
 
 
 @dataclass(frozen=True, slots=True)
