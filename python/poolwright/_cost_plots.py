@@ -117,6 +117,7 @@ def _annotate(ax: "Axes", notes: Sequence[tuple[float, float, str, bool]]) -> No
                 ha="left" if dx > 0 else "right",
                 va="bottom" if dy > 0 else "top",
                 fontsize="small",
+                bbox={"facecolor": ax.get_facecolor(), "alpha": 0.8, "linewidth": 0, "pad": 1},
                 weight="bold" if bold else "normal",
             )
 
@@ -158,7 +159,7 @@ def frontier(
             ax.axhline(
                 floor, color=ink(), linewidth=1, dashes=(5, 3), label=plain(f"Floor, {dollars(floor)}")
             )
-        costs, longest = [*places(points)[1], *filter(None, [floor])], max(places(points)[0]) or 1
+        costs, longest = [*places(points)[1], *filter(None, [floor])], max(places(points)[0]) or 60
         room = (max(costs) - min(costs)) or max(costs) / 10 or 1
         ax.set_ylim(max(min(costs) - 0.14 * room, 0), max(costs) + 0.2 * room)
         ax.set_xlim(-0.02 * longest, 1.15 * longest)

@@ -56,10 +56,7 @@ class Plot:
         ax.set_axisbelow(True)
         ax.grid(False)
         self.content(ax)
-        twins = ax.get_shared_x_axes().get_siblings(ax)
-        twins = [one for one in twins if one is not ax and one.bbox.bounds == ax.bbox.bounds]
-        handles = [one for each in (ax, *twins) for one in each.get_legend_handles_labels()[0]]
-        if handles:
+        if handles := ax.get_legend_handles_labels()[0]:
             ax.legend(
                 handles=handles,
                 loc="lower left",
@@ -74,7 +71,7 @@ class Plot:
             )
         above = handles or ax.xaxis.get_ticks_position() == "top"
         ax.set_title(
-            plain(self.title), loc="left", fontsize="medium", weight="bold", pad=22 * bool(above) or 8, y=1
+            plain(self.title), loc="left", fontsize="medium", weight="bold", pad=22 if above else 8, y=1
         )
 
 
@@ -93,8 +90,7 @@ def label_rows(ax: "Axes", labels: Sequence[str]) -> None:
 def note_rows(ax: "Axes", notes: Sequence[str]) -> None:
     """A column to the right of the bars, where no line crosses it."""
     for row, note in enumerate(notes):
-        place = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
-        ax.annotate(plain(note), (1, row), (6, 0), va="center", **place)  # type: ignore[arg-type]
+        ax.annotate(plain(note), (1, row), (6, 0), ("axes fraction", "data"), "offset points", va="center")
 
 
 def money_axis(axis: Any, label: str) -> None:
@@ -150,6 +146,6 @@ def count_axis(ax: "Axes", label: str, peak: float) -> None:
     ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=peak >= 1 or not peak))
     ax.yaxis.set_major_formatter("{x:,.10g}")
     ax.set_ylabel(label)
-    if peak < 1000 and ax.yaxis.get_label_position() == "left":  # Equal margins line up pictures' times.
+    if peak < 1000 and ax.yaxis.get_ticks_position() == "left":  # Equal margins line up pictures' times.
         margin = ScaledTranslation(-0.45, 0, ax.figure.dpi_scale_trans)
         ax.yaxis.set_label_coords(0, 0.5, ax.transAxes + margin)

@@ -73,7 +73,7 @@ def _gauge(group: Sequence[Purchase], resource: str, *, by_type: bool) -> tuple[
     if by_type:
         return used / room, f"{used / room:.0%}"
     step = {"cpu": 100, "memory": 2**30 if room >= group[0].count * 10 * 2**30 else 1}.get(resource, 1)
-    each = (round(amount / group[0].count / step) * step for amount in (used, room))
+    each = (round(n / step) * step or n for n in (used // group[0].count, room // group[0].count))
     return used / room, " of ".join(show_amount(resource, amount) for amount in each)
 
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import FigureBase
 
+_MARGIN = 0.12  #: Inches.
+
 
 def plots_of(result: _Result) -> dict[str, Plot]:
     """By name, the main one first. This does not need matplotlib."""
@@ -34,14 +36,16 @@ def _stacked(plots: dict[str, Plot], figure: "FigureBase | None") -> dict[str, "
     heights = [plot.height for plot in plots.values()]
     if figure is None:
         from matplotlib import pyplot
+        from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-        figure = pyplot.figure(figsize=(WIDTH, sum(heights)), layout="constrained")
+        layout = ConstrainedLayoutEngine(w_pad=_MARGIN, h_pad=_MARGIN)
+        figure = pyplot.figure(figsize=(WIDTH, sum(heights) + 2 * _MARGIN * len(plots)), layout=layout)
     if len(plots) == 1:
         return {name: figure.add_subplot() for name in plots}
     whole: Any = figure.figure
     if whole.get_layout_engine() is None:  # Titles would overlap the labels above them.
         whole.set_layout_engine("constrained")
-    parts = figure.subfigures(len(plots), squeeze=False, height_ratios=heights, hspace=0.05)
+    parts = figure.subfigures(len(plots), squeeze=False, height_ratios=heights)
     return {name: part.add_subplot() for name, part in zip(plots, parts.flat, strict=True)}
 
 

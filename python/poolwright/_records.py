@@ -20,6 +20,7 @@ _MAIN = {
     "Verification": ("faults",),
 }
 _RESOURCES = {"allocatable", "limits", "overhead", "requested", "requests"}  #: Maps that become columns.
+_FIRST = {"name", "uuid", "rule", "severity"}  #: Columns that say what a row is.
 _TOO_LONG_FOR_A_CELL = {"schedule", "series"}
 
 
@@ -63,7 +64,7 @@ def _names(kind: Any, prefix: str = "") -> Iterator[str]:
 def _columns(name: str, kind: Any, values: list[Any]) -> Iterator[tuple[str, Column]]:
     given = _given(kind)
     if fields := _fields(given):
-        for field, annotation in fields.items():
+        for field, annotation in sorted(fields.items(), key=lambda field: field[0] not in _FIRST):
             if field not in _TOO_LONG_FOR_A_CELL:
                 inner = [None if one is None else getattr(one, field) for one in values]
                 inner_kind = annotation if given is kind else annotation | None

@@ -36,7 +36,7 @@ _LOADS = {"cpu": "Load, in cores", "gpu": "Load, in busy GPUs", "queue": "Load, 
 class _Layer:
     label: str
     values: Sequence[float]
-    colour: str | None = None  #: None for that of text.
+    colour: str | None = None  #: Of a band. A line has that of text.
     opacity: float = 1
 
 
@@ -63,7 +63,8 @@ class _Course:
             count_axis(ax, unit, max([*top, *(line.values if line and not line_apart else ())]))
             if line:
                 own: Any = ax.twinx() if line_apart else ax
-                own.stairs(line.values, places, baseline=None, color=line.colour or ink(), label=line.label)
+                own.stairs(line.values, places, baseline=None, color=ink())
+                ax.plot([], [], color=ink(), linewidth=1, label=line.label)  # For the one legend.
                 if line_apart:
                     own.spines[["top", "left", "bottom"]].set_visible(False)
                     own.grid(False)
