@@ -14,10 +14,11 @@ def test_the_package_docstring():
     assert attempted > failed == 0
 
 
-def test_the_examples_in_the_python_page(monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "notebooks.md"])
+def test_the_examples_in_a_page(monkeypatch, page):
     monkeypatch.chdir(ROOT)
-    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL))
-    test = doctest.DocTestParser().get_doctest(examples, {}, "python.md", None, 0)
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+    test = doctest.DocTestParser().get_doctest(examples, {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert attempted > failed == 0
 
