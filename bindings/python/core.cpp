@@ -103,20 +103,70 @@ class Metrics {
   std::unique_ptr<pw_metrics, Release<pw_metrics_free>> handle_;
 };
 
+using Source = std::pair<std::string, std::optional<std::string>>;  ///< A path, or a name and its text.
+
+auto input_of(const std::vector<Source>& sources, const Metrics* beside = nullptr) {
+  std::unique_ptr<pw_input, Release<pw_input_free>> input(pw_input_new());
+  if (beside != nullptr && pw_input_add_others(input.get(), beside->handle()) != PW_OK)
+    throw std::bad_alloc();
+  for (const auto& [name, text] : sources) {
+    const pw_status status = text ? pw_input_add_text(input.get(), name.c_str(), text->data(), text->size())
+                                  : pw_input_add_path(input.get(), name.c_str());
+    if (status != PW_OK) throw std::bad_alloc();
+  }
+  return input;
+}
+
+std::string export_files(const std::vector<Source>& sources, const std::string& reading,
+                         const std::string& options) {
+  const auto input = input_of(sources);
+  return Call(py::none()).run([&](pw_control* control, pw_doc** out) {
+    return pw_export(input.get(), reading.data(), reading.size(), options.data(), options.size(), control,
+                     out);
+  });
+}
+
+std::string run_trial(const std::string& trial) {
+  return Call(py::none()).run([&](pw_control* control, pw_doc** out) {
+    return pw_trial_run(trial.data(), trial.size(), control, out);
+  });
+}
+
+class Tuner {
+ public:
+  Tuner(const std::vector<Source>& sources, const std::string& reading, const std::string& options,
+        py::object on_progress) {
+    const auto input = input_of(sources);
+    Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
+      pw_tuner* tuner = nullptr;
+      const pw_status status = pw_tuner_new(input.get(), reading.data(), reading.size(), options.data(),
+                                            options.size(), control, &tuner, out);
+      handle_.reset(tuner);
+      return status;
+    });
+  }
+
+  std::string step(const std::string& outcomes, py::object on_progress) {
+    return Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
+      return pw_tuner_step(handle_.get(), outcomes.data(), outcomes.size(), control, out);
+    });
+  }
+
+  std::string finish(py::object on_progress) {
+    return Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
+      return pw_tune(handle_.get(), control, out);
+    });
+  }
+
+ private:
+  std::unique_ptr<pw_tuner, Release<pw_tuner_free>> handle_;
+};
+
 class Scenario {
  public:
-  using Source = std::pair<std::string, std::optional<std::string>>;  ///< A path, or a name and its text.
-
   Scenario(const std::vector<Source>& sources, const std::string& options, py::object on_progress,
            const Metrics* beside) {
-    const std::unique_ptr<pw_input, Release<pw_input_free>> input(pw_input_new());
-    if (beside != nullptr && pw_input_add_others(input.get(), beside->handle()) != PW_OK)
-      throw std::bad_alloc();
-    for (const auto& [name, text] : sources) {
-      const pw_status status = text ? pw_input_add_text(input.get(), name.c_str(), text->data(), text->size())
-                                    : pw_input_add_path(input.get(), name.c_str());
-      if (status != PW_OK) throw std::bad_alloc();
-    }
+    const auto input = input_of(sources, beside);
     Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
       pw_scenario* scenario = nullptr;
       const pw_status status =
@@ -160,8 +210,14 @@ PYBIND11_MODULE(_core, module) {
       .def(py::init<const std::string&>())
       .def("add_path", &Metrics::add_path)
       .def("feed", &Metrics::feed);
+  module.def("export", export_files);
+  module.def("run_trial", run_trial);
+  py::class_<Tuner>(module, "Tuner")
+      .def(py::init<const std::vector<Source>&, const std::string&, const std::string&, py::object>())
+      .def("step", &Tuner::step)
+      .def("finish", &Tuner::finish);
   py::class_<Scenario>(module, "Scenario")
-      .def(py::init<const std::vector<Scenario::Source>&, const std::string&, py::object, const Metrics*>())
+      .def(py::init<const std::vector<Source>&, const std::string&, py::object, const Metrics*>())
       .def("check", &Scenario::ask<pw_check>)
       .def("decide", &Scenario::ask<pw_decide>)
       .def("inspect", &Scenario::ask<pw_inspect>)

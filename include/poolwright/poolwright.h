@@ -41,6 +41,7 @@ typedef struct pw_control pw_control;   /* Watches and stops calls. */
 typedef struct pw_input pw_input;       /* A list of manifests to read. */
 typedef struct pw_scenario pw_scenario; /* A catalog, pools and workloads; immutable. */
 typedef struct pw_metrics pw_metrics;   /* GPU metrics, read as they are added. */
+typedef struct pw_tuner pw_tuner; /* A search for a better configuration. One thread uses it at a time. */
 
 /** The library's version, such as "0.1.0", in static storage. */
 PW_API const char* pw_version(void);
@@ -138,6 +139,26 @@ PW_API void pw_metrics_free(pw_metrics* metrics);
  * read from an empty input. Options: `idle_below`, `interval`, `gpu_model`, `min_history`. */
 PW_API pw_status pw_usage(const pw_scenario* scenario, const pw_metrics* metrics, const char* options_json,
                           size_t options_len, pw_control* control, pw_doc** out);
+
+/** Gives the input as files to commit, in today's API versions; or, if it is one saved tuning, that one's
+ * files. `read_json` is as pw_scenario_read takes it. Options: `cluster`; `write`, a folder. */
+PW_API pw_status pw_export(const pw_input* input, const char* read_json, size_t read_len,
+                           const char* options_json, size_t options_len, pw_control* control, pw_doc** out);
+
+/** Reads the input for pw_tune. See docs/tune.md for the options. On PW_OK `*tuner` is set and `*out` is
+ * NULL; otherwise `*tuner` is NULL. */
+PW_API pw_status pw_tuner_new(const pw_input* input, const char* read_json, size_t read_len,
+                              const char* options_json, size_t options_len, pw_control* control,
+                              pw_tuner** tuner, pw_doc** out);
+/** Runs what is left of the search on this process's threads, and gives the tuning. */
+PW_API pw_status pw_tune(pw_tuner* tuner, pw_control* control, pw_doc** out);
+/** For running the search elsewhere. Takes a JSON list of what pw_trial_run gave for the last step's trials,
+ * in order, or nothing at first. Gives `trials`, a list of strings. Once that is empty, call pw_tune. */
+PW_API pw_status pw_tuner_step(pw_tuner* tuner, const char* outcomes_json, size_t outcomes_len,
+                               pw_control* control, pw_doc** out);
+/** Runs one trial, in any process that has this version of the library and any price files. */
+PW_API pw_status pw_trial_run(const char* trial_json, size_t trial_len, pw_control* control, pw_doc** out);
+PW_API void pw_tuner_free(pw_tuner* tuner);
 
 #ifdef __cplusplus
 }

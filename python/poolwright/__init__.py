@@ -91,6 +91,8 @@ if _TYPE_CHECKING:
         WaitCauses,
         WaitSeconds,
     )
+    from ._tune import export, tune
+    from ._tuning import Change, Export, ExportFile, FrontierPoint, Tuning
     from ._usage import usage
     from ._utilization import (
         GpuUsage,
@@ -105,9 +107,9 @@ if _TYPE_CHECKING:
 else:
     # Loaded on first use, as defining their dataclasses would slow the start of every other verb.
     def __getattr__(name: str) -> object:
-        modules = ("._decision", "._services", "._simulation", "._autoscaling", "._utilization", "._usage")
-        for module in modules if name in __all__ else ():
-            if found := vars(_importlib.import_module(module, __name__)).get(name):
+        modules = "decision services simulation autoscaling utilization usage tuning tune"
+        for module in modules.split() if name in __all__ else ():
+            if found := vars(_importlib.import_module(f"._{module}", __name__)).get(name):
                 return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
@@ -125,6 +127,7 @@ __all__ = [
     "Baselines",
     "Candidate",
     "CatalogSummary",
+    "Change",
     "CloudPlan",
     "ControllersSummary",
     "DaemonSet",
@@ -133,9 +136,12 @@ __all__ = [
     "Diagnostic",
     "Event",
     "Explanation",
+    "Export",
+    "ExportFile",
     "Finding",
     "Fleet",
     "Forecast",
+    "FrontierPoint",
     "GangSummary",
     "GpuHours",
     "GpuSharing",
@@ -200,6 +206,7 @@ __all__ = [
     "Taint",
     "Toleration",
     "TopologySpread",
+    "Tuning",
     "TypeVerdict",
     "Unplaced",
     "UnusedReservation",
@@ -216,10 +223,12 @@ __all__ = [
     "WorkloadSummary",
     "check",
     "decide",
+    "export",
     "inspect",
     "plan",
     "select",
     "simulate",
+    "tune",
     "usage",
     "verify",
 ]

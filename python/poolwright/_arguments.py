@@ -5,7 +5,14 @@ from collections.abc import Sequence
 
 from . import __version__
 from ._argument_types import column, finite, request, words
-from ._autoscaling_arguments import AUTOSCALING_FLAGS, add_decide, add_simulate, add_table
+from ._autoscaling_arguments import (
+    AUTOSCALING_FLAGS,
+    add_decide,
+    add_export,
+    add_simulate,
+    add_table,
+    add_tune,
+)
 from ._prometheus_arguments import PROMETHEUS_FLAGS, add_prometheus
 
 _VERBS = {
@@ -15,6 +22,8 @@ _VERBS = {
     "simulate": "replay jobs under an autoscaler: what they cost, and how long they wait",
     "decide": "say what an autoscaler does next in a cluster, and why",
     "usage": "say from GPU metrics how busy GPUs were, what idle ones cost, and what to request instead",
+    "tune": "find the configuration of your autoscaler that costs least for your jobs",
+    "export": "write a tuning, or old manifests, as files to commit",
     "inspect": "show what was read, and what is not modelled",
     "verify": "recheck a saved plan and its bound; give its file among the paths that it was made from",
 }
@@ -143,7 +152,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         prog="poolwright",
         description="What a GPU training cluster will do and cost, before you create it.",
         epilog="Exit status: 0 done; 1 done, with unplaced pods, stuck jobs, no type to select, errors "
-        "found or an invalid plan; 2 bad input or usage.",
+        "found, an invalid plan or limits that no tuning meets; 2 bad input or usage.",
     )
     top.add_argument("--version", action="version", version=f"poolwright {__version__}")
     commands = top.add_subparsers(metavar="VERB", required=True)
@@ -158,6 +167,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     add_simulate(verbs["simulate"])
     add_decide(verbs["decide"])
     _add_usage(verbs["usage"])
+    add_tune(verbs["tune"])
+    add_export(verbs["export"])
     add_table(verbs["inspect"])
     return top, verbs
 

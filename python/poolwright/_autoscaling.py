@@ -32,7 +32,7 @@ from ._simulation import Simulation
 Autoscaler: TypeAlias = Literal["karpenter", "cluster-autoscaler", "gke", "poolwright", "node-per-pod"]
 
 
-def _duration(option: str, value: Any) -> str | None:
+def duration_of(option: str, value: Any) -> str | None:
     """As text, for the library to read and check."""
     if isinstance(value, datetime.timedelta):
         value = value.total_seconds()
@@ -53,10 +53,10 @@ def _moment(value: Any) -> str | None:
     )
 
 
-def _conditions(seed: object, **durations: object) -> dict[str, object]:
+def conditions_of(seed: object, **durations: object) -> dict[str, object]:
     if not isinstance(seed, numbers.Integral):
         raise TypeError(f"seed must be a whole number, not {seed!r}")
-    return {"seed": int(seed), **{option: _duration(option, value) for option, value in durations.items()}}
+    return {"seed": int(seed), **{option: duration_of(option, value) for option, value in durations.items()}}
 
 
 def _share_of(on_progress: OnProgress, part: int, parts: int) -> OnProgress:
@@ -152,13 +152,13 @@ def simulate(
         "autoscaler": as_name("autoscaler", autoscaler),
         "versus": as_names("versus", versus),
         "seeds": as_number("seeds", seeds, whole=True),
-        "until": _duration("until", until),
-        "forecast": forecast if isinstance(forecast, bool) else _duration("forecast", forecast),
+        "until": duration_of("until", until),
+        "forecast": forecast if isinstance(forecast, bool) else duration_of("forecast", forecast),
         "log": bool(log),
         "threads": as_number("threads", threads, whole=True),
         "spot_interruptions_per_hour": as_number("spot_interruptions_per_hour", spot_interruptions_per_hour),
         "node_failures_per_hour": as_number("node_failures_per_hour", node_failures_per_hour),
-        **_conditions(
+        **conditions_of(
             seed,
             boot=boot,
             device_plugin=device_plugin,
@@ -243,7 +243,7 @@ def decide(
         "out_of_stock": [
             *map(_refused, [out_of_stock] if isinstance(out_of_stock, NewNodes) else out_of_stock)
         ],
-        **_conditions(
+        **conditions_of(
             seed,
             boot=boot,
             device_plugin=device_plugin,

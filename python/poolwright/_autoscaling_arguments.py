@@ -1,4 +1,4 @@
-"""The options of `simulate` and `decide`."""
+"""The options of `simulate`, `decide`, `tune` and `export`."""
 
 import argparse
 
@@ -7,11 +7,15 @@ from ._argument_types import column, finite, words
 TABLE_OPTIONS = ["columns", "cpu_per_gpu", "memory_per_gpu", "gpus_per_pod"]
 CONDITIONS = ["boot", "device_plugin", "pull", "checkpoint", "upgrade_every"]
 MISHAPS = ["spot_interruptions_per_hour", "node_failures_per_hour"]
+TUNE_OPTIONS = ["max_pools", "max_wait", "budget", "commit_discount", "hold_out", "effort"]
 _AUTOSCALERS = "karpenter, cluster-autoscaler, gke or poolwright (default: the one that the pools are for)"
 
 #: By the library's name for each option.
 AUTOSCALING_FLAGS = {
-    **{name: "--" + name.replace("_", "-") for name in (*TABLE_OPTIONS, *CONDITIONS)},
+    **{
+        name: "--" + name.replace("_", "-")
+        for name in (*TABLE_OPTIONS, *CONDITIONS, *TUNE_OPTIONS, "cluster", "write")
+    },
     **{f"{name}_seconds": "--" + name.replace("_", "-") for name in (*CONDITIONS, "until", "now")},
     **{name: f"--{name}" for name in ("autoscaler", "now", "seed", "seeds", "state", "until", "versus")},
     "columns": "--column",
@@ -115,3 +119,39 @@ def add_decide(verb: argparse.ArgumentParser) -> None:
         help="with --state: instance types of that decision which the cloud refused",
     )
     _add_conditions(verb, mishaps=False)
+
+
+def add_export(verb: argparse.ArgumentParser) -> None:
+    add = verb.add_argument
+    add("--write", metavar="DIR", help="write the files, and a diff against the input, to this folder")
+    add("--cluster", metavar="NAME", help="for the role and tags of an EC2NodeClass that has to be made")
+    add_table(verb)
+
+
+def add_tune(verb: argparse.ArgumentParser) -> None:
+    add = verb.add_argument
+    add(
+        "--autoscaler",
+        metavar="NAME",
+        help="karpenter, cluster-autoscaler or gke (default: that of the pools)",
+    )
+    add("--max-pools", type=int, default=10, metavar="N", help="your own included (default 10)")
+    add("--max-wait", metavar="TIME", help="the most that the p95 wait may be (default: what it is today)")
+    add("--budget", type=finite, metavar="DOLLARS", help="a month; aim for the least wait within it")
+    add(
+        "--commit-discount",
+        type=finite,
+        metavar="SHARE",
+        help="propose commitments at this much off, such as 0.4",
+    )
+    add(
+        "--hold-out",
+        type=finite,
+        default=0.3,
+        metavar="SHARE",
+        help="of the jobs, to report on (default 0.3)",
+    )
+    add("--effort", type=finite, default=1.0, metavar="N", help="scale the number of simulations (default 1)")
+    add("--threads", type=int, metavar="N", help="default: one for each core, up to 16")
+    add_export(verb)
+    _add_conditions(verb, mishaps=True)

@@ -81,16 +81,20 @@ def reporter_of(on_progress: OnProgress) -> _Reporter | None:
     return lambda stage, seconds, done: on_progress(Progress(stage, seconds, done if done >= 0 else None))
 
 
-def catalog_names(catalog: Catalog) -> list[str]:
-    if catalog is None:
-        return []
+def path_name(option: str, path: str | bytes | os.PathLike[str]) -> str:
     try:
-        return [
-            os.fsencode(one).decode()
-            for one in ([catalog] if isinstance(catalog, (str, bytes, os.PathLike)) else catalog)
-        ]
+        return os.fsencode(path).decode()
     except UnicodeError:
-        raise refusal("bad-option", "this path is not UTF-8", "rename the file", field="catalog") from None
+        raise refusal("bad-option", "this path is not UTF-8", "rename the file", field=option) from None
+
+
+def catalog_names(catalog: Catalog) -> list[str]:
+    several = [catalog] if isinstance(catalog, (str, bytes, os.PathLike)) else catalog
+    return [] if several is None else [path_name("catalog", one) for one in several]
+
+
+def read_options(catalog: Catalog, region: str | None, **more: object) -> str:
+    return json.dumps({"catalog": catalog_names(catalog), "region": as_name("region", region), **more})
 
 
 @functools.lru_cache(maxsize=2)
@@ -110,7 +114,7 @@ def read(
 ) -> _core.Scenario:
     """Also reads whatever the metrics `beside` were given that is not metrics."""
     names = catalog_names(catalog)
-    options = json.dumps({"catalog": names, "region": as_name("region", region), **more})
+    options = read_options(names, region, **more)
     if not sources and beside is None and on_progress is None and {*names} <= {"aws", "gcp", "azure", "all"}:
         return _built_in(options)
     return _core.Scenario(sources, options, reporter_of(on_progress), beside)

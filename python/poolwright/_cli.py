@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, cast
 
 from ._arguments import FLAGS, SELECT_OPTIONS, USAGE_OPTIONS, parse
 from ._autoscaling_arguments import TABLE_OPTIONS
@@ -76,6 +77,12 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
         with _progress_line() as on_progress:
             own = options_of(args, *USAGE_OPTIONS)
             return usage(streamed(args.paths), server or (), **prices, **own, on_progress=on_progress), _DONE
+    if args.verb in ("tune", "export"):
+        from ._cli_tuning import configure
+
+        with _progress_line() as on_progress:
+            configured, is_within_limits = configure(args, prices, on_progress)
+        return configured, _DONE if is_within_limits else _FINDINGS
     inputs = opened(args.paths)
     if args.verb == "select":
         selection = select(*inputs, **prices, **options_of(args, *SELECT_OPTIONS))
@@ -136,19 +143,28 @@ def _fail(status: int, message: str) -> int:
     return status
 
 
-def _run(argv: Sequence[str]) -> int:
-    args = parse(argv)
-    if sys.stdout is None:
-        raise UsageError("standard output is closed; to discard the result, send it to /dev/null")
-    result, status = _answer(args)
+def _show(result: _Result, output: str) -> int:
     try:
-        _write(result, args.output)
+        _write(result, output)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
         if isinstance(error, BrokenPipeError):
             return _BROKEN_PIPE
         return _fail(_FAILED, f"poolwright: cannot write the result: {error.strerror}")
-    return status
+    return _DONE
+
+
+def _run(argv: Sequence[str]) -> int:
+    args = parse(argv)
+    if sys.stdout is None:
+        raise UsageError("standard output is closed; to discard the result, send it to /dev/null")
+    result, status = _answer(args)
+    shown = _show(result, args.output)
+    if args.verb in ("tune", "export"):  # Last, so that a folder that is refused does not lose the answer.
+        from ._cli_tuning import write_folder
+
+        write_folder(cast("Any", result), args)
+    return status if shown == _DONE else shown
 
 
 def _with_flag(fault: Diagnostic) -> str:

@@ -88,3 +88,10 @@ def decode(kind: type[T], value: object) -> T:
 def decode_result(kind: type[T], text: str, **more: object) -> T:
     """Dollars become exact Decimals, and the result keeps the document that it came from."""
     return decode(kind, {**json.loads(text, parse_float=Decimal), "_json": text, **more})
+
+
+def member_text(document: str, name: str) -> str:
+    """An object within one of the library's documents, as a document of its own. Text keeps dollars exact."""
+    start = document.index(f'\n  "{name}": {{')
+    end = document.index("\n  }", start)
+    return document[document.index("{", start) : end].replace("\n  ", "\n") + "\n}\n"

@@ -9,6 +9,8 @@ from ._results import Plan, _Result
 from ._run_plots import simulation_plots, usage_plots
 from ._selection import Selection
 from ._simulation import Simulation
+from ._tuning import Tuning
+from ._tuning_plots import tuning_plots
 from ._utilization import Usage
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ def plots_of(result: _Result) -> dict[str, Plot]:
         return dict(simulation_plots(result))
     if isinstance(result, Usage):
         return dict(usage_plots(result))
+    if isinstance(result, Tuning):
+        return dict(tuning_plots(result))
     return {}
 
 

@@ -11,11 +11,13 @@ from ._results import _Result
 #: By the result's class: the first of these that has rows, or else the last.
 _MAIN = {
     "Decision": ("scalers", "actions"),
+    "Export": ("files",),
     "Inspection": ("workloads",),
     "Plan": ("nodes",),
     "Report": ("explanations.pools", "findings"),
     "Selection": ("candidates",),
     "Simulation": ("comparison",),
+    "Tuning": ("changes",),
     "Usage": ("workloads", "gpus"),
     "Verification": ("faults",),
 }

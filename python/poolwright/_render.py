@@ -39,6 +39,8 @@ def _sections_loaded_late(result: _Result, console: Console) -> Iterator[Section
     from ._decision_tables import decision_sections
     from ._simulation import Simulation
     from ._simulation_tables import simulation_sections
+    from ._tuning import Export
+    from ._tuning_tables import export_sections
     from ._usage_tables import usage_sections
     from ._utilization import Usage
 
@@ -48,6 +50,8 @@ def _sections_loaded_late(result: _Result, console: Console) -> Iterator[Section
         return decision_sections(result)
     if isinstance(result, Usage):
         return usage_sections(result, console.width, ascii_only=console.options.ascii_only)
+    if isinstance(result, Export):
+        return export_sections(result)
     raise TypeError(f"no tables for a {type(result).__name__}")
 
 
@@ -82,10 +86,13 @@ def _sections(result: _Result, console: Console) -> Iterator[Section]:
     for name, other in others.items():
         catalogs += [] if other.catalog in catalogs else [other.catalog]
         assumptions += [f"{name}: {one}" for one in other.assumptions if one not in result.assumptions]
-    gives_totals = hasattr(result, "configurations") or hasattr(result, "total")
+    gives_totals = (
+        hasattr(result, "configurations") or hasattr(result, "total") or not getattr(result, "hourly", True)
+    )
     month = "" if gives_totals else " A month is 730 hours."
     mark = " ~ marks an estimate." if estimated else ""
-    if getattr(result, "autoscaler", None) != "hpa":  # Which buys nothing.
+    uses_prices = getattr(result, "autoscaler", "hpa" if hasattr(result, "files") else "") != "hpa"
+    if uses_prices:  # Neither an HPA nor an export buys anything.
         assumptions.insert(0, f"Prices: {'; '.join(map(_source, catalogs))}.{month}{mark}")
     yield bullets("Assumptions", assumptions, len(assumptions))
 

@@ -10,8 +10,12 @@
 
 #include "autoscale/policy.hpp"
 #include "read/options.hpp"
+#include "read/tune_options.hpp"
 #include "read/usage_options.hpp"
+#include "support/strings.hpp"
+#include "verbs/tuner.hpp"
 #include "write/common.hpp"
+#include "write/tuning.hpp"
 
 struct pw_doc {
   std::string json;
@@ -27,6 +31,10 @@ struct pw_scenario {
 };
 struct pw_metrics {
   poolwright::Metrics metrics;
+};
+struct pw_tuner {
+  poolwright::tuning::TrialTerms terms;
+  poolwright::Tuner tuner;
 };
 
 namespace {
@@ -260,3 +268,66 @@ pw_status pw_usage(const pw_scenario* scenario, const pw_metrics* metrics, const
                                  control_of(control));
                   });
 }
+
+pw_status pw_export(const pw_input* input, const char* read_json, size_t read_len, const char* options_json,
+                    size_t options_len, pw_control* control, pw_doc** out) {
+  return guarded(out, [&] {
+    required(out, "out");
+    const ExportRequest request = parse_export_options(bytes_of(options_json, options_len, "options_json"));
+    const Export exported = export_files(required(input, "input").sources,
+                                         parse_read_options(bytes_of(read_json, read_len, "read_json")),
+                                         request.options, control_of(control));
+    if (request.folder) write_files(exported, *request.folder);
+    return to_json(exported);
+  });
+}
+
+pw_status pw_tuner_new(const pw_input* input, const char* read_json, size_t read_len,
+                       const char* options_json, size_t options_len, pw_control* control, pw_tuner** tuner,
+                       pw_doc** out) {
+  return guarded(out, [&] {
+    required(tuner, "tuner") = nullptr;
+    const tuning::TrialTerms terms{POOLWRIGHT_VERSION, cat(bytes_of(read_json, read_len, "read_json")),
+                                   cat(bytes_of(options_json, options_len, "options_json"))};
+    *tuner =
+        new pw_tuner{terms, Tuner(required(input, "input").sources, parse_read_options(terms.read_options),
+                                  parse_tune_options(terms.options), control_of(control))};
+    return std::nullopt;
+  });
+}
+
+pw_status pw_tuner_step(pw_tuner* tuner, const char* outcomes_json, size_t outcomes_len, pw_control* control,
+                        pw_doc** out) {
+  return guarded(out, [&] {
+    required(out, "out");
+    Tuner& own = required(tuner, "tuner").tuner;
+    own.report(parse_outcomes(bytes_of(outcomes_json, outcomes_len, "outcomes_json")));
+    return to_json(own.propose(control_of(control)), own.done(), tuner->terms);
+  });
+}
+
+pw_status pw_trial_run(const char* trial_json, size_t trial_len, pw_control* control, pw_doc** out) {
+  return guarded(out, [&] {
+    required(out, "out");
+    const auto [trial, terms] = parse_trial(bytes_of(trial_json, trial_len, "trial_json"));
+    if (terms.version != POOLWRIGHT_VERSION) {
+      throw InputError({.code = "other-version",
+                        .message = cat("this trial is for poolwright ", quote(terms.version),
+                                       ", and this is " POOLWRIGHT_VERSION),
+                        .remedy = "install the same version on every worker"});
+    }
+    Monitor monitor(control_of(control));
+    Workers workers(1, monitor);
+    return to_json(run_trial(trial, parse_read_options(terms.read_options),
+                             validated(parse_tune_options(terms.options)), nullptr, workers));
+  });
+}
+
+pw_status pw_tune(pw_tuner* tuner, pw_control* control, pw_doc** out) {
+  return guarded(out, [&] {
+    required(out, "out");
+    return to_json(required(tuner, "tuner").tuner.finish(control_of(control)));
+  });
+}
+
+void pw_tuner_free(pw_tuner* tuner) { delete tuner; }

@@ -32,7 +32,8 @@ bool is_json_text(std::string_view text) {
 }
 
 bool is_list_of_objects(const NodePtr& node) {
-  return node->kind == Node::Kind::list || (tree::text_at(node, {"kind"}).ends_with("List") && tree::get(node, {"items"}));
+  return node->kind == Node::Kind::list ||
+         (tree::text_at(node, {"kind"}).ends_with("List") && tree::get(node, {"items"}));
 }
 
 NodePtr with_objects_edited(const NodePtr& node, const Bundle::Edit& change) {
@@ -42,13 +43,16 @@ NodePtr with_objects_edited(const NodePtr& node, const Bundle::Edit& change) {
   std::vector<NodePtr> items = tree::items(old);
   for (NodePtr& item : items) item = with_objects_edited(item, change);
   if (items == tree::items(old)) return node;
-  return old == node ? tree::with_items(old, items) : tree::with(node, {"items"}, tree::with_items(old, items));
+  return old == node ? tree::with_items(old, items)
+                     : tree::with(node, {"items"}, tree::with_items(old, items));
 }
 
 /// Null if no map within it is at that place.
 NodePtr edited_at(const NodePtr& node, const Place& place, const Bundle::Edit& change) {
-  if (node->line == 0 || std::pair(node->line, node->column) > std::pair(place.line, place.column)) return nullptr;
-  if (node->kind == Node::Kind::map && node->line == place.line && node->column == place.column) return change(node);
+  if (node->line == 0 || std::pair(node->line, node->column) > std::pair(place.line, place.column))
+    return nullptr;
+  if (node->kind == Node::Kind::map && node->line == place.line && node->column == place.column)
+    return change(node);
   for (std::size_t k = node->children.size(); k-- > 0;) {
     if (NodePtr child = edited_at(node->children[k].node, place, change)) {
       auto copy = std::make_shared<Node>(*node);
@@ -71,7 +75,8 @@ bool holds_input(const NodePtr& document) {
 std::string with_ending(std::string name, std::string_view usual, bool is_table) {
   name.erase(0, name.find_first_not_of('.'));
   const std::string ending = lowercase(fs::path(name).extension().string());
-  const bool fits = is_table ? has_table_ending(name) : ending == usual || (usual == ".yaml" && ending == ".yml");
+  const bool fits =
+      is_table ? has_table_ending(name) : ending == usual || (usual == ".yaml" && ending == ".yml");
   return fits ? name : cat(name, usual);
 }
 
@@ -87,7 +92,8 @@ std::vector<Source> rereadable(std::vector<Source> sources) {
 
 Bundle::Bundle(const std::vector<Source>& sources, const TableOptions& table) : table_(table) {
   const auto load_file = [&](const std::string& path, const fs::path& name, bool in_folder) {
-    if (inputs_.insert(canonical_path(path).string()).second) load(path, name.generic_string(), read_file(path), in_folder);
+    if (inputs_.insert(canonical_path(path).string()).second)
+      load(path, name.generic_string(), read_file(path), in_folder);
   };
   for (const Source& source : sources) {
     std::error_code ignored;
@@ -123,11 +129,12 @@ void Bundle::load(const std::string& source, std::string name, const std::string
   if (kind == TableKind::prices) return;
   if (kind != TableKind::jobs && looks_like_load_table(bytes, source)) {
     const std::string text = decode_text(bytes, source);
-    files_[unused_name(with_ending(name, ".csv", true))] = {std::make_shared<Written>(Written{source, text, text})};
+    files_[unused_name(with_ending(name, ".csv", true))] = {
+        std::make_shared<Written>(Written{source, text, text})};
     return;
   }
   if (kind == TableKind::jobs || (kind == TableKind::unknown && !in_folder)) {
-    job_tables_->push_back({source, bytes});
+    job_tables_.insert(source);
     return;
   }
   Written written{source};
@@ -157,7 +164,8 @@ std::string Bundle::unused_name(const std::string& wanted) const {
   const fs::path path(wanted);
   std::string name = wanted;
   for (int number = 2; files_.contains(name); ++number)
-    name = (path.parent_path() / cat(path.stem().string(), '-', number, path.extension().string())).generic_string();
+    name = (path.parent_path() / cat(path.stem().string(), '-', number, path.extension().string()))
+               .generic_string();
   return name;
 }
 
@@ -210,9 +218,11 @@ std::string Bundle::text_of(const std::string& name, const File& file) {
   if (file.documents == written.documents) return written.text;
   const bool json = lowercase(name).ends_with(".json");
   const std::size_t old = json ? 0 : written.documents.size();
-  std::string text = old == 0 ? "" : spliced(written.text, written.documents, std::span(file.documents).first(old));
+  std::string text =
+      old == 0 ? "" : spliced(written.text, written.documents, std::span(file.documents).first(old));
   for (const NodePtr& document : std::span(file.documents).subspan(old)) {
-    if (document) text += json ? to_json_text(*document) : cat(text.empty() ? "" : "---\n", to_yaml(*document));
+    if (document)
+      text += json ? to_json_text(*document) : cat(text.empty() ? "" : "---\n", to_yaml(*document));
   }
   return text;
 }

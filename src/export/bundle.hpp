@@ -41,8 +41,8 @@ class Bundle {
 
   [[nodiscard]] std::vector<ExportFile> files() const;
   [[nodiscard]] Export exported() const;
-  /// What the sources call their job tables.
-  [[nodiscard]] const std::vector<Source>& job_tables() const { return *job_tables_; }
+  /// `source` is as a scenario's places have it.
+  [[nodiscard]] bool is_job_table(const std::string& source) const { return job_tables_.contains(source); }
 
  private:
   struct Written {
@@ -63,7 +63,7 @@ class Bundle {
   TableOptions table_;
   std::map<std::string, File> files_;
   std::map<std::string, std::string> added_;  ///< The names of new files, by those that were asked for.
-  std::shared_ptr<std::vector<Source>> job_tables_ = std::make_shared<std::vector<Source>>();
+  std::set<std::string> job_tables_;
   std::set<std::string> inputs_;
   std::vector<std::string> notes_;
 };

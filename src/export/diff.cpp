@@ -42,7 +42,8 @@ std::string edit_script(std::span<const std::string> a, std::span<const std::str
     Reach reach(edits + 1);
     for (int slot = 0; slot <= edits; ++slot) {
       int x = 0;
-      if (edits > 0) x = comes_by_insertion(rounds.back(), slot) ? rounds.back()[slot] : rounds.back()[slot - 1] + 1;
+      if (edits > 0)
+        x = comes_by_insertion(rounds.back(), slot) ? rounds.back()[slot] : rounds.back()[slot - 1] + 1;
       int y = x - (2 * slot - edits);
       for (; x < std::ssize(a) && y < std::ssize(b) && a[x] == b[y]; ++y) ++x;
       if (x == std::ssize(a) && y == std::ssize(b)) return script_from(rounds, slot, x);
@@ -76,7 +77,9 @@ std::string unified_diff(std::string_view old_name, std::string_view old_text, s
       x += script[at] == '+' ? 0 : 1;
       y += script[at] == '-' ? 0 : 1;
     }
-    const auto range = [](std::size_t from, std::size_t to) { return cat(from + (to > from ? 1 : 0), ',', to - from); };
+    const auto range = [](std::size_t from, std::size_t to) {
+      return cat(from + (to > from ? 1 : 0), ',', to - from);
+    };
     hunks += cat("@@ -", range(old_start, x), " +", range(new_start, y), " @@\n", body);
   }
   return hunks.empty() ? "" : cat("--- ", old_name, "\n+++ ", new_name, '\n', hunks);

@@ -31,8 +31,10 @@ std::string digest_of(std::string_view bytes) {
 }
 
 [[noreturn]] void refuse_to_write(const fs::path& path, std::string message, std::string remedy) {
-  throw InputError(
-      {.code = "cannot-write", .place = {path.string()}, .message = std::move(message), .remedy = std::move(remedy)});
+  throw InputError({.code = "cannot-write",
+                    .place = {path.string()},
+                    .message = std::move(message),
+                    .remedy = std::move(remedy)});
 }
 
 bool stays_inside(const fs::path& name) {
@@ -66,7 +68,8 @@ void refuse_to_lose(const Export& exported, const fs::path& folder, std::span<co
                     std::span<const std::string> ours) {
   const auto refuse_input = [&](const std::string& name) {
     if (std::ranges::count(exported.inputs, canonical_path(folder / name).string()) > 0)
-      refuse_to_write(folder / name, "this is an input, and inputs are never overwritten", "write to another folder");
+      refuse_to_write(folder / name, "this is an input, and inputs are never overwritten",
+                      "write to another folder");
   };
   std::ranges::for_each(ours, refuse_input);
   for (const ExportFile& file : files) {
@@ -93,7 +96,8 @@ void save(const Export& exported, const fs::path& folder, std::map<fs::path, fs:
   for (const ExportFile& file : files) {
     const fs::path path = folder / file.name;
     fs::create_directories(path.parent_path());
-    write_durably(staged[path] = path.parent_path() / cat(".poolwright-", getpid(), '-', staged.size()), file.text);
+    write_durably(staged[path] = path.parent_path() / cat(".poolwright-", getpid(), '-', staged.size()),
+                  file.text);
   }
   for (const auto& [path, temporary] : staged) fs::rename(temporary, path);
   for (const std::string& name : ours) {

@@ -22,7 +22,9 @@ bool starts_item(const std::string& line) { return trim(line) == "-" || trim(lin
 
 bool starts_document(const std::string& line) { return line == "---" || line.starts_with("--- "); }
 
-void add_lines(Lines& lines, std::span<const std::string> more) { lines.insert(lines.end(), more.begin(), more.end()); }
+void add_lines(Lines& lines, std::span<const std::string> more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
 
 std::string text_of_lines(const Lines& lines) {
   std::string text;
@@ -55,8 +57,10 @@ std::vector<WrittenPart> parts_of_block(const Lines& lines, std::size_t indent, 
 }
 
 Lines written_anew(const Node::Child& child, std::size_t indent, bool is_list) {
-  Lines lines = lines_of(to_yaml(*tree::map({{is_list ? "items" : child.key, is_list ? tree::list({child.node}) : child.node}})));
-  if (is_list && lines.size() == 1) lines = {"", cat("- ", lines[0].substr(8, lines[0].size() - 9))};  // items: [x]
+  Lines lines = lines_of(to_yaml(
+      *tree::map({{is_list ? "items" : child.key, is_list ? tree::list({child.node}) : child.node}})));
+  if (is_list && lines.size() == 1)
+    lines = {"", cat("- ", lines[0].substr(8, lines[0].size() - 9))};  // items: [x]
   if (is_list) lines.erase(lines.begin());
   for (std::string& line : lines) line.insert(0, line.empty() ? 0 : indent, ' ');
   return lines;
@@ -148,7 +152,8 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-std::string spliced(const std::string& text, std::span<const NodePtr> before, std::span<const NodePtr> after) {
+std::string spliced(const std::string& text, std::span<const NodePtr> before,
+                    std::span<const NodePtr> after) {
   const Lines lines = lines_of(text);
   Lines result;
   std::size_t done = 0;

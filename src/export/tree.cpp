@@ -68,7 +68,8 @@ NodePtr object(std::string_view version, std::string_view kind, std::string_view
 }
 
 NodePtr requirement(std::string_view key, std::string_view op, const std::vector<std::string>& values) {
-  return map({{"key", text(key)}, {"operator", text(op)}, {"values", values.empty() ? nullptr : texts(values)}});
+  return map(
+      {{"key", text(key)}, {"operator", text(op)}, {"values", values.empty() ? nullptr : texts(values)}});
 }
 
 NodePtr get(const NodePtr& node, Path path) {
@@ -118,7 +119,8 @@ NodePtr fresh_copy(const NodePtr& node) {
 
 bool same(const Node& a, const Node& b) {
   if (&a == &b) return true;
-  if (a.kind != b.kind || a.value != b.value || (a.kind == Node::Kind::string && a.text != b.text)) return false;
+  if (a.kind != b.kind || a.value != b.value || (a.kind == Node::Kind::string && a.text != b.text))
+    return false;
   return std::ranges::equal(a.children, b.children, [](const Node::Child& one, const Node::Child& other) {
     return one.key == other.key && same(*one.node, *other.node);
   });

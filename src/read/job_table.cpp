@@ -151,7 +151,8 @@ class JobTableReader::Rows {
     const std::int64_t thousandths = cells_.gpu_thousandths(row).value_or(0);
     if (thousandths % 1000 != 0) shares_.add(place_of(row));
     const std::int64_t gpus = (thousandths + 999) / 1000;
-    if (gpus > gpus_of_a_large_node && !has(JobFact::replicas) && !has(JobFact::gpus_per_pod) && !reader_->options_->gpus_per_pod) {
+    if (gpus > gpus_of_a_large_node && !has(JobFact::replicas) && !has(JobFact::gpus_per_pod) &&
+        !reader_->options_->gpus_per_pod) {
       cells_.reject(row, JobFact::gpus, "bad-value",
                     cat(gpus, " GPUs are more than most nodes have, and the table has no `replicas`"),
                     "if this counts the whole job's, give `--gpus-per-pod 8`");
@@ -193,7 +194,8 @@ class JobTableReader::Rows {
       if (!shared) shared = std::make_shared<const PodSpec>(spec_of(row, pod));
       job.roles.push_back({shared, pods});
     };
-    const std::int64_t most = cells_.whole(row, JobFact::gpus_per_pod, 1, most_pods).value_or(reader_->options_->gpus_per_pod.value_or(units));
+    const std::int64_t most = cells_.whole(row, JobFact::gpus_per_pod, 1, most_pods)
+                                  .value_or(reader_->options_->gpus_per_pod.value_or(units));
     add(most, units / most * replicas);
     add(units % most, replicas);
   }

@@ -3,37 +3,15 @@
 #include <poolwright/error.hpp>
 
 #include <array>
-#include <charconv>
-#include <system_error>
 
 #include "model/autoscalers.hpp"
 #include "model/labels.hpp"
 #include "prices/calendar.hpp"
-#include "read/field.hpp"
+#include "read/option_fields.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
-
-void with_options(std::string_view json, std::string_view known, const auto& read) {
-  Subject subject{.file = "<options>"};
-  const std::vector<NodePtr> documents = parse_json(json, subject.file);
-  if (documents.empty()) return;
-  const Field root(documents.back(), subject);
-  if (documents.size() > 1) root.fail("bad-json", "there is more than one value", "give a single object");
-  root.refuse_unknown_keys(known);
-  read(root);
-}
-
-double read_number(const Field& field) {
-  const std::string text = field.is(Node::Kind::number) ? field.text() : "";
-  double number = 0;
-  const std::errc error = std::from_chars(text.data(), text.data() + text.size(), number).ec;
-  if (error == std::errc::result_out_of_range)
-    field.fail("bad-option", "this is out of range", "write a number of a usual size");
-  if (error != std::errc()) field.fail("bad-type", "this is not a number", "write one, without quotes");
-  return number;
-}
 
 /// A word, or a list of them.
 std::vector<Field> one_or_more(const Field& field) {
@@ -53,17 +31,6 @@ std::int64_t read_gigabytes(const Field& field) {
   return *gb;
 }
 
-/// Seconds, or text such as `90m`.
-std::optional<std::int64_t> read_time_span(const Field& field) {
-  if (!field) return std::nullopt;
-  const std::string text = field.text();
-  const auto seconds = parse_integer(text) ? parse_integer(text) : parse_span(text);
-  if (!seconds)
-    field.fail("bad-value", cat(quote(text), " is not a length of time"),
-               "write whole seconds, or one such as 90m, 12h or 30d");
-  return seconds;
-}
-
 /// Seconds since 1970, or an ISO 8601 time.
 std::optional<std::int64_t> read_moment(const Field& field) {
   if (!field) return std::nullopt;
@@ -73,24 +40,6 @@ std::optional<std::int64_t> read_moment(const Field& field) {
     field.fail("bad-value", cat(quote(field.text()), " is not a time"),
                "write one such as 2026-03-01T09:30:00Z, or seconds since 1970");
   return instant->time_since_epoch().count();
-}
-
-constexpr std::string_view condition_keys = "boot device_plugin pull checkpoint upgrade_every";
-
-Conditions read_conditions(const Field& root) {
-  Conditions conditions;
-  const auto read_into = [&](std::int64_t& seconds, std::string_view key) {
-    seconds = read_time_span(root[key]).value_or(seconds);
-  };
-  const auto rate = [&](std::string_view key) { return root[key] ? read_number(root[key]) : 0; };
-  read_into(conditions.boot_seconds, "boot");
-  read_into(conditions.device_plugin_seconds, "device_plugin");
-  read_into(conditions.pull_seconds, "pull");
-  read_into(conditions.checkpoint_seconds, "checkpoint");
-  conditions.spot_interruptions_per_hour = rate("spot_interruptions_per_hour");
-  conditions.node_failures_per_hour = rate("node_failures_per_hour");
-  conditions.upgrade_every_seconds = read_time_span(root["upgrade_every"]);
-  return conditions;
 }
 
 AutoscalerState read_autoscaler_state(const Field& field) {
@@ -185,9 +134,7 @@ SelectOptions parse_select_options(std::string_view json) {
 SimulateOptions parse_simulate_options(std::string_view json, Autoscaler usual) {
   SimulateOptions options{.autoscalers = {usual}};
   const std::string keys =
-      cat("autoscaler versus seed seeds until forecast log threads spot_interruptions_per_hour "
-          "node_failures_per_hour ",
-          condition_keys);
+      cat("autoscaler versus seed seeds until forecast log threads ", mishap_keys, ' ', condition_keys);
   with_options(json, keys, [&](const Field& root) {
     if (root["autoscaler"]) options.autoscalers = {root["autoscaler"].choice(autoscaler_words)};
     for (const Field& one : one_or_more(root["versus"]))

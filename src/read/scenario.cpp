@@ -40,7 +40,8 @@ class SourceReader {
       if (tables_.empty()) {
         gathering_faults([&] { add(read_file(path), path, Found::in_folder); });
       } else {
-        reader_.pass_over({path}, "`tune` measured on these jobs, and the input has others, so they are left out",
+        reader_.pass_over({path},
+                          "`tune` measured on these jobs, and the input has others, so they are left out",
                           "name this file to add them");
       }
     }
@@ -71,7 +72,8 @@ class SourceReader {
     }
     Scenario scenario = reader_.finish();
     tables_.finish(scenario);
-    std::vector<Catalog> catalogs = known == nullptr ? catalog_reader.finish(home_of(scenario)) : std::vector{*known};
+    std::vector<Catalog> catalogs =
+        known == nullptr ? catalog_reader.finish(home_of(scenario)) : std::vector{*known};
     scenario.catalog = std::move(catalogs.front());
     catalogs.erase(catalogs.begin());
     scenario.other_catalogs = std::move(catalogs);
@@ -130,7 +132,8 @@ class SourceReader {
   Monitor& monitor_;
   ManifestReader reader_;
   JobTableReader tables_;
-  std::set<fs::path> named_;  ///< A file that is named is held to be input, even if a folder leads to it first.
+  std::set<fs::path>
+      named_;  ///< A file that is named is held to be input, even if a folder leads to it first.
   std::set<fs::path> seen_;
   std::vector<std::string> replays_;
 };

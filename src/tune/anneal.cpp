@@ -13,7 +13,7 @@
 namespace poolwright::tuning {
 namespace {
 
-constexpr double anneal_work = 3e7;        ///< For an effort of 1.
+constexpr double anneal_work = 3e7;         ///< For an effort of 1.
 constexpr double moves_for_a_class = 3000;  ///< Small inputs need less.
 constexpr double unsteered_markup = 1.5;
 constexpr double lane_charge = 3e-4;  ///< Of the whole cost, so that no pool is made for nothing.
@@ -25,7 +25,8 @@ class Annealer {
  public:
   Annealer(const Study& study, std::span<const std::size_t> promising, const AnnealOrder& order)
       : study_(study), promising_(promising), estimator_(study, order.alone), chance_(order.seed) {
-    for (const std::size_t kind : promising) types_of_[kind] = order.tails ? with_tails(kind) : std::vector{kind};
+    for (const std::size_t kind : promising)
+      types_of_[kind] = order.tails ? with_tails(kind) : std::vector{kind};
     for (std::size_t c = 0; c < study.classes.size(); ++c) {
       double cheapest = HUGE_VAL;
       for (const std::size_t kind : promising) {
@@ -37,7 +38,8 @@ class Annealer {
       scale_ += stray_cost_.back() / unsteered_markup;
     }
     state_.resize(order.most_lanes + 1);
-    for (std::size_t lane = 0; lane < state_.size(); ++lane) state_[lane].kind = promising[lane % promising.size()];
+    for (std::size_t lane = 0; lane < state_.size(); ++lane)
+      state_[lane].kind = promising[lane % promising.size()];
     lane_of_.assign(study.classes.size(), strays());
     state_.back().classes = movable_;
     for (const std::size_t c : movable_) move(c, best_lane_for(c, strays()));
@@ -51,12 +53,14 @@ class Annealer {
     double cost = 0;  // Above the first state's.
     double least = 0;
     for (std::int64_t moves = 0; !movable_.empty(); ++moves) {
-      const double done = std::max(real(estimator_.work()) / anneal_work, real(moves) / (moves_for_a_class * count)) / effort;
+      const double done =
+          std::max(real(estimator_.work()) / anneal_work, real(moves) / (moves_for_a_class * count)) / effort;
       if (done >= 1) break;
       if (moves % 256 == 0) monitor.poll();
       propose();
       const double change = reprice();
-      if (change > chance_.exponential() * scale_ / count * first_heat * std::pow(last_heat / first_heat, done)) {
+      if (change >
+          chance_.exponential() * scale_ / count * first_heat * std::pow(last_heat / first_heat, done)) {
         for (auto& [lane, slot] : undo_) {
           for (const std::size_t c : slot.classes) lane_of_[c] = lane;
           state_[lane] = std::move(slot);
@@ -79,7 +83,9 @@ class Annealer {
 
   [[nodiscard]] std::size_t strays() const { return state_.size() - 1; }
   [[nodiscard]] bool fits(std::size_t c, std::size_t kind) const { return study_.classes[c].fits[kind]; }
-  [[nodiscard]] bool may_go(std::size_t c, std::size_t lane) const { return lane == strays() || fits(c, state_[lane].kind); }
+  [[nodiscard]] bool may_go(std::size_t c, std::size_t lane) const {
+    return lane == strays() || fits(c, state_[lane].kind);
+  }
 
   /// A smaller type never lets a node take more pods, so it can only lower the price.
   [[nodiscard]] std::vector<std::size_t> with_tails(std::size_t largest) const {
@@ -87,12 +93,14 @@ class Annealer {
     std::vector<std::size_t> kinds = {largest};
     for (const std::size_t kind : promising_) {
       const NodeKind& one = study_.kinds[kind];
-      if (one.base == top.base && one.price < top.price && study_.bases[top.base].divisible && kinds.size() <= most_tails &&
+      if (one.base == top.base && one.price < top.price && study_.bases[top.base].divisible &&
+          kinds.size() <= most_tails &&
           one.type->hardware.accelerator.empty() == top.type->hardware.accelerator.empty() &&
           std::ranges::equal(one.room, top.room, std::less_equal()))
         kinds.push_back(kind);
     }
-    std::ranges::stable_sort(kinds.begin() + 1, kinds.end(), {}, [&](std::size_t kind) { return study_.kinds[kind].price; });
+    std::ranges::stable_sort(kinds.begin() + 1, kinds.end(), {},
+                             [&](std::size_t kind) { return study_.kinds[kind].price; });
     return kinds;
   }
 
@@ -102,7 +110,8 @@ class Annealer {
     for (std::size_t lane = 0; lane < strays(); ++lane) {
       if (lane == except || !may_go(c, lane)) continue;
       const NodeKind& kind = study_.kinds[state_[lane].kind];
-      const double copies = std::clamp(real(copies_in(study_.classes[c], kind.room)), 1.0, std::ceil(study_.classes[c].mean));
+      const double copies =
+          std::clamp(real(copies_in(study_.classes[c], kind.room)), 1.0, std::ceil(study_.classes[c].mean));
       best = std::min(best, std::pair(kind.price.dollars() / copies, lane));
     }
     return best.second;
@@ -120,7 +129,8 @@ class Annealer {
     lane_of_[c] = to;
   }
 
-  /// Its classes stay if they fit, unless it is `cleared`. Those for which it is now the best lane may join it.
+  /// Its classes stay if they fit, unless it is `cleared`. Those for which it is now the best lane may join
+  /// it.
   void retype(std::size_t lane, std::size_t kind, bool cleared) {
     changed(lane).kind = kind;
     for (const std::size_t c : std::vector(state_[lane].classes)) {
@@ -196,8 +206,8 @@ class Annealer {
 
 }  // namespace
 
-std::vector<Lane> annealed(const Study& study, std::span<const std::size_t> promising, const AnnealOrder& order,
-                           Monitor& monitor) {
+std::vector<Lane> annealed(const Study& study, std::span<const std::size_t> promising,
+                           const AnnealOrder& order, Monitor& monitor) {
   // A guess at jobs that come and go is too rough to be worth as much.
   const double effort = study.options.effort * (is_steady(study.scenario) ? 1 : 0.2);
   return Annealer(study, promising, order).run(effort, monitor);

@@ -17,7 +17,7 @@ struct AnnealOrder {
 };
 
 /// Lanes of the `promising` kinds, with their classes, whose estimated cost is low. It stops on counted work.
-std::vector<Lane> annealed(const Study& study, std::span<const std::size_t> promising, const AnnealOrder& order,
-                           Monitor& monitor);
+std::vector<Lane> annealed(const Study& study, std::span<const std::size_t> promising,
+                           const AnnealOrder& order, Monitor& monitor);
 
 }  // namespace poolwright::tuning

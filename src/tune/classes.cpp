@@ -18,7 +18,8 @@ constexpr std::int64_t sampled_moments = 24;
 
 /// Unset unless the workload has just one pod spec, and none of its pods exists yet.
 std::optional<Place> template_of(const Workload& workload, const Bundle& bundle) {
-  if (!workload.running.empty() || workload.waiting > 0 || !workload.pod.pod_affinity.empty()) return std::nullopt;
+  if (!workload.running.empty() || workload.waiting > 0 || !workload.pod.pod_affinity.empty())
+    return std::nullopt;
   const NodePtr block = bundle.at(workload.origin.place);
   if (!block) return std::nullopt;
   std::vector<Place> found;
@@ -33,7 +34,9 @@ std::optional<Place> template_of(const Workload& workload, const Bundle& bundle)
 class Classifier {
  public:
   Classifier(Study& study, Monitor& monitor)
-      : study_(study), model_(study.market, monitor, loaded_targets(study.market)), options_(model_.rules().options) {}
+      : study_(study),
+        model_(study.market, monitor, loaded_targets(study.market)),
+        options_(model_.rules().options) {}
 
   void run() {
     list_kinds();
@@ -56,7 +59,8 @@ class Classifier {
           add_job(*submission.job, role);
         }
       }
-      if (submission.job != nullptr && submission.roles.size() == 1) class_of_job[job] = class_of_[submission.roles[0].shape];
+      if (submission.job != nullptr && submission.roles.size() == 1)
+        class_of_job[job] = class_of_[submission.roles[0].shape];
     }
     for (auto& [job, of_class] : study_.table_jobs) {
       if (!class_of_job.contains(job)) continue;
@@ -79,14 +83,16 @@ class Classifier {
       const auto [entry, is_new] = known.try_emplace({option.pool, option.type->name}, study_.kinds.size());
       if (is_new) {
         // The model's own copy of the catalog does not outlive it.
-        const auto type = std::ranges::find(study_.market.catalog.types, option.type->name, &InstanceType::name);
+        const auto type =
+            std::ranges::find(study_.market.catalog.types, option.type->name, &InstanceType::name);
         study_.kinds.push_back({option.pool, &*type, option.price, options_.room().row(k)});
       }
       NodeKind& kind = study_.kinds[entry->second];
       kind.price = std::min(kind.price, option.price);
-      kind.is_base = is_group(base.form) && kind.units() == base.units &&
-                     std::ranges::count(base.pool.requirements,
-                                        Requirement{.key = std::string(label::instance_type), .values = {kind.machine()}}) > 0;
+      kind.is_base =
+          is_group(base.form) && kind.units() == base.units &&
+          std::ranges::count(base.pool.requirements, Requirement{.key = std::string(label::instance_type),
+                                                                 .values = {kind.machine()}}) > 0;
       kind_of_[k] = entry->second;
     }
   }
@@ -103,21 +109,23 @@ class Classifier {
         if (options_[option].pool != no_pool) study_.bases[options_[option].pool].used = true;
       }
       const PodSpec& pod = cohort.workload->pod;
-      shapes[{amount_of(pod.requests, resource::cpu), amount_of(pod.requests, resource::memory), cohort.request,
-              std::move(fits), cohort.host_rules.empty() ? INT32_MAX : 1}]
+      shapes[{amount_of(pod.requests, resource::cpu), amount_of(pod.requests, resource::memory),
+              cohort.request, std::move(fits), cohort.host_rules.empty() ? INT32_MAX : 1}]
           .push_back(shape);
     }
     class_of_.resize(cohorts.size());
     for (const auto& [key, alike] : shapes) {
       for (const std::size_t shape : alike) class_of_[shape] = study_.classes.size();
-      study_.classes.push_back({cohorts[alike[0]].workload->pod, std::get<2>(key), std::get<3>(key), std::get<4>(key)});
+      study_.classes.push_back(
+          {cohorts[alike[0]].workload->pod, std::get<2>(key), std::get<3>(key), std::get<4>(key)});
     }
   }
 
   void add_workload(const Submission::Role& role) {
     PodClass& into = study_.classes[class_of_[role.shape]];
     std::int64_t pods = role.pods;
-    for (const LoadedTarget& loaded : model_.loaded()) {  // Only the simulation can tell how many it will have.
+    for (const LoadedTarget& loaded :
+         model_.loaded()) {  // Only the simulation can tell how many it will have.
       if (loaded.scaler != nullptr && loaded.target.workloads.contains(role.workload->name))
         pods = std::max<std::int64_t>({pods, loaded.scaler->min_replicas, 1});
     }
@@ -132,7 +140,8 @@ class Classifier {
     into.mean += real(role.pods) * real(job.duration_seconds) / real(end_ - start_);
     for (std::int64_t k = 0; k < sampled_moments; ++k) {
       const std::int64_t moment = start_ + (end_ - start_) * (2 * k + 1) / (2 * sampled_moments);
-      if (moment >= job.submit_seconds && moment < job.submit_seconds + job.duration_seconds) into.running[k] += role.pods;
+      if (moment >= job.submit_seconds && moment < job.submit_seconds + job.duration_seconds)
+        into.running[k] += role.pods;
     }
   }
 

@@ -28,15 +28,19 @@ void Estimator::place(const PodClass& pods, std::int64_t count, std::uint32_t ki
   };
   std::int64_t spare = 0;
   spare_.resize(bins_.size());
-  for (std::size_t bin = 0; bin < bins_.size(); ++bin) spare += spare_[bin] = copies_in(pods, room, &used_[bin * width]);
+  for (std::size_t bin = 0; bin < bins_.size(); ++bin)
+    spare += spare_[bin] = copies_in(pods, room, &used_[bin * width]);
   work_ += std::ssize(bins_) + 1;
-  if (spare <= count) {
+  const bool fills_all = spare <= count;
+  if (fills_all) {
     for (std::size_t bin = 0; bin < bins_.size() && spare > 0; ++bin) add(bin, spare_[bin]);
   }
-  while (spare > count && count > 0) {  // A round gives one to each of the emptiest.
+  while (!fills_all && count > 0) {  // A round gives one to each of the emptiest.
     std::int64_t fewest = INT64_MAX;
-    for (std::size_t bin = 0; bin < bins_.size(); ++bin) fewest = spare_[bin] > 0 ? std::min(fewest, bins_[bin].pods) : fewest;
-    for (std::size_t bin = 0; bin < bins_.size() && count > 0; ++bin) add(bin, spare_[bin] > 0 && bins_[bin].pods == fewest ? 1 : 0);
+    for (std::size_t bin = 0; bin < bins_.size(); ++bin)
+      fewest = spare_[bin] > 0 ? std::min(fewest, bins_[bin].pods) : fewest;
+    for (std::size_t bin = 0; bin < bins_.size() && count > 0; ++bin)
+      add(bin, spare_[bin] > 0 && bins_[bin].pods == fewest ? 1 : 0);
     work_ += std::ssize(bins_) / 2;
   }
   for (const std::int64_t each = std::max<std::int64_t>(copies_in(pods, room), 1); count > 0; ++work_) {
@@ -58,7 +62,8 @@ std::size_t Estimator::cheapest_for(std::size_t bin, std::span<const std::size_t
   return 0;
 }
 
-double Estimator::cost_of(std::span<const std::size_t> kinds, std::span<const std::size_t> classes, Detail* detail) {
+double Estimator::cost_of(std::span<const std::size_t> kinds, std::span<const std::size_t> classes,
+                          Detail* detail) {
   if (classes.empty()) return 0;
   const NodeKind& largest = study_.kinds[kinds[0]];
   double alone = 0;

@@ -1,8 +1,8 @@
 // A quick guess at what a lane costs, to choose the few designs that are worth simulating.
 //
 // Pods that run together are packed as Karpenter packs them: largest first, each on the node with fewest pods
-// that has room, and each node is then the cheapest of the lane's types that holds its pods. Jobs come and go,
-// so they never pack that well; `alone` is the share of them that is taken to get a node each.
+// that has room, and each node is then the cheapest of the lane's types that holds its pods. Jobs come and
+// go, so they never pack that well; `alone` is the share of them that is taken to get a node each.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,8 @@ class Estimator {
 
   /// Dollars an hour. There are at most 32 kinds, the largest first and then by price. The classes are in
   /// order, and fit the first kind.
-  double cost_of(std::span<const std::size_t> kinds, std::span<const std::size_t> classes, Detail* detail = nullptr);
+  double cost_of(std::span<const std::size_t> kinds, std::span<const std::size_t> classes,
+                 Detail* detail = nullptr);
 
   [[nodiscard]] std::int64_t work() const { return work_; }
 
@@ -42,7 +43,7 @@ class Estimator {
   const Study& study_;
   double alone_;
   std::vector<Bin> bins_;
-  std::vector<std::int64_t> used_;    ///< Each bin's amounts, one after another.
+  std::vector<std::int64_t> used_;   ///< Each bin's amounts, one after another.
   std::vector<std::int64_t> spare_;  ///< By bin: how many more pods of the class in hand it takes.
   std::int64_t work_ = 0;
 };

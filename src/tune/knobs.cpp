@@ -21,7 +21,8 @@ constexpr std::int64_t highest_target = 90;  ///< Percent. Above it, an HPA can 
 std::int64_t knob_number(const std::string& value) { return parse_integer(value).value_or(0); }
 
 /// Edits each pool that pods use and that `applies` to. The knob is left out if there is none.
-void add_pool_knob(const Study& study, std::vector<Knob>& knobs, Knob knob, const auto& applies, const auto& edit) {
+void add_pool_knob(const Study& study, std::vector<Knob>& knobs, Knob knob, const auto& applies,
+                   const auto& edit) {
   std::vector<const Base*> pools;
   std::vector<std::string> names;
   for (const Base& base : study.bases) {
@@ -34,7 +35,9 @@ void add_pool_knob(const Study& study, std::vector<Knob>& knobs, Knob knob, cons
     for (const Base* base : pools)
       bundle.edit(base->pool.origin.place, [&](const NodePtr& pool) { return edit(pool, *base, value); });
   };
-  knob.action = [what = knob.action, names](const std::string& value) { return cat(join(names, 4), ": ", what(value)); };
+  knob.action = [what = knob.action, names](const std::string& value) {
+    return cat(join(names, 4), ": ", what(value));
+  };
   knobs.push_back(std::move(knob));
 }
 
@@ -42,36 +45,42 @@ void add_pool_knob(const Study& study, std::vector<Knob>& knobs, Knob knob, cons
 void add_karpenter_knobs(const Study& study, std::vector<Knob>& knobs) {
   const auto is_node_pool = [](const Base& base) { return base.form == Form::node_pool; };
   const auto after = [](const std::string& value) { return value.substr(value.find(' ') + 1); };
-  add_pool_knob(
-      study, knobs,
-      {"consolidation", "consolidation",
-       is_steady(study.scenario) ? std::vector<std::string>{"empty 0s"}
-                                 : std::vector<std::string>{"empty 0s", "empty 30s", "empty 2m", "empty 10m", "empty 1h",
-                                                            "any 1m", "any 10m", "any 1h", "any 6h"},
-       !is_steady(study.scenario), nullptr,
-       [=](const std::string& value) {
-         return cat(value.starts_with("empty") ? "consolidationPolicy WhenEmpty, " : "", "consolidateAfter ", after(value));
-       },
-       "An eviction sends a job back to its last checkpoint, and a node that is kept is paid for."},
-      is_node_pool, [=](NodePtr pool, const Base& base, const std::string& value) {
-        if (value.starts_with("empty") || !base.pool.disruption.consolidate_after_seconds)
-          pool = with(pool, {"spec", "disruption", "consolidationPolicy"}, text("WhenEmpty"));
-        return with(pool, {"spec", "disruption", "consolidateAfter"}, text(after(value)));
-      });
+  add_pool_knob(study, knobs,
+                {"consolidation", "consolidation",
+                 is_steady(study.scenario)
+                     ? std::vector<std::string>{"empty 0s"}
+                     : std::vector<std::string>{"empty 0s", "empty 30s", "empty 2m", "empty 10m", "empty 1h",
+                                                "any 1m", "any 10m", "any 1h", "any 6h"},
+                 !is_steady(study.scenario), nullptr,
+                 [=](const std::string& value) {
+                   return cat(value.starts_with("empty") ? "consolidationPolicy WhenEmpty, " : "",
+                              "consolidateAfter ", after(value));
+                 },
+                 "An eviction sends a job back to its last checkpoint, and a node that is kept is paid for."},
+                is_node_pool, [=](NodePtr pool, const Base& base, const std::string& value) {
+                  if (value.starts_with("empty") || !base.pool.disruption.consolidate_after_seconds)
+                    pool = with(pool, {"spec", "disruption", "consolidationPolicy"}, text("WhenEmpty"));
+                  return with(pool, {"spec", "disruption", "consolidateAfter"}, text(after(value)));
+                });
 
   const auto has_usual_budget = [&](const Base& base) {
     return is_node_pool(base) && !get(base.pool.origin.document, {"spec", "disruption", "budgets"});
   };
   add_pool_knob(
       study, knobs,
-      {"empty-budget", "consolidation", {"100%"}, !is_steady(study.scenario), nullptr,
+      {"empty-budget",
+       "consolidation",
+       {"100%"},
+       !is_steady(study.scenario),
+       nullptr,
        [](const std::string& value) { return cat("a disruption budget of ", value, " for empty nodes"); },
        "The default budget lets only a tenth of the nodes go at once, even empty ones."},
       has_usual_budget, [](NodePtr pool, const Base& /*base*/, const std::string& value) {
         const auto budget = [](const std::string& nodes, const std::vector<std::string>& reasons) {
           return tree::map({{"nodes", text(nodes)}, {"reasons", tree::texts(reasons)}});
         };
-        if (!get(pool, {"spec", "disruption"})) pool = with(pool, {"spec", "disruption", "consolidateAfter"}, text("0s"));
+        if (!get(pool, {"spec", "disruption"}))
+          pool = with(pool, {"spec", "disruption", "consolidateAfter"}, text("0s"));
         return with(pool, {"spec", "disruption", "budgets"},
                     tree::list({budget(value, {"Empty"}), budget("10%", {"Underutilized", "Drifted"})}));
       });
@@ -83,7 +92,12 @@ void add_purchasing_knobs(const Study& study, std::vector<Knob>& knobs) {
     const std::string word = spot ? "spot" : "on-demand";
     add_pool_knob(
         study, knobs,
-        {word, "spot", {word}, false, nullptr, [](const std::string& value) { return cat("buy ", value, " nodes"); },
+        {word,
+         "spot",
+         {word},
+         false,
+         nullptr,
+         [](const std::string& value) { return cat("buy ", value, " nodes"); },
          "Spot nodes cost less, and an interruption sends a job back to its last checkpoint."},
         [=](const Base& base) { return base.has_spot != spot && base.form != Form::auto_provisioning; },
         [=](const NodePtr& pool, const Base& base, const std::string& /*value*/) {
@@ -104,43 +118,62 @@ void add_size_knobs(const Study& study, const Base& group, std::vector<Knob>& kn
     return values;
   };
   if (!group.used && least > 0) {
-    knobs.push_back({cat("min/", group.pool.name), "size", {"0"}, true,
-                     [&group](Bundle& bundle, const std::string& /*value*/) {
-                       bundle.edit(group.pool.origin.place, [&](const NodePtr& node) { return with_sizes(node, group, 0, -1); });
-                     },
-                     [&group](const std::string& /*value*/) { return cat(group.pool.name, ": a minimum of 0 nodes"); },
-                     "No pod of the input fits its nodes."});
+    knobs.push_back(
+        {cat("min/", group.pool.name),
+         "size",
+         {"0"},
+         true,
+         [&group](Bundle& bundle, const std::string& /*value*/) {
+           bundle.edit(group.pool.origin.place,
+                       [&](const NodePtr& node) { return with_sizes(node, group, 0, -1); });
+         },
+         [&group](const std::string& /*value*/) { return cat(group.pool.name, ": a minimum of 0 nodes"); },
+         "No pod of the input fits its nodes."});
   }
   add_pool_knob(
       study, knobs,
-      {cat("min/", group.pool.name), "size", among({0, least / 2, least + (is_steady(study.scenario) ? 0 : 1)}, least, 0, most), least > 0,
-       nullptr, [=](const std::string& value) { return cat("a minimum of ", value, " in place of ", counted(least, "node")); },
+      {cat("min/", group.pool.name), "size",
+       among({0, least / 2, least + (is_steady(study.scenario) ? 0 : 1)}, least, 0, most), least > 0, nullptr,
+       [=](const std::string& value) {
+         return cat("a minimum of ", value, " in place of ", counted(least, "node"));
+       },
        "Nodes of a minimum need no boot, and are paid for while they are idle."},
-      is_it, [](const NodePtr& node, const Base& base, const std::string& value) { return with_sizes(node, base, knob_number(value), -1); });
+      is_it, [](const NodePtr& node, const Base& base, const std::string& value) {
+        return with_sizes(node, base, knob_number(value), -1);
+      });
   if (!study.options.max_wait_seconds && !study.options.budget_per_month) return;
-  add_pool_knob(
-      study, knobs,
-      {cat("max/", group.pool.name), "size", among({most / 2, most * 3 / 4}, most, least + 1, most), false, nullptr,
-       [=](const std::string& value) { return cat("a maximum of ", value, " in place of ", counted(most, "node")); },
-       "Jobs that queue take over nodes that are running, and so pay for fewer boots."},
-      is_it, [](const NodePtr& node, const Base& base, const std::string& value) { return with_sizes(node, base, -1, knob_number(value)); });
+  add_pool_knob(study, knobs,
+                {cat("max/", group.pool.name), "size", among({most / 2, most * 3 / 4}, most, least + 1, most),
+                 false, nullptr,
+                 [=](const std::string& value) {
+                   return cat("a maximum of ", value, " in place of ", counted(most, "node"));
+                 },
+                 "Jobs that queue take over nodes that are running, and so pay for fewer boots."},
+                is_it, [](const NodePtr& node, const Base& base, const std::string& value) {
+                  return with_sizes(node, base, -1, knob_number(value));
+                });
 }
 
 void add_flag_knobs(const Study& study, std::vector<Knob>& knobs) {
-  const auto add = [&](const std::string& flag, const char* kind, std::vector<std::string> values, bool thrifty, const char* cause) {
-    knobs.push_back({flag, kind, std::move(values), thrifty,
-                     [flag](Bundle& bundle, const std::string& value) { set_autoscaler_flag(bundle, flag, value); },
-                     [flag](const std::string& value) { return cat("Cluster Autoscaler: --", flag, '=', value); }, cause});
+  const auto add = [&](const std::string& flag, const char* kind, std::vector<std::string> values,
+                       bool thrifty, const char* cause) {
+    knobs.push_back(
+        {flag, kind, std::move(values), thrifty,
+         [flag](Bundle& bundle, const std::string& value) { set_autoscaler_flag(bundle, flag, value); },
+         [flag](const std::string& value) { return cat("Cluster Autoscaler: --", flag, '=', value); },
+         cause});
   };
   const ClusterAutoscalerSettings& now = study.scenario.controllers.cluster_autoscaler;
   if (std::ranges::count(now.expanders, Expander::priority) == 0) {
     add("expander", "expander", {"priority,least-waste", "least-waste", "most-pods", "least-nodes"}, true,
-        "least-waste looks at CPU and memory, not at prices or GPUs. The priorities put cheaper nodes first.");
+        "least-waste looks at CPU and memory, not at prices or GPUs. The priorities put cheaper nodes "
+        "first.");
   }
   if (is_steady(study.scenario) || !now.scale_down_enabled) return;
   add("scale-down-unneeded-time", "scale-down", {"1m", "3m", "30m", "1h"}, true,
       "A node is paid for while it waits to be removed, and saves a boot if a job comes by then.");
-  add("scale-down-delay-after-add", "scale-down", {"0s", "2m"}, true, "Each new node holds up the removal of all others.");
+  add("scale-down-delay-after-add", "scale-down", {"0s", "2m"}, true,
+      "Each new node holds up the removal of all others.");
   for (const char* flag : {"scale-down-utilization-threshold", "scale-down-gpu-utilization-threshold"})
     add(flag, "scale-down", {"0.01", "0.25"}, false, "An eviction sends a job back to its last checkpoint.");
 }
@@ -149,14 +182,16 @@ void add_flag_knobs(const Study& study, std::vector<Knob>& knobs) {
 std::optional<std::int64_t> full_level_of(const ScalingMetric& metric) {
   if (metric.aim == ScalingMetric::Aim::utilization) return 100;
   const std::string name = lowercase(metric.name);
-  const bool is_share = matches_glob("*util*", name) || matches_glob("*duty*", name) || matches_glob("dcgm*active", name);
+  const bool is_share =
+      matches_glob("*util*", name) || matches_glob("*duty*", name) || matches_glob("dcgm*active", name);
   if (metric.source != ScalingMetric::Source::pods || !is_share) return std::nullopt;
   return metric.target <= 1000 ? 1000 : 100'000;
 }
 
 NodePtr with_target(const NodePtr& hpa, std::size_t index, const NodePtr& amount) {
   if (!get(hpa, {"spec", "metrics"})) {
-    const bool first = tree::text_at(hpa, {"apiVersion"}) == "autoscaling/v1" && !get(hpa, {"metadata", "annotations", "autoscaling.alpha.kubernetes.io/metrics"});
+    const bool first = tree::text_at(hpa, {"apiVersion"}) == "autoscaling/v1" &&
+                       !get(hpa, {"metadata", "annotations", "autoscaling.alpha.kubernetes.io/metrics"});
     return first ? with(hpa, {"spec", "targetCPUUtilizationPercentage"}, amount) : hpa;
   }
   std::vector<NodePtr> metrics = tree::items(get(hpa, {"spec", "metrics"}));
@@ -180,21 +215,24 @@ void add_target_knobs(const PodScaler& scaler, std::vector<Knob>& knobs) {
     for (const std::int64_t step : {5, 10, 20, -10, -20}) {
       if (now + step >= 10 && now + step <= highest_target) values.push_back(cat(now + step));
     }
-    knobs.push_back({cat("target/", scaler.name, '/', k), "hpa", values, false,
-                     [&scaler, k, is_ratio = *full == 1000](Bundle& bundle, const std::string& value) {
-                       const NodePtr amount = is_ratio ? text(value + "0m") : tree::number(knob_number(value));
-                       bundle.edit(scaler.origin.place, [&](const NodePtr& hpa) { return with_target(hpa, k, amount); });
-                     },
-                     [&scaler, &metric, now](const std::string& value) {
-                       return cat("HPA ", scaler.name, ": a target of ", value, "% for ", metric.name, ", in place of ", now, '%');
-                     },
-                     "Busier replicas are fewer, and have less room for a rise. Latency is not modelled, so test it."});
+    knobs.push_back(
+        {cat("target/", scaler.name, '/', k), "hpa", values, false,
+         [&scaler, k, is_ratio = *full == 1000](Bundle& bundle, const std::string& value) {
+           const NodePtr amount = is_ratio ? text(value + "0m") : tree::number(knob_number(value));
+           bundle.edit(scaler.origin.place, [&](const NodePtr& hpa) { return with_target(hpa, k, amount); });
+         },
+         [&scaler, &metric, now](const std::string& value) {
+           return cat("HPA ", scaler.name, ": a target of ", value, "% for ", metric.name, ", in place of ",
+                      now, '%');
+         },
+         "Busier replicas are fewer, and have less room for a rise. Latency is not modelled, so test it."});
   }
 }
 
 std::string camel_case(const std::string& flag) {
   std::string key;
-  for (std::size_t k = 0; k < flag.size(); ++k) key += flag[k] == '-' ? static_cast<char>(flag[++k] - 'a' + 'A') : flag[k];
+  for (std::size_t k = 0; k < flag.size(); ++k)
+    key += flag[k] == '-' ? static_cast<char>(flag[++k] - 'a' + 'A') : flag[k];
   return key;
 }
 
@@ -225,7 +263,8 @@ NodePtr with_purchasing(const NodePtr& pool, Form form, Purchasing purchasing) {
   std::erase_if(all, [&](const NodePtr& one) {
     if (tree::text_at(one, {"key"}) != label::capacity_type) return false;
     for (const NodePtr& value : tree::items(get(one, {"values"}))) {
-      if (value->text == "reserved" && tree::text_at(one, {"operator"}) == "In") values.push_back(value->text);
+      if (value->text == "reserved" && tree::text_at(one, {"operator"}) == "In")
+        values.push_back(value->text);
     }
     return true;
   });
@@ -249,7 +288,8 @@ NodePtr with_sizes(NodePtr group, const Base& base, std::int64_t least, std::int
 }
 
 void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::string& value) {
-  NodePtr amount = is_digit(value.back()) ? std::make_shared<Node>(Node{Node::Kind::number, value, value}) : text(value);
+  NodePtr amount =
+      is_digit(value.back()) ? std::make_shared<Node>(Node{Node::Kind::number, value, value}) : text(value);
   if (const std::size_t comma = value.find(','); comma != std::string::npos)
     amount = tree::list({text(value.substr(0, comma)), text(value.substr(comma + 1))});
   bool found = false;
@@ -268,9 +308,12 @@ void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::str
     });
   });
   if (found) return;
-  bundle.add("cluster-autoscaler.yaml", tree::object("poolwright/v1", "Controllers", "tuned",
-                                                     with(nullptr, {"clusterAutoscaler", camel_case(flag)}, amount)));
-  bundle.note("Cluster Autoscaler's Deployment is not in the input. Give it the flags that the Controllers manifest lists.");
+  bundle.add("cluster-autoscaler.yaml",
+             tree::object("poolwright/v1", "Controllers", "tuned",
+                          with(nullptr, {"clusterAutoscaler", camel_case(flag)}, amount)));
+  bundle.note(
+      "Cluster Autoscaler's Deployment is not in the input. Give it the flags that the Controllers manifest "
+      "lists.");
 }
 
 std::vector<Knob> knobs_of(const Study& study) {

@@ -23,7 +23,8 @@ std::string lane_name(const Study& study, const NodeKind& kind, std::set<std::st
   if (type.starts_with("standard_")) type.erase(0, 9);
   const bool alone = terse || base.form == Form::absent || base.form == Form::auto_provisioning;
   std::string wanted = alone ? type : cat(lowercase(base.pool.name).substr(0, 16), '-', type);
-  std::ranges::replace_if(wanted, [](char letter) { return !is_digit(letter) && (letter < 'a' || letter > 'z'); }, '-');
+  std::ranges::replace_if(
+      wanted, [](char letter) { return !is_digit(letter) && (letter < 'a' || letter > 'z'); }, '-');
   if (terse) std::erase(wanted, '-');
   wanted.resize(std::min<std::size_t>(wanted.size(), terse ? 10 : 37));
   while (wanted.ends_with('-')) wanted.pop_back();
@@ -67,8 +68,9 @@ bool share_maximum(const Study& study, const Design& design, std::size_t b, std:
                    Layout& layout) {
   const Base& base = study.bases[b];
   const auto lowered = design.settings.find(cat("max/", base.pool.name));
-  const Wide most = Wide{base.units} * (lowered == design.settings.end() ? amount_of(base.pool.limits, resource::nodes)
-                                                                         : parse_integer(lowered->second).value_or(0));
+  const Wide most =
+      Wide{base.units} * (lowered == design.settings.end() ? amount_of(base.pool.limits, resource::nodes)
+                                                           : parse_integer(lowered->second).value_or(0));
   const auto units_of = [&](std::size_t lane) { return study.kinds[design.lanes[lane].kinds[0]].units(); };
   const auto stays = [&](std::size_t lane) { return !design.lanes[lane].own_pool; };
   Wide wanted = layout.bases[b].removed || std::ranges::any_of(own, stays) ? 0 : base.units;
@@ -77,26 +79,32 @@ bool share_maximum(const Study& study, const Design& design, std::size_t b, std:
   for (const std::size_t lane : own) {
     if (stays(lane)) continue;
     std::int64_t& nodes = layout.lanes[lane].max_nodes;
-    nodes = base.form == Form::absent ? unbounded_group : std::max<std::int64_t>(saturate(most * design.lanes[lane].peak_nodes / wanted), 1);
+    nodes = base.form == Form::absent
+                ? unbounded_group
+                : std::max<std::int64_t>(saturate(most * design.lanes[lane].peak_nodes / wanted), 1);
     left -= Wide{nodes} * units_of(lane);
     if (nodes < design.lanes[lane].min_nodes) return false;
   }
   if (base.form == Form::absent) return true;
   if (left < most) layout.bases[b].max_nodes = saturate(left / base.units);
   const auto raised = design.settings.find(cat("min/", base.pool.name));
-  const std::int64_t least = raised == design.settings.end() ? base.pool.min_nodes : parse_integer(raised->second).value_or(0);
+  const std::int64_t least =
+      raised == design.settings.end() ? base.pool.min_nodes : parse_integer(raised->second).value_or(0);
   return left >= (layout.bases[b].removed ? 0 : base.units * std::max<std::int64_t>(least, 1));
 }
 
 /// Whether each class that a base could hold, even one of the held-out jobs, still fits one of its lanes.
-bool lanes_hold_all(const Study& study, const Design& design, std::size_t base, std::span<const std::size_t> own) {
+bool lanes_hold_all(const Study& study, const Design& design, std::size_t base,
+                    std::span<const std::size_t> own) {
   return std::ranges::all_of(study.classes, [&](const PodClass& pods) {
     bool fitted = false;
     for (std::size_t k = 0; k < study.kinds.size() && !fitted; ++k) {
-      const bool was_there = study.kinds[k].is_base || !is_group(study.bases[base].form) || study.bases[base].form == Form::absent;
+      const bool was_there = study.kinds[k].is_base || !is_group(study.bases[base].form) ||
+                             study.bases[base].form == Form::absent;
       fitted = study.kinds[k].base == base && was_there && pods.fits[k];
     }
-    return !fitted || std::ranges::any_of(own, [&](std::size_t lane) { return pods.fits[design.lanes[lane].kinds[0]]; });
+    return !fitted ||
+           std::ranges::any_of(own, [&](std::size_t lane) { return pods.fits[design.lanes[lane].kinds[0]]; });
   });
 }
 
@@ -128,7 +136,8 @@ std::optional<Layout> layout_of(const Study& study, const Design& design) {
   for (std::size_t k = 0; k < design.lanes.size(); ++k) {
     const Lane& lane = design.lanes[k];
     LanePool& pool = layout.lanes[k];
-    pool.name = lane.own_pool ? lane_name(study, study.kinds[lane.kinds[0]], taken) : study.base_of(lane.kinds[0]).pool.name;
+    pool.name = lane.own_pool ? lane_name(study, study.kinds[lane.kinds[0]], taken)
+                              : study.base_of(lane.kinds[0]).pool.name;
     pool.selector = selector_of(study, lane, pool.name);
   }
   weigh_pools(study, design, layout, true);

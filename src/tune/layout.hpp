@@ -31,11 +31,12 @@ struct Layout {
   std::vector<BasePool> bases;
 };
 
-/// Unset if the design breaks a constraint: too many pools, a maximum that cannot be shared out, or a pod that
-/// no longer fits any pool.
+/// Unset if the design breaks a constraint: too many pools, a maximum that cannot be shared out, or a pod
+/// that no longer fits any pool.
 std::optional<Layout> layout_of(const Study& study, const Design& design);
 
 /// In patch.cpp. The input with the design applied, and a table of the period's jobs.
-Bundle patched_input(const Study& study, std::span<const Knob> knobs, const Design& design, const Period& period);
+Bundle patched_input(const Study& study, std::span<const Knob> knobs, const Design& design,
+                     const Period& period);
 
 }  // namespace poolwright::tuning

@@ -41,17 +41,20 @@ NodePtr with_only_types(const NodePtr& pool, const std::vector<std::string>& typ
 
 class Patcher {
  public:
-  Patcher(const Study& study, const Design& design) : study_(study), design_(design), layout_(layout_of(study, design).value()) {}
+  Patcher(const Study& study, const Design& design)
+      : study_(study), design_(design), layout_(layout_of(study, design).value()) {}
 
   Bundle run(std::span<const Knob> knobs, const Period& period) {
     for (const Knob& knob : knobs) {  // First, so that lanes inherit them.
-      if (const auto value = design_.settings.find(knob.key); value != design_.settings.end()) knob.apply(bundle_, value->second);
+      if (const auto value = design_.settings.find(knob.key); value != design_.settings.end())
+        knob.apply(bundle_, value->second);
     }
     for (std::size_t k = 0; k < design_.lanes.size(); ++k) {
       if (design_.lanes[k].own_pool) add_lane(design_.lanes[k], layout_.lanes[k]);
     }
     for (std::size_t b = 0; b < study_.bases.size(); ++b) edit_base(study_.bases[b], layout_.bases[b]);
-    if (const auto expander = design_.settings.find("expander"); expander != design_.settings.end() && expander->second.starts_with("priority"))
+    if (const auto expander = design_.settings.find("expander");
+        expander != design_.settings.end() && expander->second.starts_with("priority"))
       add_priorities();
     add_reservations();
     steer(period);
@@ -65,31 +68,38 @@ class Patcher {
     const std::vector<Taint> taint = {{cat(resource::nvidia_gpu), "present"}};
     const bool nvidia = gpu != nullptr && gpu->resource == resource::nvidia_gpu;
     const bool tainted = nvidia && std::ranges::none_of(study_.classes, [&](const PodClass& pods) {
-      return pods.pod.requests.contains(resource::nvidia_gpu) && untolerated(taint, pods.pod.tolerations) != nullptr;
-    });
+                           return pods.pod.requests.contains(resource::nvidia_gpu) &&
+                                  untolerated(taint, pods.pod.tolerations) != nullptr;
+                         });
     // Without it, Cluster Autoscaler launches a second node while the first has yet to report its GPUs.
     const bool labelled = nvidia && study_.scenario.catalog.cloud == Cloud::aws;
     bundle_.note("The new groups' maxNodes are placeholders. Set them from your cloud's quotas.");
     return tree::object(
         "poolwright/v1", "NodeGroup", "",
-        tree::map({{"instanceType", text(kind.machine())},
-                   {"spot", study_.reading.spot == Spot::allowed ? tree::flag(true) : nullptr},
-                   {"labels", labelled ? tree::map({{"k8s.amazonaws.com/accelerator", text(lowercase(gpu->model))}}) : nullptr},
-                   {"taints", tainted ? tree::list({text(to_string(taint[0]))}) : nullptr}}));
+        tree::map(
+            {{"instanceType", text(kind.machine())},
+             {"spot", study_.reading.spot == Spot::allowed ? tree::flag(true) : nullptr},
+             {"labels", labelled ? tree::map({{"k8s.amazonaws.com/accelerator", text(lowercase(gpu->model))}})
+                                 : nullptr},
+             {"taints", tainted ? tree::list({text(to_string(taint[0]))}) : nullptr}}));
   }
 
-  [[nodiscard]] NodePtr compute_class(const Lane& lane, const std::string& name, const NodePtr& provisioning) const {
+  [[nodiscard]] NodePtr compute_class(const Lane& lane, const std::string& name,
+                                      const NodePtr& provisioning) const {
     const NodeKind& kind = study_.kinds[lane.kinds[0]];
     const Hardware& has = kind.type->hardware;
-    NodePtr rule = tree::map({{"machineType", text(kind.machine())}, {"spot", tree::flag(lane.purchasing == Purchasing::spot)}});
+    NodePtr rule = tree::map(
+        {{"machineType", text(kind.machine())}, {"spot", tree::flag(lane.purchasing == Purchasing::spot)}});
     if (const Accelerator* const gpu = find_accelerator(has.accelerator)) {
       rule = with(rule, {gpu->resource == resource::tpu ? "tpu" : "gpu"},
-                  tree::map({{"type", text(gpu->gke.substr(0, gpu->gke.find(' ')))}, {"count", tree::number(has.accelerator_count)}}));
+                  tree::map({{"type", text(gpu->gke.substr(0, gpu->gke.find(' ')))},
+                             {"count", tree::number(has.accelerator_count)}}));
     }
     const NodeClass& nodes = study_.bases[kind.base].pool.node_class;
     if (const NodePtr zones = get(provisioning, {"spec", "zones"}))
       rule = with(rule, {"location", "zones"}, zones->children.empty() ? tree::list({zones}) : zones);
-    if (nodes.disk_bytes) rule = with(rule, {"storage", "bootDiskSize"}, tree::number(*nodes.disk_bytes >> 30U));
+    if (nodes.disk_bytes)
+      rule = with(rule, {"storage", "bootDiskSize"}, tree::number(*nodes.disk_bytes >> 30U));
     if (nodes.max_pods) rule = with(rule, {"maxPodsPerNode"}, tree::number(*nodes.max_pods));
     return tree::object("cloud.google.com/v1", "ComputeClass", name,
                         tree::map({{"priorities", tree::list({rule})},
@@ -100,11 +110,14 @@ class Patcher {
   void add_lane(const Lane& lane, const LanePool& pool) {
     const NodeKind& kind = study_.kinds[lane.kinds[0]];
     const Base& base = study_.bases[kind.base];
-    NodePtr made = base.form == Form::absent ? new_group(lane) : tree::fresh_copy(bundle_.at(base.pool.origin.place));
-    if (base.form == Form::auto_provisioning) return bundle_.add(lane_file, compute_class(lane, pool.name, made));
+    NodePtr made =
+        base.form == Form::absent ? new_group(lane) : tree::fresh_copy(bundle_.at(base.pool.origin.place));
+    if (base.form == Form::auto_provisioning)
+      return bundle_.add(lane_file, compute_class(lane, pool.name, made));
     made = with_purchasing(made, base.form, lane.purchasing);
     if (base.form == Form::eksctl_group) {
-      made = with(with(with(made, {"name"}, text(pool.name)), {"instanceTypes"}, nullptr), {"instanceType"}, text(kind.machine()));
+      made = with(with(with(made, {"name"}, text(pool.name)), {"instanceTypes"}, nullptr), {"instanceType"},
+                  text(kind.machine()));
       beside_[&base].push_back(with_sizes(made, base, lane.min_nodes, pool.max_nodes));
       return;
     }
@@ -115,8 +128,10 @@ class Patcher {
       for (const std::size_t one : lane.kinds) types.push_back(study_.kinds[one].machine());
       made = with(with_only_types(made, types), {"spec", "weight"}, tree::number(pool.weight));
     } else {
-      made = with(with(made, {"spec", "instanceTypes"}, nullptr), {"spec", "instanceType"}, text(kind.machine()));
-      made = with_sizes(with(made, {"spec", "accelerator"}, attached_to(kind)), base, lane.min_nodes, pool.max_nodes);
+      made = with(with(made, {"spec", "instanceTypes"}, nullptr), {"spec", "instanceType"},
+                  text(kind.machine()));
+      made = with_sizes(with(made, {"spec", "accelerator"}, attached_to(kind)), base, lane.min_nodes,
+                        pool.max_nodes);
     }
     bundle_.add(lane_file, made);
   }
@@ -149,20 +164,24 @@ class Patcher {
   void add_priorities() {
     std::multimap<Money, std::string> groups;
     for (std::size_t k = 0; k < design_.lanes.size(); ++k) {
-      if (design_.lanes[k].own_pool) groups.emplace(study_.kinds[design_.lanes[k].kinds[0]].price, layout_.lanes[k].name);
+      if (design_.lanes[k].own_pool)
+        groups.emplace(study_.kinds[design_.lanes[k].kinds[0]].price, layout_.lanes[k].name);
     }
     for (const NodeKind& kind : study_.kinds) {
-      if (kind.is_base && !layout_.bases[kind.base].removed) groups.emplace(kind.price, study_.bases[kind.base].pool.name);
+      if (kind.is_base && !layout_.bases[kind.base].removed)
+        groups.emplace(kind.price, study_.bases[kind.base].pool.name);
     }
     std::string priorities;
     for (std::int64_t rank = 10 * std::ssize(groups); const auto& [price, name] : groups) {
       std::string pattern;
-      for (const char letter : name) pattern += is_digit(letter) || (letter >= 'a' && letter <= 'z') || letter == '-' ? letter : '.';
+      for (const char letter : name)
+        pattern += is_digit(letter) || (letter >= 'a' && letter <= 'z') || letter == '-' ? letter : '.';
       priorities += cat(std::exchange(rank, rank - 10), ":\n  - (^|-)", pattern, "(-[0-9a-f]{8}-.*)?$\n");
     }
     const NodePtr map = with(tree::object("v1", "ConfigMap", "cluster-autoscaler-priority-expander", nullptr),
                              {"metadata", "namespace"}, text("kube-system"));
-    bundle_.add("cluster-autoscaler.yaml", with(map, {"data", "priorities"}, text(priorities + "1:\n  - .*\n")));
+    bundle_.add("cluster-autoscaler.yaml",
+                with(map, {"data", "priorities"}, text(priorities + "1:\n  - .*\n")));
   }
 
   void add_reservations() {
@@ -170,17 +189,21 @@ class Patcher {
     for (std::size_t k = 0; k < design_.lanes.size(); ++k) {
       const NodeKind& kind = study_.kinds[design_.lanes[k].kinds[0]];
       if (design_.lanes[k].reserved == 0) continue;
-      const std::string price = format_dollars({std::llround(real(kind.price.micros) * (1 - study_.options.commit_discount))}).substr(1);
-      reservations.push_back(tree::map({{"name", text(cat("commitment-", k + 1))},
-                                        {"instanceType", text(kind.machine())},
-                                        {"accelerator", attached_to(kind)},
-                                        {"count", tree::number(design_.lanes[k].reserved)},
-                                        {"price", std::make_shared<Node>(Node{Node::Kind::number, price, price})}}));
+      const std::string price =
+          format_dollars({std::llround(real(kind.price.micros) * (1 - study_.options.commit_discount))})
+              .substr(1);
+      reservations.push_back(
+          tree::map({{"name", text(cat("commitment-", k + 1))},
+                     {"instanceType", text(kind.machine())},
+                     {"accelerator", attached_to(kind)},
+                     {"count", tree::number(design_.lanes[k].reserved)},
+                     {"price", std::make_shared<Node>(Node{Node::Kind::number, price, price})}}));
     }
     if (reservations.empty()) return;
     bundle_.add("commitments.yaml", tree::object("poolwright/v1", "Overrides", "commitments",
                                                  tree::map({{"reservations", tree::list(reservations)}})));
-    bundle_.note("The commitments are yours to buy. They are paid for their whole term, however the load changes.");
+    bundle_.note(
+        "The commitments are yours to buy. They are paid for their whole term, however the load changes.");
   }
 
   void steer(const Period& period) {
@@ -200,7 +223,8 @@ class Patcher {
     const std::vector<bool> held = period.holds(study_.scenario.jobs);
     std::vector<JobRow> rows;
     for (const auto& [job, of_class] : study_.table_jobs) {
-      if (held[job]) rows.push_back({&study_.scenario.jobs[job], of_class ? selector_of_class[*of_class] : nullptr});
+      if (held[job])
+        rows.push_back({&study_.scenario.jobs[job], of_class ? selector_of_class[*of_class] : nullptr});
     }
     if (!rows.empty()) bundle_.add_text(cat(replay_table_name), to_job_table(rows));
   }
@@ -209,12 +233,14 @@ class Patcher {
   const Design& design_;
   Layout layout_;
   Bundle bundle_ = study_.bundle;
-  std::map<const Base*, std::vector<NodePtr>> beside_;  ///< New groups of eksctl's, which go in their base's list.
+  std::map<const Base*, std::vector<NodePtr>>
+      beside_;  ///< New groups of eksctl's, which go in their base's list.
 };
 
 }  // namespace
 
-Bundle patched_input(const Study& study, std::span<const Knob> knobs, const Design& design, const Period& period) {
+Bundle patched_input(const Study& study, std::span<const Knob> knobs, const Design& design,
+                     const Period& period) {
   return Patcher(study, design).run(knobs, period);
 }
 

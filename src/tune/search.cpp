@@ -65,7 +65,8 @@ class Search {
   [[nodiscard]] bool is_distinct(const Design& design) const {
     const std::optional<Layout> layout = layout_of(study_, design);
     const auto is_narrower = [](const BasePool& pool) { return pool.removed || !pool.only_types.empty(); };
-    return layout && (!design.narrowed || (!study_.scenario.pools.empty() && std::ranges::any_of(layout->bases, is_narrower)));
+    return layout && (!design.narrowed ||
+                      (!study_.scenario.pools.empty() && std::ranges::any_of(layout->bases, is_narrower)));
   }
 
   Design best_of(Design best, const std::vector<Design>& others, bool may_be_current = false) {
@@ -79,13 +80,16 @@ class Search {
       }
     }
     // With no pools at all, any that do the work are better than none.
-    const auto has_no_pool = [&](const Design* design) { return study_.scenario.pools.empty() && design->lanes.empty(); };
+    const auto has_no_pool = [&](const Design* design) {
+      return study_.scenario.pools.empty() && design->lanes.empty();
+    };
     if (may_be_current && !std::ranges::all_of(entered, has_no_pool)) std::erase_if(entered, has_no_pool);
     for (const Design* design : entered) {
       if (!known_.contains(*design) && std::ranges::count(wanted_, *design) == 0) wanted_.push_back(*design);
     }
     if (!wanted_.empty() || entered.empty()) return best;
-    return *std::ranges::min(entered, {}, [&](const Design* design) { return judge_->rank(*design, known_.at(*design)); });
+    return *std::ranges::min(entered, {},
+                             [&](const Design* design) { return judge_->rank(*design, known_.at(*design)); });
   }
 
   bool improve(Design& design, const std::vector<Design>& others) {
@@ -133,7 +137,8 @@ class Search {
 
   /// Whether a shorter wait would not help.
   [[nodiscard]] bool judge_wait_met(const Design& design) const {
-    return !study_.options.budget_per_month && (!known_.contains(design) || judge_->allows(known_.at(design)));
+    return !study_.options.budget_per_month &&
+           (!known_.contains(design) || judge_->allows(known_.at(design)));
   }
 
   /// A lane less, or one more. Pods that were steered to a lane that goes are left to choose.
@@ -188,28 +193,33 @@ class Search {
 Judge::Judge(const Study& study, const Period& period, const Outcome& current)
     : study_(study),
       current_(current),
-      most_wait_(study.options.max_wait_seconds.value_or(study.options.budget_per_month ? INT64_MAX : current.wait)) {
-  if (const auto budget = study.options.budget_per_month) most_dollars_ = budget->dollars() / study.monthly({1'000'000}, period);
+      most_wait_(study.options.max_wait_seconds.value_or(study.options.budget_per_month ? INT64_MAX
+                                                                                        : current.wait)) {
+  if (const auto budget = study.options.budget_per_month)
+    most_dollars_ = budget->dollars() / study.monthly({1'000'000}, period);
 }
 
 bool Judge::allows(const Outcome& outcome) const {
-  return outcome.undone <= current_.undone && outcome.dropped <= current_.dropped && outcome.wait <= most_wait_ &&
-         outcome.cost.dollars() <= most_dollars_;
+  return outcome.undone <= current_.undone && outcome.dropped <= current_.dropped &&
+         outcome.wait <= most_wait_ && outcome.cost.dollars() <= most_dollars_;
 }
 
 std::array<double, 5> Judge::rank(const Design& design, const Outcome& outcome) const {
-  const double handicap = 1 + setting_handicap * real(std::ssize(design.settings)) + lane_handicap * real(std::ssize(design.lanes)) +
+  const double handicap = 1 + setting_handicap * real(std::ssize(design.settings)) +
+                          lane_handicap * real(std::ssize(design.lanes)) +
                           (design.narrowed ? narrowing_handicap : 0) +
                           (design.steered && !study_.scenario.jobs.empty() ? steering_handicap : 0);
   const double dollars = outcome.cost.dollars();
-  const double over = real(std::max<std::int64_t>(outcome.wait - most_wait_, 0)) + real(std::max<std::int64_t>(outcome.dropped - current_.dropped, 0));
+  const double over = real(std::max<std::int64_t>(outcome.wait - most_wait_, 0)) +
+                      real(std::max<std::int64_t>(outcome.dropped - current_.dropped, 0));
   return {real(outcome.undone), over, std::max(dollars - most_dollars_, 0.0),
           study_.options.budget_per_month ? real(outcome.wait) : 0, dollars * handicap};
 }
 
 std::int64_t search_budget(const Study& study) { return std::llround(designs_to_try * study.options.effort); }
 
-SearchStep search(const Study& study, std::span<const Knob> knobs, const Starts& starts, const Outcomes& known) {
+SearchStep search(const Study& study, std::span<const Knob> knobs, const Starts& starts,
+                  const Outcomes& known) {
   return Search(study, knobs, starts, known).run();
 }
 

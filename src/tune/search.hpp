@@ -43,6 +43,7 @@ struct SearchStep {
 /// The most designs that it tries.
 std::int64_t search_budget(const Study& study);
 
-SearchStep search(const Study& study, std::span<const Knob> knobs, const Starts& starts, const Outcomes& known);
+SearchStep search(const Study& study, std::span<const Knob> knobs, const Starts& starts,
+                  const Outcomes& known);
 
 }  // namespace poolwright::tuning

@@ -23,17 +23,22 @@ constexpr std::size_t kinds_for_a_class = 3;
 /// The plan for the mean number of pods of each class. Its workloads are named by the classes' numbers.
 Plan plan_of_means(const Study& study, Workers& workers) {
   const Scenario& market = study.market;
-  Scenario means{.catalog = market.catalog, .pools = market.pools, .daemon_sets = market.daemon_sets,
-                 .overrides = market.overrides, .overlays = market.overlays, .spot = market.spot};
+  Scenario means{.catalog = market.catalog,
+                 .pools = market.pools,
+                 .daemon_sets = market.daemon_sets,
+                 .overrides = market.overrides,
+                 .overlays = market.overlays,
+                 .spot = market.spot};
   for (NodePool& pool : means.pools) {
     pool.limits.clear();
     pool.min_nodes = 0;
   }
   for (std::size_t k = 0; k < study.classes.size(); ++k) {
     const PodSpec& pod = study.classes[k].pod;
-    means.workloads.push_back({.name = cat(k),
-                               .replicas = static_cast<std::int64_t>(std::ceil(study.classes[k].mean)),
-                               .pod = {pod.requests, pod.node_selector, pod.node_affinity, {}, pod.tolerations}});
+    means.workloads.push_back(
+        {.name = cat(k),
+         .replicas = static_cast<std::int64_t>(std::ceil(study.classes[k].mean)),
+         .pod = {pod.requests, pod.node_selector, pod.node_affinity, {}, pod.tolerations}});
   }
   const Admission admission = admit(means);
   const NodeOptions options(admission.scenario);
@@ -48,22 +53,27 @@ std::vector<std::size_t> promising_kinds(const Study& study, const Plan& plan) {
     const auto found = std::ranges::find_if(study.kinds, [&](const NodeKind& kind) {
       return kind.type->name == nodes.instance_type && study.bases[kind.base].pool.name == nodes.pool;
     });
-    if (found != study.kinds.end()) worth[found - study.kinds.begin()] += (nodes.price_per_hour * nodes.count).dollars();
+    if (found != study.kinds.end())
+      worth[found - study.kinds.begin()] += (nodes.price_per_hour * nodes.count).dollars();
   }
   std::vector<double> duals(study.classes.size());
   for (const Share& share : plan.shares)
-    duals[parse_integer(share.workload).value_or(0)] = share.cost_per_hour.dollars() / real(std::max<std::int64_t>(share.pods, 1));
+    duals[parse_integer(share.workload).value_or(0)] =
+        share.cost_per_hour.dollars() / real(std::max<std::int64_t>(share.pods, 1));
   for (std::size_t c = 0; c < study.classes.size(); ++c) {
     const PodClass& pods = study.classes[c];
-    for (const std::int64_t most : {std::int64_t{1}, static_cast<std::int64_t>(std::ceil(pods.mean)), std::ranges::max(pods.running)}) {
+    for (const std::int64_t most :
+         {std::int64_t{1}, static_cast<std::int64_t>(std::ceil(pods.mean)), std::ranges::max(pods.running)}) {
       std::vector<std::pair<double, std::size_t>> each;  // Dollars for a pod.
       for (std::size_t k = 0; k < study.kinds.size() && pods.mean > 0; ++k) {
-        const std::int64_t copies = std::clamp<std::int64_t>(copies_in(pods, study.kinds[k].room), 1, std::max<std::int64_t>(most, 1));
+        const std::int64_t copies = std::clamp<std::int64_t>(copies_in(pods, study.kinds[k].room), 1,
+                                                             std::max<std::int64_t>(most, 1));
         if (pods.fits[k]) each.emplace_back(study.kinds[k].price.dollars() / real(copies), k);
       }
       std::ranges::sort(each);
       each.resize(std::min(each.size(), most > 1 ? kinds_for_a_class : 1));
-      for (const auto& [price, kind] : each) worth[kind] += pods.mean * duals[c] * duals[c] / std::max(price, 1e-6);
+      for (const auto& [price, kind] : each)
+        worth[kind] += pods.mean * duals[c] * duals[c] / std::max(price, 1e-6);
     }
   }
   for (std::size_t k = 0; k < study.kinds.size(); ++k) {
@@ -97,7 +107,9 @@ void share_bases(const Study& study, Estimator& estimator, Design& design, std::
     if (!lane.own_pool) continue;
     --free_pools;
     if (study.base_of(lane.kinds[0]).form != Form::node_pool) continue;
-    by_loss.emplace(estimator.cost_of(std::span(lane.kinds).first(1), lane.classes) - estimator.cost_of(lane.kinds, lane.classes), &lane);
+    by_loss.emplace(estimator.cost_of(std::span(lane.kinds).first(1), lane.classes) -
+                        estimator.cost_of(lane.kinds, lane.classes),
+                    &lane);
   }
   for (auto at = by_loss.begin(); at != by_loss.end() && free_pools++ < 0; ++at) {
     at->second->own_pool = false;
@@ -111,7 +123,9 @@ std::vector<AnnealOrder> orders_for(const Study& study, std::int64_t free_pools)
   const std::int64_t most = study.options.max_pools;
   std::vector<AnnealOrder> orders;
   const auto add = [&](std::int64_t lanes, double alone, bool steered) {
-    if (lanes > 0) orders.push_back({lanes, alone, steered && karpenter && alone == 0, steered, study.options.seed + orders.size()});
+    if (lanes > 0)
+      orders.push_back(
+          {lanes, alone, steered && karpenter && alone == 0, steered, study.options.seed + orders.size()});
   };
   if (is_steady(study.scenario)) {
     for (int chain = 0; chain < 8; ++chain) add(groups || karpenter ? most : free_pools, 0, true);
@@ -134,7 +148,8 @@ void deal_by_price(const Study& study, Design& design) {
   for (std::size_t c = 0; c < study.classes.size(); ++c) {
     Lane* best = nullptr;
     for (Lane& lane : design.lanes) {
-      const bool cheaper = best == nullptr || study.kinds[lane.kinds[0]].price < study.kinds[best->kinds[0]].price;
+      const bool cheaper =
+          best == nullptr || study.kinds[lane.kinds[0]].price < study.kinds[best->kinds[0]].price;
       if (study.classes[c].fits[lane.kinds[0]] && cheaper) best = &lane;
     }
     if (best != nullptr && study.classes[c].mean > 0) best->classes.push_back(c);

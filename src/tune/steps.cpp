@@ -28,7 +28,8 @@ std::string lanes_in_words(const Study& study, const Design& design, const Layou
     const std::string& name = study.bases[b].pool.name;
     if (study.bases[b].form == Form::absent) continue;
     if (pool.removed) parts.push_back(cat("remove ", name));
-    if (!pool.removed && pool.max_nodes) parts.push_back(cat("leave ", name, " a maximum of ", counted(*pool.max_nodes, "node")));
+    if (!pool.removed && pool.max_nodes)
+      parts.push_back(cat("leave ", name, " a maximum of ", counted(*pool.max_nodes, "node")));
     if (!pool.only_types.empty()) parts.push_back(cat("keep ", name, " to ", join(pool.only_types)));
   }
   std::string text;
@@ -45,7 +46,8 @@ std::string steering_in_words(const Study& study, const Design& design) {
       shapes += study.classes[c].table_jobs > 0 ? 1 : 0;
     }
   }
-  return cat("give a nodeSelector to ", workloads > 0 ? counted(workloads, "workload") : "", workloads > 0 && shapes > 0 ? " and " : "",
+  return cat("give a nodeSelector to ", workloads > 0 ? counted(workloads, "workload") : "",
+             workloads > 0 && shapes > 0 ? " and " : "",
              shapes > 0 || workloads == 0 ? cat("jobs of ", counted(shapes, "shape")) : "");
 }
 
@@ -53,7 +55,8 @@ std::string shape_in_words(const PodSpec& pod) {
   const std::int64_t cpu = amount_of(pod.requests, resource::cpu);
   const std::int64_t mib = amount_of(pod.requests, resource::memory) >> 20U;
   const std::int64_t gpus = amount_of(pod.requests, resource::nvidia_gpu);
-  return cat('(', cpu % 1000 == 0 ? cat(cpu / 1000) : cat(cpu, 'm'), " CPU, ", mib % 1024 == 0 ? cat(mib / 1024, "Gi") : cat(mib, "Mi"),
+  return cat('(', cpu % 1000 == 0 ? cat(cpu / 1000) : cat(cpu, 'm'), " CPU, ",
+             mib % 1024 == 0 ? cat(mib / 1024, "Gi") : cat(mib, "Mi"),
              gpus > 0 ? cat(", ", counted(gpus, "GPU")) : "", ')');
 }
 
@@ -84,17 +87,20 @@ std::vector<Step> steps_to(const Study& study, std::span<const Knob> knobs, cons
   if (!action.empty()) {
     add(design.steered ? "steering" : "pools", action,
         study.autoscaler == Autoscaler::karpenter
-            ? "Karpenter fills the largest node that a pool allows, whatever its price. Narrow pools keep it to types that the pods fill cheaply."
+            ? "Karpenter fills the largest node that a pool allows, whatever its price. Narrow pools keep it "
+              "to types that the pods fill cheaply."
             : "The autoscaler can only buy the shapes that it is given. These suit the pods.");
   }
   add_settings(true);
   std::vector<std::string> commitments;
   for (const Lane& lane : design.lanes) {
-    if (lane.reserved > 0) commitments.push_back(cat(lane.reserved, " x ", study.kinds[lane.kinds[0]].type->name));
+    if (lane.reserved > 0)
+      commitments.push_back(cat(lane.reserved, " x ", study.kinds[lane.kinds[0]].type->name));
   }
   so_far = design;
   if (!commitments.empty())
-    add("reserved", cat("commit to ", join(commitments)), "These nodes run for so much of the time that the discount pays for the rest.");
+    add("reserved", cat("commit to ", join(commitments)),
+        "These nodes run for so much of the time that the discount pays for the rest.");
   return steps;
 }
 
@@ -107,7 +113,9 @@ std::vector<std::string> steering_rules(const Study& study, const Design& design
       if (study.classes[c].table_jobs > 0) shapes.push_back(shape_in_words(study.classes[c].pod));
     }
     const auto& [key, value] = *layout.lanes[k].selector.begin();
-    if (!shapes.empty()) rules.push_back(cat("Future jobs must select ", key, '=', value, " if their pods are ", join(shapes), '.'));
+    if (!shapes.empty())
+      rules.push_back(
+          cat("Future jobs must select ", key, '=', value, " if their pods are ", join(shapes), '.'));
   }
   return rules;
 }
@@ -125,7 +133,8 @@ std::string evidence_between(const Simulation& before, const Simulation& after) 
   compare("nodes launched", count(before.nodes_launched), count(after.nodes_launched));
   compare("p95 wait in seconds", count(before.wait_seconds.p95), count(after.wait_seconds.p95));
   if (before.gpu_hours.paid > 0 && after.gpu_hours.paid > 0)
-    compare("cents for each GPU-hour paid", 100 * before.cost.dollars() / before.gpu_hours.paid, 100 * after.cost.dollars() / after.gpu_hours.paid);
+    compare("cents for each GPU-hour paid", 100 * before.cost.dollars() / before.gpu_hours.paid,
+            100 * after.cost.dollars() / after.gpu_hours.paid);
   return found.empty() ? "" : cat("Measured: ", join(found), '.');
 }
 

@@ -38,10 +38,12 @@ Autoscaler autoscaler_for(const Scenario& scenario, std::optional<Autoscaler> as
 /// The default pool, in labels that Karpenter knows.
 NodePtr first_node_pool(const Scenario& scenario) {
   const NodePool usual = default_pool(scenario);
-  std::vector<NodePtr> requirements = {tree::requirement(label::capacity_type, "In", usual.requirements[0].values)};
+  std::vector<NodePtr> requirements = {
+      tree::requirement(label::capacity_type, "In", usual.requirements[0].values)};
   if (std::ranges::count(usual.requirements, label::arch, &Requirement::key) > 0)
     requirements.push_back(tree::requirement(label::arch, "In", {"amd64"}));
-  if (scenario.catalog.cloud == Cloud::aws) requirements.push_back(tree::requirement(label::category, "NotIn", {"t"}));
+  if (scenario.catalog.cloud == Cloud::aws)
+    requirements.push_back(tree::requirement(label::category, "NotIn", {"t"}));
   return tree::object("karpenter.sh/v1", "NodePool", "default",
                       tree::with(nullptr, {"template", "spec", "requirements"}, tree::list(requirements)));
 }
@@ -76,7 +78,8 @@ Form form_of(const NodePool& pool, Autoscaler autoscaler) {
   if ((pool.kind == PoolKind::karpenter) != (autoscaler == Autoscaler::karpenter)) return Form::fixed;
   if (pool.kind == PoolKind::karpenter) return Form::node_pool;
   const std::string kind = tree::text_at(pool.origin.document, {"kind"});
-  if (pool.kind == PoolKind::auto_provisioned) return kind == "AutoProvisioning" ? Form::auto_provisioning : Form::fixed;
+  if (pool.kind == PoolKind::auto_provisioned)
+    return kind == "AutoProvisioning" ? Form::auto_provisioning : Form::fixed;
   return kind == "NodeGroup" ? Form::node_group : Form::eksctl_group;
 }
 
@@ -88,7 +91,8 @@ bool widen_group(NodePool& pool, Base& base, const Catalog& catalog) {
     return (one.key == label::reservation && one.op == Operator::in) || one.key == label::gke_tpu_topology;
   };
   if (listed == pool.requirements.end() || std::ranges::any_of(pool.requirements, ties) ||
-      pool.labels.contains(label::gke_compute_class) || tree::get(pool.origin.document, {"instancesDistribution"}) ||
+      pool.labels.contains(label::gke_compute_class) ||
+      tree::get(pool.origin.document, {"instancesDistribution"}) ||
       tree::get(pool.origin.document, {"instanceSelector"}))
     return false;
   const Scenario alone{.catalog = catalog, .pools = {pool}};
@@ -97,7 +101,8 @@ bool widen_group(NodePool& pool, Base& base, const Catalog& catalog) {
   const InstanceType& own = *options[0].type;
   base.units = NodeKind{.type = &own}.units();
   std::erase_if(pool.requirements, [](const Requirement& one) {
-    return one.key == label::instance_type || one.key == label::accelerator || one.key == label::accelerator_count;
+    return one.key == label::instance_type || one.key == label::accelerator ||
+           one.key == label::accelerator_count;
   });
   const std::string& model = own.hardware.accelerator;
   pool.requirements.push_back(model.empty() ? Requirement{cat(label::accelerator), Operator::does_not_exist}
@@ -148,7 +153,8 @@ Study::Study(const std::vector<Source>& sources, ReadOptions read_options, TuneO
 }
 
 void Study::read_back(Monitor& monitor) {
-  if (original.pools.empty() && autoscaler == Autoscaler::karpenter) bundle.add("pools.yaml", first_node_pool(original));
+  if (original.pools.empty() && autoscaler == Autoscaler::karpenter)
+    bundle.add("pools.yaml", first_node_pool(original));
   upgrade_karpenter(bundle, original.catalog.cloud, options.exporting);
   scenario = read_exported(bundle.files(), reading, &original.catalog, monitor);
   take_unfinished_as_jobs(scenario);

@@ -59,14 +59,16 @@ struct PodClass {
   std::int64_t most_per_node = INT32_MAX;
   std::vector<std::int64_t> running{};  ///< At each of a few moments that the search may see.
   double mean = 0;                      ///< Over all that time.
-  std::vector<std::pair<std::string, Place>> templates{};  ///< Workloads that can be patched, and their pod specs.
+  std::vector<std::pair<std::string, Place>>
+      templates{};  ///< Workloads that can be patched, and their pod specs.
   std::int64_t table_jobs = 0;
 };
 
 class Study {
  public:
   /// Throws InputError.
-  Study(const std::vector<Source>& sources, ReadOptions read_options, TuneOptions tune_options, const Control* control);
+  Study(const std::vector<Source>& sources, ReadOptions read_options, TuneOptions tune_options,
+        const Control* control);
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
   ~Study() = default;

@@ -13,7 +13,10 @@ namespace poolwright::tuning {
 namespace {
 
 Outcome judged(const Simulation& run, bool steady) {
-  Outcome outcome{.cost = run.cost, .wait = run.wait_seconds.p95, .undone = run.jobs.submitted - run.jobs.finished, .seed = run.seed};
+  Outcome outcome{.cost = run.cost,
+                  .wait = run.wait_seconds.p95,
+                  .undone = run.jobs.submitted - run.jobs.finished,
+                  .seed = run.seed};
   if (steady && !run.series.empty()) {
     outcome.cost = run.series.back().cost_per_hour;
     outcome.undone = static_cast<std::int64_t>(std::ceil(run.series.back().pods_pending));
@@ -67,7 +70,8 @@ void keep_period(Scenario& scenario, const Period& period) {
   scenario.jobs = std::move(kept);
 }
 
-Scenario scenario_of(const Trial& trial, const ReadOptions& reading, const Catalog* catalog, Monitor& monitor) {
+Scenario scenario_of(const Trial& trial, const ReadOptions& reading, const Catalog* catalog,
+                     Monitor& monitor) {
   Scenario scenario = read_exported(trial.files, reading, catalog, monitor);
   keep_period(scenario, trial.period);
   return scenario;
@@ -80,10 +84,12 @@ Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, c
   const std::vector<ServiceModel> services = service_models(model, unused);
   Outcome worst{.cost = {-1}};
   for (int k = 0; k < seeds; ++k) {
-    const ReplayOrder order{autoscaler, options.seed + k, options.conditions, {}, false, [](std::int64_t) {}, services};
+    const ReplayOrder order{autoscaler,          options.seed + k, options.conditions, {}, false,
+                            [](std::int64_t) {}, services};
     const Outcome one = judged(replay(model, order, workers).simulation, is_steady(scenario));
-    worst = {std::max(worst.cost, one.cost), std::max(worst.wait, one.wait), std::max(worst.undone, one.undone),
-             std::max(worst.dropped, one.dropped), one.cost > worst.cost ? one.seed : worst.seed};
+    worst = {std::max(worst.cost, one.cost), std::max(worst.wait, one.wait),
+             std::max(worst.undone, one.undone), std::max(worst.dropped, one.dropped),
+             one.cost > worst.cost ? one.seed : worst.seed};
   }
   return worst;
 }

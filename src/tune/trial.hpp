@@ -27,22 +27,32 @@ struct Trial {
   int seeds = 1;
 };
 
+/// What goes with a trial to another process: the library's version, and the text of the call's options.
+struct TrialTerms {
+  std::string version{};
+  std::string read_options{};
+  std::string options{};
+};
+
 /// Each figure is the worst of the seeds.
 struct Outcome {
-  Money cost{};  ///< For the run; or, with no jobs and no loads, for an hour once it has settled.
-  std::int64_t wait = 0;     ///< Seconds: the jobs' p95, or the longest mean delay of a service if that is more.
+  Money cost{};           ///< For the run; or, with no jobs and no loads, for an hour once it has settled.
+  std::int64_t wait = 0;  ///< Seconds: the jobs' p95, or the longest mean delay of a service if that is more.
   std::int64_t undone = 0;   ///< Jobs that never finish, and pods that never run.
   std::int64_t dropped = 0;  ///< Of services' work.
   std::uint64_t seed = 0;    ///< That of the cost.
 };
 
-[[nodiscard]] inline bool is_steady(const Scenario& scenario) { return scenario.jobs.empty() && scenario.loads.empty(); }
+[[nodiscard]] inline bool is_steady(const Scenario& scenario) {
+  return scenario.jobs.empty() && scenario.loads.empty();
+}
 
 /// Leaves the scenario with the jobs of the period, those that a dump shows unfinished among them.
 void keep_period(Scenario& scenario, const Period& period);
 
 /// `catalog` may be null. Throws InputError.
-Scenario scenario_of(const Trial& trial, const ReadOptions& reading, const Catalog* catalog, Monitor& monitor);
+Scenario scenario_of(const Trial& trial, const ReadOptions& reading, const Catalog* catalog,
+                     Monitor& monitor);
 
 Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, const TuneOptions& options,
                    Workers& workers);

@@ -9,10 +9,11 @@
 
 namespace poolwright {
 
-Export export_files(const std::vector<Source>& sources, const ReadOptions& reading, const ExportOptions& options,
-                    const Control* control) {
+Export export_files(const std::vector<Source>& sources, const ReadOptions& reading,
+                    const ExportOptions& options, const Control* control) {
   const std::vector<Source> inputs = rereadable(sources);
-  if (std::optional<Export> saved = inputs.size() == 1 ? read_saved_export(inputs[0]) : std::nullopt) return std::move(*saved);
+  if (std::optional<Export> saved = inputs.size() == 1 ? read_saved_export(inputs[0]) : std::nullopt)
+    return std::move(*saved);
   const Scenario scenario = read_scenario(inputs, reading, control);
   Bundle bundle(inputs, reading.table);
   upgrade_karpenter(bundle, scenario.catalog.cloud, options);

@@ -15,18 +15,23 @@ namespace {
 
 constexpr int steady_search_seeds = 2;  ///< kube-scheduler's ties decide what such a cluster settles at.
 
+}  // namespace
+
 const TuneOptions& validated(const TuneOptions& options) {
   validate(options.conditions);
   require_threads(options.threads);
   require_option(options.max_pools >= 1 && options.max_pools <= 50, "max_pools", "use 1 to 50");
   require_option(options.max_wait_seconds.value_or(0) >= 0, "max_wait", "use zero or more");
-  require_option(options.budget_per_month.value_or(Money{1}) > Money{}, "budget", "use dollars a month, above zero");
+  require_option(options.budget_per_month.value_or(Money{1}) > Money{}, "budget",
+                 "use dollars a month, above zero");
   require_option(options.commit_discount >= 0 && options.commit_discount < 1, "commit_discount",
                  "use a share from 0 to 1, such as 0.4");
   require_option(options.hold_out >= 0 && options.hold_out <= 0.9, "hold_out", "use a share from 0 to 0.9");
-  require_option(options.effort >= 0.1 && options.effort <= 100, "effort", "use 0.1 to 100; the default is 1");
+  require_option(options.effort >= 0.1 && options.effort <= 100, "effort",
+                 "use 0.1 to 100; the default is 1");
   const Autoscaler autoscaler = options.autoscaler.value_or(Autoscaler::karpenter);
-  if (autoscaler != Autoscaler::karpenter && autoscaler != Autoscaler::cluster_autoscaler && autoscaler != Autoscaler::gke) {
+  if (autoscaler != Autoscaler::karpenter && autoscaler != Autoscaler::cluster_autoscaler &&
+      autoscaler != Autoscaler::gke) {
     throw InputError({.code = "bad-option",
                       .field = "autoscaler",
                       .message = "only a stock node autoscaler has a configuration to tune",
@@ -34,8 +39,6 @@ const TuneOptions& validated(const TuneOptions& options) {
   }
   return options;
 }
-
-}  // namespace
 
 tuning::Outcome run_trial(const tuning::Trial& trial, const ReadOptions& reading, const TuneOptions& options,
                           const Catalog* catalog, Workers& workers) {
@@ -72,7 +75,8 @@ void Tuner::report(std::span<const tuning::Outcome> outcomes) {
   if (outcomes.size() != step_.wanted.size()) {
     throw InputError({.code = "bad-option",
                       .field = "outcomes",
-                      .message = cat(counted(std::ssize(step_.wanted), "trial"), " went out, and ", outcomes.size(), " came back"),
+                      .message = cat(counted(std::ssize(step_.wanted), "trial"), " went out, and ",
+                                     outcomes.size(), " came back"),
                       .remedy = "give one outcome for each trial, in order"});
   }
   for (std::size_t k = 0; k < outcomes.size(); ++k) known_[step_.wanted[k]] = outcomes[k];
@@ -89,7 +93,8 @@ Tuning Tuner::finish(const Control* control) {
     monitor.set_done(done());
     std::vector<tuning::Outcome> outcomes(step_.wanted.size());
     workers.for_each(outcomes.size(), [&](std::size_t k) {
-      outcomes[k] = run_trial(trial_of(step_.wanted[k]), study_.reading, study_.options, &study_.original.catalog, workers);
+      outcomes[k] = run_trial(trial_of(step_.wanted[k]), study_.reading, study_.options,
+                              &study_.original.catalog, workers);
     });
     report(outcomes);
   }

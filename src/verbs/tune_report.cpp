@@ -47,8 +47,13 @@ std::string in_percent(double share) {
 
 class TuningReporter {
  public:
-  TuningReporter(const tuning::Study& study, std::span<const tuning::Knob> knobs, Workers& workers, const Control* control)
-      : study_(study), knobs_(knobs), workers_(workers), control_(control), steady_(tuning::is_steady(study.scenario)) {}
+  TuningReporter(const tuning::Study& study, std::span<const tuning::Knob> knobs, Workers& workers,
+                 const Control* control)
+      : study_(study),
+        knobs_(knobs),
+        workers_(workers),
+        control_(control),
+        steady_(tuning::is_steady(study.scenario)) {}
 
   Tuning run(const tuning::Outcomes& known, const Design& found) {
     Scenario input = study_.original;
@@ -73,7 +78,8 @@ class TuningReporter {
                   .before = simulated(input, current)};
     const Scenario tuned = scenario_of(best);
     result.after = simulated(tuned, measured_.at(best));
-    result.floor = steady_ ? std::min(hourly_floor(input), hourly_floor(tuned)) : std::min(result.before.floor, result.after.floor);
+    result.floor = steady_ ? std::min(hourly_floor(input), hourly_floor(tuned))
+                           : std::min(result.before.floor, result.after.floor);
     add_changes(steps, result);
     add_frontier(best, current, result);
     result.exported = patched_input(study_, knobs_, best, study_.held_out).exported();
@@ -87,22 +93,29 @@ class TuningReporter {
 
  private:
   [[nodiscard]] Scenario scenario_of(const Design& design) const {
-    const tuning::Trial trial{patched_input(study_, knobs_, design, study_.held_out).files(), study_.held_out};
+    const tuning::Trial trial{patched_input(study_, knobs_, design, study_.held_out).files(),
+                              study_.held_out};
     return tuning::scenario_of(trial, study_.reading, &study_.original.catalog, workers_.monitor());
   }
 
   [[nodiscard]] Outcome outcome_of(const Scenario& scenario) const {
-    return tuning::outcome_of(scenario, study_.autoscaler, steady_ ? steady_report_seeds : 1, study_.options, workers_);
+    return tuning::outcome_of(scenario, study_.autoscaler, steady_ ? steady_report_seeds : 1, study_.options,
+                              workers_);
   }
 
   void measure(std::vector<Design> designs) {
     std::erase_if(designs, [&](const Design& design) { return !measured_.try_emplace(design).second; });
-    workers_.for_each(designs.size(), [&](std::size_t k) { measured_.at(designs[k]) = outcome_of(scenario_of(designs[k])); });
+    workers_.for_each(designs.size(),
+                      [&](std::size_t k) { measured_.at(designs[k]) = outcome_of(scenario_of(designs[k])); });
   }
 
   [[nodiscard]] Simulation simulated(const Scenario& scenario, const Outcome& outcome) const {
-    return simulate(scenario, {.autoscalers = {study_.autoscaler}, .conditions = study_.options.conditions,
-                               .seed = outcome.seed, .threads = study_.options.threads}, control_);
+    return simulate(scenario,
+                    {.autoscalers = {study_.autoscaler},
+                     .conditions = study_.options.conditions,
+                     .seed = outcome.seed,
+                     .threads = study_.options.threads},
+                    control_);
   }
 
   [[nodiscard]] Money hourly_floor(const Scenario& scenario) const {
@@ -138,7 +151,8 @@ class TuningReporter {
       Simulation run = &step == &steps.back() ? result.after : simulated(scenario_of(step.design), outcome);
       Change& change = result.changes.emplace_back(step.change);
       change.saving = std::exchange(cost, outcome.cost) - outcome.cost;
-      if (const std::string evidence = tuning::evidence_between(last, run); !evidence.empty()) change.cause += ' ' + evidence;
+      if (const std::string evidence = tuning::evidence_between(last, run); !evidence.empty())
+        change.cause += ' ' + evidence;
       last = std::move(run);
     }
   }
@@ -146,10 +160,12 @@ class TuningReporter {
   void add_frontier(const Design& best, const Outcome& current, Tuning& result) {
     measured_[{}] = current;
     std::vector<Design> shown = frontier_among(measured_, current.undone);
-    std::erase_if(shown, [&](const Design& design) {  // Those that differ from the best only by what it need not have.
-      const Outcome& own = measured_.at(design);
-      return own.wait >= measured_.at(best).wait && own.cost.dollars() > measured_.at(best).cost.dollars() * 0.995;
-    });
+    std::erase_if(
+        shown, [&](const Design& design) {  // Those that differ from the best only by what it need not have.
+          const Outcome& own = measured_.at(design);
+          return own.wait >= measured_.at(best).wait &&
+                 own.cost.dollars() > measured_.at(best).cost.dollars() * 0.995;
+        });
     for (const Design& design : {Design(), best}) {
       if (std::ranges::count(shown, design) == 0) shown.push_back(design);
     }
@@ -157,31 +173,44 @@ class TuningReporter {
       std::string summary;
       for (const tuning::Step& step : steps_to(study_, knobs_, design)) {
         const std::string& action = step.change.action;
-        summary += cat(summary.empty() ? "" : "; ", action.starts_with("add ") ? action.substr(0, action.find(':')) : action,
-                       step.change.kind == "steering" && action.starts_with("add ") ? ", and steer pods to them" : "");
+        summary += cat(
+            summary.empty() ? "" : "; ",
+            action.starts_with("add ") ? action.substr(0, action.find(':')) : action,
+            step.change.kind == "steering" && action.starts_with("add ") ? ", and steer pods to them" : "");
       }
       const Outcome& outcome = measured_.at(design);
-      result.frontier.push_back({outcome.cost, outcome.wait, summary.empty() ? "no change" : summary, design == Design(), design == best});
+      result.frontier.push_back({outcome.cost, outcome.wait, summary.empty() ? "no change" : summary,
+                                 design == Design(), design == best});
     }
     std::ranges::stable_sort(result.frontier, {}, &FrontierPoint::cost);
   }
 
-  [[nodiscard]] std::string verdict_on(const Tuning& result, bool is_first_choice, std::int64_t now_done) const {
+  [[nodiscard]] std::string verdict_on(const Tuning& result, bool is_first_choice,
+                                       std::int64_t now_done) const {
     const Money saving = result.cost_before - result.cost_after;
     const Money distance = result.cost_before - result.floor;
     std::string text;
     if (!result.improved) {
-      text = is_first_choice ? "No configuration that was tried is better than the input's."
-                             : "What was best on the earlier jobs was no better on the later ones, so nothing is changed.";
+      text =
+          is_first_choice
+              ? "No configuration that was tried is better than the input's."
+              : "What was best on the earlier jobs was no better on the later ones, so nothing is changed.";
     } else if (saving > Money{} && distance > Money{}) {
-      text = cat("These changes save ", in_percent(saving.dollars() / result.cost_before.dollars()), ", which is ",
-                 in_percent(saving.dollars() / distance.dollars()), " of the distance to the floor.");
+      text = cat("These changes save ", in_percent(saving.dollars() / result.cost_before.dollars()),
+                 ", which is ", in_percent(saving.dollars() / distance.dollars()),
+                 " of the distance to the floor.");
     } else {
-      text = study_.scenario.pools.empty() ? "These are the best pools that were found." : "These changes save nothing, but do more of the work or do it sooner.";
+      text = study_.scenario.pools.empty()
+                 ? "These are the best pools that were found."
+                 : "These changes save nothing, but do more of the work or do it sooner.";
     }
-    if (now_done > 0) text += cat(" They also run ", now_done, " more of the jobs or pods, so the costs are not for the same work.");
-    if (result.improved && !is_first_choice) text += " They are a runner-up: the first choice failed on the later jobs.";
-    if (!result.within_limits) text += " Nothing that was tried keeps to the limit on the wait or the budget; this comes nearest.";
+    if (now_done > 0)
+      text += cat(" They also run ", now_done,
+                  " more of the jobs or pods, so the costs are not for the same work.");
+    if (result.improved && !is_first_choice)
+      text += " They are a runner-up: the first choice failed on the later jobs.";
+    if (!result.within_limits)
+      text += " Nothing that was tried keeps to the limit on the wait or the budget; this comes nearest.";
     return text;
   }
 
@@ -190,16 +219,21 @@ class TuningReporter {
     std::vector<std::string>& said = result.basis.assumptions;
     std::string method;
     if (steady_) {
-      method = cat("A cost is the hourly rate after a day, in the dearest of ", steady_report_seeds, " seeds for kube-scheduler's ties.");
+      method = cat("A cost is the hourly rate after a day, in the dearest of ", steady_report_seeds,
+                   " seeds for kube-scheduler's ties.");
     } else if (result.held_out_jobs > 0) {
-      method = cat("The search saw the first ", result.training_jobs, " jobs. Every figure is of the other ", result.held_out_jobs, ", on an empty cluster.");
+      method = cat("The search saw the first ", result.training_jobs, " jobs. Every figure is of the other ",
+                   result.held_out_jobs, ", on an empty cluster.");
     } else {
-      method = "Nothing was held out, so the saving is measured on the very work that it was tuned for, and may be less on other work.";
+      method =
+          "Nothing was held out, so the saving is measured on the very work that it was tuned for, and may "
+          "be less on other work.";
     }
     said.insert(said.begin(), std::move(method));
     for (const tuning::Base& base : study_.bases) {
       if (base.used && !base.divisible && base.form != tuning::Form::fixed)
-        said.push_back(cat("No pool is split from ", base.pool.name, ": a new one would escape its limits, or what is tied to its name or type."));
+        said.push_back(cat("No pool is split from ", base.pool.name,
+                           ": a new one would escape its limits, or what is tied to its name or type."));
     }
     result.exported.basis = result.after.basis;
   }
@@ -214,8 +248,9 @@ class TuningReporter {
 
 }  // namespace
 
-Tuning report_on(const tuning::Study& study, std::span<const tuning::Knob> knobs, const tuning::Outcomes& known,
-                 const Design& best, Workers& workers, const Control* control) {
+Tuning report_on(const tuning::Study& study, std::span<const tuning::Knob> knobs,
+                 const tuning::Outcomes& known, const Design& best, Workers& workers,
+                 const Control* control) {
   return TuningReporter(study, knobs, workers, control).run(known, best);
 }
 

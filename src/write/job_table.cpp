@@ -15,8 +15,8 @@ namespace poolwright {
 namespace {
 
 constexpr auto table_columns = std::to_array<std::string_view>(
-    {"name", "submit_seconds", "duration", "replicas", "cpu", "memory", "gpus", "namespace", "gpus_per_pod", "tpus",
-     "gpu_model", "priority", "checkpoint", "after", "queue", "node_selector", "tolerations"});
+    {"name", "submit_seconds", "duration", "replicas", "cpu", "memory", "gpus", "namespace", "gpus_per_pod",
+     "tpus", "gpu_model", "priority", "checkpoint", "after", "queue", "node_selector", "tolerations"});
 constexpr std::size_t required_table_columns = 7;
 using TableRow = std::array<std::string, table_columns.size()>;
 
@@ -35,6 +35,11 @@ std::string barred_list(const auto& items, const auto& word) {
   return inert(text);
 }
 
+std::string bytes_cell(std::int64_t bytes) {
+  if (bytes % (1U << 30U) == 0) return cat(bytes >> 30U, "Gi");
+  return bytes % (1U << 20U) == 0 ? cat(bytes >> 20U, "Mi") : cat(bytes);
+}
+
 std::int64_t table_gpus_of(const PodSpec& pod) {
   for (const auto& [name, amount] : pod.requests) {
     if (name != resource::cpu && name != resource::memory && name != resource::tpu) return amount;
@@ -49,7 +54,8 @@ std::string tolerations_cell(const PodSpec& pod) {
            (pod.requests.contains(one.key) || (one.key == resource::nvidia_gpu && table_gpus_of(pod) > 0));
   });
   return barred_list(own, [](const Toleration& one) {
-    return cat(one.key, one.value ? '=' + *one.value : "", one.effect ? cat(':', name_in(effect_names, *one.effect)) : "");
+    return cat(one.key, one.value ? '=' + *one.value : "",
+               one.effect ? cat(':', name_in(effect_names, *one.effect)) : "");
   });
 }
 
@@ -74,13 +80,12 @@ TableRow table_row_of(const JobRow& row) {
   selector.insert(pod.node_selector.begin(), pod.node_selector.end());
   const std::int64_t cpu = total(resource::cpu);
   const std::int64_t memory = total(resource::memory);
-  const bool in_mebibytes = memory % (1U << 20U) == 0;
   return {inert(job.name.substr(std::min(job.name.size(), pod.namespace_name.size() + 1))),
           cat(job.submit_seconds),
           cat(job.duration_seconds, 's'),
           cat(replicas),
           cpu % 1000 == 0 ? cat(cpu / 1000) : cat(cpu, 'm'),
-          in_mebibytes ? cat(memory >> 20U, "Mi") : cat(memory),
+          bytes_cell(memory),
           cat(summed(table_gpus_of)),
           pod.namespace_name == "default" ? "" : inert(pod.namespace_name),
           job.roles.size() > 1 ? cat(table_gpus_of(pod)) : "",

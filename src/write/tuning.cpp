@@ -9,7 +9,9 @@
 namespace poolwright {
 namespace {
 
-Json write_export_file(const ExportFile& file) { return Json::object({{"name", file.name}, {"text", file.text}}); }
+Json write_export_file(const ExportFile& file) {
+  return Json::object({{"name", file.name}, {"text", file.text}});
+}
 
 Json::Members with_export(Json::Members members, const Export& exported) {
   members.insert(members.end(), {{"notes", Json::array_of(exported.notes)},
@@ -20,7 +22,8 @@ Json::Members with_export(Json::Members members, const Export& exported) {
 }
 
 Json write_change(const Change& change) {
-  return Json::object({{"kind", change.kind}, {"action", change.action}, {"saving", change.saving}, {"cause", change.cause}});
+  return Json::object(
+      {{"kind", change.kind}, {"action", change.action}, {"saving", change.saving}, {"cause", change.cause}});
 }
 
 Json write_frontier_point(const FrontierPoint& point) {
@@ -36,7 +39,8 @@ Json write_whole(const Simulation& run) { return Json::as_written(cat(trim(to_js
 }  // namespace
 
 std::string to_json(const Export& exported) {
-  return Json::object(with_basis(with_export({{"schema", "poolwright.export/v1"}}, exported), exported.basis)).document();
+  return Json::object(with_basis(with_export({{"schema", "poolwright.export/v1"}}, exported), exported.basis))
+      .document();
 }
 
 std::string to_json(const Tuning& tuning) {
@@ -58,12 +62,11 @@ std::string to_json(const Tuning& tuning) {
   return Json::object(with_basis(with_export(std::move(members), tuning.exported), tuning.basis)).document();
 }
 
-std::string to_json(std::span<const tuning::Trial> trials, double done, std::string_view read_options,
-                    std::string_view tune_options) {
+std::string to_json(std::span<const tuning::Trial> trials, double done, const tuning::TrialTerms& terms) {
   const auto write_trial = [&](const tuning::Trial& trial) {
-    return Json::object({{"version", POOLWRIGHT_VERSION},
-                         {"read_options", read_options},
-                         {"options", tune_options},
+    return Json::object({{"version", terms.version},
+                         {"read_options", terms.read_options},
+                         {"options", terms.options},
                          {"autoscaler", name_in(autoscaler_words, trial.autoscaler)},
                          {"seeds", trial.seeds},
                          {"from", cat(trial.period.from)},
@@ -71,12 +74,17 @@ std::string to_json(std::span<const tuning::Trial> trials, double done, std::str
                          {"files", Json::array_of(trial.files, write_export_file)}})
         .document();
   };
-  return Json::object({{"schema", "poolwright.trials/v1"}, {"done", done}, {"trials", Json::array_of(trials, write_trial)}})
+  return Json::object({{"schema", "poolwright.trials/v1"},
+                       {"done", done},
+                       {"trials", Json::array_of(trials, write_trial)}})
       .document();
 }
 
 std::string to_json(const tuning::Outcome& outcome) {
-  return Json::object({{"micros", cat(outcome.cost.micros)}, {"wait", outcome.wait}, {"undone", outcome.undone}, {"dropped", outcome.dropped}})
+  return Json::object({{"micros", cat(outcome.cost.micros)},
+                       {"wait", outcome.wait},
+                       {"undone", outcome.undone},
+                       {"dropped", outcome.dropped}})
       .document();
 }
 

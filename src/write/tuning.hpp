@@ -3,16 +3,13 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "tune/trial.hpp"
 
 namespace poolwright {
 
-/// `{"schema": "poolwright.trials/v1", "done": ..., "trials": [...]}`. Each trial is a string, and holds the
-/// text of both options, so that it can be run alone.
-std::string to_json(std::span<const tuning::Trial> trials, double done, std::string_view read_options,
-                    std::string_view tune_options);
+/// `{"schema": "poolwright.trials/v1", "done": ..., "trials": [...]}`. Each trial is a string.
+std::string to_json(std::span<const tuning::Trial> trials, double done, const tuning::TrialTerms& terms);
 
 std::string to_json(const tuning::Outcome& outcome);
 

@@ -20,7 +20,8 @@ constexpr std::size_t longest_flow = 72;  ///< Bytes of text in a list or map th
 bool reads_as_text(const std::string& text) {
   if (text.empty() || text == "<<" || text == "=") return false;
   if (is_digit(text[0]) && text.find_first_of(":-") != std::string::npos) return false;
-  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyz/") == std::string::npos && text.size() > 5) return true;
+  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyz/") == std::string::npos && text.size() > 5)
+    return true;
   try {
     const std::vector<NodePtr> read = parse_yaml(text, "");
     return read.size() == 1 && read[0]->kind == Node::Kind::string && read[0]->text == text;
@@ -70,13 +71,14 @@ class YamlWriter {
   }
 
   void emit(int made) {
-    if (made == 0 || yaml_emitter_emit(&emitter_, &event_) == 0) throw std::runtime_error("cannot write YAML");
+    if (made == 0 || yaml_emitter_emit(&emitter_, &event_) == 0)
+      throw std::runtime_error("cannot write YAML");
   }
 
   void write_scalar(const std::string& text, yaml_scalar_style_t style) {
     const std::vector<yaml_char_t> bytes(text.c_str(), text.c_str() + text.size() + 1);
-    emit(yaml_scalar_event_initialize(&event_, nullptr, nullptr, bytes.data(), static_cast<int>(text.size()), 1, 1,
-                                      style));
+    emit(yaml_scalar_event_initialize(&event_, nullptr, nullptr, bytes.data(), static_cast<int>(text.size()),
+                                      1, 1, style));
   }
 
   void write_text(const std::string& text) {
@@ -93,13 +95,14 @@ class YamlWriter {
     } else if (!is_collection(node)) {
       write_scalar(node.kind == Node::Kind::null ? "null" : node.value, YAML_PLAIN_SCALAR_STYLE);
     } else if (node.kind == Node::Kind::list) {
-      emit(yaml_sequence_start_event_initialize(&event_, nullptr, nullptr, 1,
-                                                brief ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE));
+      emit(yaml_sequence_start_event_initialize(
+          &event_, nullptr, nullptr, 1, brief ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE));
       for (const Node::Child& item : node.children) write_value(*item.node, true);
       emit(yaml_sequence_end_event_initialize(&event_));
     } else {
-      emit(yaml_mapping_start_event_initialize(&event_, nullptr, nullptr, 1,
-                                               brief && is_item ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE));
+      emit(yaml_mapping_start_event_initialize(
+          &event_, nullptr, nullptr, 1,
+          brief && is_item ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE));
       for (const auto& [key, value] : node.children) {
         write_text(key);
         write_value(*value, false);
