@@ -120,9 +120,7 @@ def tune(
         InputError: If an input, the catalog or an option cannot be used.
     """
     if not isinstance(executor, (Executor, type(None))):
-        raise TypeError(
-            f"executor must be a concurrent.futures.Executor, not {executor!r}"
-        )
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     numbers = {
         "budget": budget,
         "commit_discount": commit_discount,

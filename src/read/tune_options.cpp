@@ -55,13 +55,14 @@ ExportRequest parse_export_options(std::string_view json) {
 std::pair<tuning::Trial, tuning::TrialTerms> parse_trial(std::string_view json) {
   tuning::Trial trial;
   tuning::TrialTerms terms;
-  with_options(json, "version read_options options autoscaler seeds from until files",
+  with_options(json, "version read_options options autoscaler seeds from until middle files",
                [&](const Field& root) {
                  trial = {read_export_files(root["files"]),
                           {read_long_number(root["from"]), read_long_number(root["until"])},
                           root["autoscaler"].required().choice(autoscaler_words),
                           static_cast<int>(root["seeds"].integer(1, 1, 1000))};
-                 terms = {root["version"].text(), root["read_options"].text(), root["options"].text()};
+                 if (root["middle"]) trial.middle = read_long_number(root["middle"]);
+    terms = {root["version"].text(), root["read_options"].text(), root["options"].text()};
                });
   return {std::move(trial), std::move(terms)};
 }
@@ -72,8 +73,11 @@ std::vector<tuning::Outcome> parse_outcomes(std::string_view json) {
   for (const NodePtr& document : parse_json(json, subject.file)) {
     for (const Field& one : Field(document, subject).items()) {
       const auto count = [&](const char* key) { return one[key].required().integer(0, 0, INT64_MAX); };
-      outcomes.push_back(
-          {{read_long_number(one["micros"])}, count("wait"), count("undone"), count("dropped")});
+      outcomes.push_back({{read_long_number(one["micros"])},
+                          count("wait"),
+                          count("undone"),
+                          count("dropped"),
+                          {{{read_long_number(one["first"])}, {read_long_number(one["second"])}}}});
     }
   }
   return outcomes;

@@ -1,6 +1,8 @@
 // Sorts a study's pods into classes, and lists the kinds of node that they fit.
 #include <algorithm>
+#include <array>
 #include <map>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -45,8 +47,10 @@ class Classifier {
     for (std::size_t k = 0; k < seen.size(); ++k) {
       const Job& job = study_.market.jobs[k];
       if (!seen[k]) continue;
-      start_ = std::min(start_, job.submit_seconds);
-      end_ = std::max(end_, job.submit_seconds + std::max<std::int64_t>(job.duration_seconds, 1));
+      Half& half = halves_.at(half_of(job));
+      half.start = std::min(half.start, job.submit_seconds);
+      half.end = std::max(half.end, job.submit_seconds + std::max<std::int64_t>(job.duration_seconds, 1));
+      half.work += real(job.roles[0].replicas) * real(job.duration_seconds);
     }
     for (PodClass& one : study_.classes) one.running.resize(seen.empty() ? 1 : sampled_moments);
     std::map<std::size_t, std::size_t> class_of_job;
@@ -135,23 +139,37 @@ class Classifier {
       into.templates.emplace_back(role.workload->name, *place);
   }
 
+  [[nodiscard]] std::size_t half_of(const Job& job) const { return job.submit_seconds >= study_.middle.value_or(INT64_MAX) ? 1 : 0; }
+
+  /// Each half has as many of the moments. In the mean, the work of each counts alike, as it does in a trial.
   void add_job(const Job& job, const Submission::Role& role) {
     PodClass& into = study_.classes[class_of_[role.shape]];
-    into.mean += real(role.pods) * real(job.duration_seconds) / real(end_ - start_);
-    for (std::int64_t k = 0; k < sampled_moments; ++k) {
-      const std::int64_t moment = start_ + (end_ - start_) * (2 * k + 1) / (2 * sampled_moments);
+    const Half& half = halves_.at(half_of(job));
+    const std::int64_t count = study_.middle ? 2 : 1;
+    double usual = 0;  // Pods at once.
+    for (const Half& one : std::span(halves_).first(count)) usual += one.work > 0 ? one.work / real(one.end - one.start) : 0;
+    into.mean += usual * real(role.pods) * real(job.duration_seconds) / std::max(half.work, 1.0) / real(count * count);
+    const std::int64_t moments = sampled_moments / count;
+    for (std::int64_t k = 0; k < moments; ++k) {
+      const std::int64_t moment = half.start + (half.end - half.start) * (2 * k + 1) / (2 * moments);
       if (moment >= job.submit_seconds && moment < job.submit_seconds + job.duration_seconds)
-        into.running[k] += role.pods;
+        into.running[half_of(job) * moments + k] += role.pods;
     }
   }
+
+  /// Of the training jobs.
+  struct Half {
+    std::int64_t start = INT64_MAX;
+    std::int64_t end = INT64_MIN;
+    double work = 0;  ///< Pod-seconds.
+  };
 
   Study& study_;
   LiveModel model_;
   const NodeOptions& options_;
   std::vector<std::optional<std::size_t>> kind_of_;  ///< By option.
   std::vector<std::size_t> class_of_;                ///< By shape.
-  std::int64_t start_ = INT64_MAX;                   ///< Of the training jobs.
-  std::int64_t end_ = INT64_MIN;
+  std::array<Half, 2> halves_;
 };
 
 }  // namespace

@@ -63,6 +63,7 @@ void add_karpenter_knobs(const Study& study, std::vector<Knob>& knobs) {
                   return with(pool, {"spec", "disruption", "consolidateAfter"}, text(after(value)));
                 });
 
+  if (is_steady(study.scenario)) return;
   const auto has_usual_budget = [&](const Base& base) {
     return is_node_pool(base) && !get(base.pool.origin.document, {"spec", "disruption", "budgets"});
   };
@@ -71,7 +72,7 @@ void add_karpenter_knobs(const Study& study, std::vector<Knob>& knobs) {
       {"empty-budget",
        "consolidation",
        {"100%"},
-       !is_steady(study.scenario),
+       true,
        nullptr,
        [](const std::string& value) { return cat("a disruption budget of ", value, " for empty nodes"); },
        "The default budget lets only a tenth of the nodes go at once, even empty ones."},

@@ -212,8 +212,12 @@ std::array<double, 5> Judge::rank(const Design& design, const Outcome& outcome) 
   const double dollars = outcome.cost.dollars();
   const double over = real(std::max<std::int64_t>(outcome.wait - most_wait_, 0)) +
                       real(std::max<std::int64_t>(outcome.dropped - current_.dropped, 0));
+  const auto share = [&](std::size_t part) {
+    return outcome.parts.at(part).dollars() / std::max(current_.parts.at(part), Money{1}).dollars();
+  };
   return {real(outcome.undone), over, std::max(dollars - most_dollars_, 0.0),
-          study_.options.budget_per_month ? real(outcome.wait) : 0, dollars * handicap};
+          study_.options.budget_per_month ? real(outcome.wait) : 0,
+          (share(0) + share(1)) * handicap};
 }
 
 std::int64_t search_budget(const Study& study) { return std::llround(designs_to_try * study.options.effort); }

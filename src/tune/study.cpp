@@ -166,15 +166,20 @@ void Study::read_back(Monitor& monitor) {
 }
 
 void Study::split_jobs() {
-  if (std::ssize(scenario.jobs) < fewest_jobs_to_split || options.hold_out == 0) return;
-  std::vector<std::int64_t> times(scenario.jobs.size());
-  std::ranges::transform(scenario.jobs, times.begin(), &Job::submit_seconds);
-  std::ranges::sort(times);
-  const auto kept = static_cast<std::size_t>(real(std::ssize(times)) * (1 - options.hold_out));
-  const std::int64_t cut = times[std::min(kept, times.size() - 1)];
-  const std::int64_t later = std::ranges::count(Period{.from = cut}.holds(scenario.jobs), true);
-  if (later == 0 || later == std::ssize(times)) return;
-  training.until = held_out.from = cut;
+  // The time by which this share of the training jobs has come, if some are then on either side.
+  const auto cut_at = [&](double share) -> std::optional<std::int64_t> {
+    std::vector<std::int64_t> times;
+    for (const Job& job : scenario.jobs) {
+      if (job.submit_seconds < training.until) times.push_back(job.submit_seconds);
+    }
+    if (std::ssize(times) < fewest_jobs_to_split || share == 1) return std::nullopt;
+    std::ranges::sort(times);
+    const std::int64_t cut = times[static_cast<std::size_t>(real(std::ssize(times) - 1) * share) + 1];
+    const auto has_jobs = [&](const Period& period) { return std::ranges::count(period.holds(scenario.jobs), true) > 0; };
+    return has_jobs({.until = cut}) && has_jobs({cut, training.until}) ? std::optional(cut) : std::nullopt;
+  };
+  if (const std::optional<std::int64_t> cut = cut_at(1 - options.hold_out)) training.until = held_out.from = *cut;
+  if (scenario.loads.empty()) middle = cut_at(0.5);
 }
 
 void Study::list_bases() {

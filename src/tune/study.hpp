@@ -86,6 +86,7 @@ class Study {
   Scenario market;    ///< The same, but a group may have any type that is like its own.
   Period training{};
   Period held_out{};  ///< The same as `training` if there are too few jobs to hold any out.
+  std::optional<std::int64_t> middle{};  ///< Of `training`, if it has jobs enough for halves.
   std::vector<Base> bases;
   std::vector<NodeKind> kinds;
   std::vector<PodClass> classes;  ///< In Karpenter's order: by CPU, then memory, largest first.

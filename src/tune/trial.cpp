@@ -4,7 +4,9 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <tuple>
 
+#include "karpenter/baseline.hpp"
 #include "model/unfinished.hpp"
 #include "read/scenario.hpp"
 #include "simulate/replay.hpp"
@@ -27,6 +29,15 @@ Outcome judged(const Simulation& run, bool steady) {
     outcome.dropped += std::llround(service.dropped);
   }
   return outcome;
+}
+
+Money first_launches(const Scenario& scenario, Monitor& monitor) {
+  const Admission admission = admit(scenario);
+  const NodeOptions nodes(admission.scenario);
+  Money cost = nodes.committed();
+  for (const std::size_t option : provision_as_karpenter(Rules(nodes, admission, monitor), monitor).launched)
+    cost += nodes[option].price;
+  return cost;
 }
 
 }  // namespace
@@ -87,11 +98,30 @@ Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, c
     const ReplayOrder order{autoscaler,          options.seed + k, options.conditions, {}, false,
                             [](std::int64_t) {}, services};
     const Outcome one = judged(replay(model, order, workers).simulation, is_steady(scenario));
-    worst = {std::max(worst.cost, one.cost), std::max(worst.wait, one.wait),
-             std::max(worst.undone, one.undone), std::max(worst.dropped, one.dropped),
-             one.cost > worst.cost ? one.seed : worst.seed};
+    if (one.cost > worst.cost) std::tie(worst.cost, worst.seed) = std::pair(one.cost, one.seed);
+    worst.wait = std::max(worst.wait, one.wait);
+    worst.undone = std::max(worst.undone, one.undone);
+    worst.dropped = std::max(worst.dropped, one.dropped);
   }
+  const bool at_once = is_steady(scenario) && autoscaler == Autoscaler::karpenter && scenario.nodes.empty();
+  worst.parts = {worst.cost, at_once ? first_launches(scenario, workers.monitor()) : worst.cost};
   return worst;
+}
+
+Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOptions& options, const Catalog* catalog,
+                  Workers& workers) {
+  Scenario scenario = scenario_of(trial, reading, catalog, workers.monitor());
+  if (!trial.middle) return outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
+  const std::vector<Job> jobs = scenario.jobs;
+  const auto half = [&](const Period& period) {
+    scenario.jobs = jobs;
+    keep_period(scenario, period);
+    return outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
+  };
+  const Outcome early = half({.until = *trial.middle});
+  const Outcome late = half({.from = *trial.middle});
+  return {early.cost + late.cost, std::max(early.wait, late.wait), early.undone + late.undone,
+          early.dropped + late.dropped, {early.cost, late.cost}};
 }
 
 }  // namespace poolwright::tuning

@@ -4,7 +4,9 @@
 
 #include <poolwright/tune.hpp>
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,6 +27,8 @@ struct Trial {
   Period period{};
   Autoscaler autoscaler = Autoscaler::karpenter;
   int seeds = 1;
+  /// If set, the jobs before and from this time are run apart, so that a few huge ones cannot decide alone.
+  std::optional<std::int64_t> middle{};
 };
 
 /// What goes with a trial to another process: the library's version, and the text of the call's options.
@@ -40,7 +44,10 @@ struct Outcome {
   std::int64_t wait = 0;  ///< Seconds: the jobs' p95, or the longest mean delay of a service if that is more.
   std::int64_t undone = 0;   ///< Jobs that never finish, and pods that never run.
   std::int64_t dropped = 0;  ///< Of services' work.
-  std::uint64_t seed = 0;    ///< That of the cost.
+  /// Two costs that a design should lower alike. Of a trial in halves, theirs. Of a steady cluster, `cost` and
+  /// what Karpenter first launches. Otherwise both are `cost`.
+  std::array<Money, 2> parts{};
+  std::uint64_t seed = 0;  ///< That of the cost.
 };
 
 [[nodiscard]] inline bool is_steady(const Scenario& scenario) {
@@ -56,5 +63,9 @@ Scenario scenario_of(const Trial& trial, const ReadOptions& reading, const Catal
 
 Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, const TuneOptions& options,
                    Workers& workers);
+
+/// `catalog` may be null. Throws InputError.
+Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOptions& options, const Catalog* catalog,
+                  Workers& workers);
 
 }  // namespace poolwright::tuning

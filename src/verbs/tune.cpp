@@ -40,12 +40,6 @@ const TuneOptions& validated(const TuneOptions& options) {
   return options;
 }
 
-tuning::Outcome run_trial(const tuning::Trial& trial, const ReadOptions& reading, const TuneOptions& options,
-                          const Catalog* catalog, Workers& workers) {
-  const Scenario scenario = scenario_of(trial, reading, catalog, workers.monitor());
-  return tuning::outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
-}
-
 Tuner::Tuner(const std::vector<Source>& sources, const ReadOptions& reading, const TuneOptions& options,
              const Control* control)
     : study_(rereadable(sources), reading, validated(options), control), knobs_(knobs_of(study_)) {}
@@ -60,7 +54,7 @@ const tuning::SearchStep& Tuner::next_step(Workers& workers) {
 
 tuning::Trial Tuner::trial_of(const tuning::Design& design) const {
   return {patched_input(study_, knobs_, design, study_.training).files(), study_.training, study_.autoscaler,
-          tuning::is_steady(study_.scenario) ? steady_search_seeds : 1};
+          tuning::is_steady(study_.scenario) ? steady_search_seeds : 1, study_.middle};
 }
 
 std::vector<tuning::Trial> Tuner::propose(const Control* control) {
@@ -96,6 +90,17 @@ Tuning Tuner::finish(const Control* control) {
       outcomes[k] = run_trial(trial_of(step_.wanted[k]), study_.reading, study_.options,
                               &study_.original.catalog, workers);
     });
+    for (std::size_t k = 0; getenv("TD") && k < outcomes.size(); ++k) {
+      auto& d = step_.wanted[k];
+      std::string t;
+      for (auto& l : d.lanes)
+        t += cat(study_.kinds[l.kinds[0]].type->name, l.own_pool ? "" : "*", '/', l.kinds.size(), '/',
+                 l.classes.size(), ' ');
+      for (auto& [a, b] : d.settings) t += a + "=" + b + " ";
+      fprintf(stderr, "%.2f %.2f w%ld u%ld s%d n%d %s\n", outcomes[k].parts[1].dollars(),
+              outcomes[k].cost.dollars(), outcomes[k].wait, outcomes[k].undone, d.steered, d.narrowed,
+              t.c_str());
+    }  // DEBUG
     report(outcomes);
   }
   monitor.set_stage("measuring the best");

@@ -88,6 +88,14 @@ class TuningReporter {
     result.held_out_jobs = std::ssize(study_.scenario.jobs) - result.training_jobs;
     result.verdict = verdict_on(result, best == found, current.undone - measured_.at(best).undone);
     describe_method(result);
+    if (const Money first = measured_.at(best).parts[1];
+        first != result.cost_after || current.parts[1] != current.cost) {
+      result.basis.assumptions.insert(result.basis.assumptions.begin() + 1,
+                                      cat("Karpenter first launches nodes for ", format_dollars(first),
+                                          " an hour, against ", format_dollars(current.parts[1]),
+                                          " today. kube-scheduler then binds pods otherwise, and "
+                                          "consolidation moves them. The search weighs both costs alike."));
+    }
     return result;
   }
 

@@ -41,10 +41,6 @@ class Tuner {
 /// Throws InputError if an option is out of range.
 const TuneOptions& validated(const TuneOptions& options);
 
-/// `catalog` may be null.
-tuning::Outcome run_trial(const tuning::Trial& trial, const ReadOptions& reading, const TuneOptions& options,
-                          const Catalog* catalog, Workers& workers);
-
 /// In tune_report.cpp. Measures the best design, and those near it, on the jobs that were held out.
 Tuning report_on(const tuning::Study& study, std::span<const tuning::Knob> knobs,
                  const tuning::Outcomes& known, const tuning::Design& best, Workers& workers,

@@ -70,7 +70,7 @@ std::string to_json(std::span<const tuning::Trial> trials, double done, const tu
                          {"autoscaler", name_in(autoscaler_words, trial.autoscaler)},
                          {"seeds", trial.seeds},
                          {"from", cat(trial.period.from)},
-                         {"until", cat(trial.period.until)},
+                         {"until", cat(trial.period.until)}, {"middle", Json::or_null(trial.middle ? cat(*trial.middle) : "")},
                          {"files", Json::array_of(trial.files, write_export_file)}})
         .document();
   };
@@ -82,6 +82,7 @@ std::string to_json(std::span<const tuning::Trial> trials, double done, const tu
 
 std::string to_json(const tuning::Outcome& outcome) {
   return Json::object({{"micros", cat(outcome.cost.micros)},
+                       {"first", cat(outcome.parts[0].micros)}, {"second", cat(outcome.parts[1].micros)},
                        {"wait", outcome.wait},
                        {"undone", outcome.undone},
                        {"dropped", outcome.dropped}})
