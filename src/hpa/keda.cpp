@@ -64,19 +64,20 @@ Poll Keda::poll(std::int64_t replicas, std::span<Observation> seen, Seconds now)
   if (polled_ && now >= *polled_ && now < *polled_ + settings_.polling_seconds) return {replicas, activity_};
   polled_ = polled_ && now >= *polled_ ? now - (now - *polled_) % settings_.polling_seconds : now;
 
+  bool failing = false;
+  for (std::size_t i = 0; i < seen.size(); ++i)
+    failing = failing || (!seen[i].failure.empty() && !is_of_resource(scaler_.metrics[i]));
   Poll poll{replicas, activity_of(seen)};
   if (poll.activity == Activity::active) {
-    last_active_ = now;
     if (replicas == 0 || (settings_.idle_replicas && replicas < scaler_.min_replicas))
       poll.replicas = std::max<std::int64_t>(scaler_.min_replicas, 1);
+    if (!failing || poll.replicas != replicas) last_active_ = now;
   } else if (poll.activity == Activity::inactive ||
              (settings_.fallback && settings_.fallback->replicas == 0)) {
     poll = when_inactive(replicas, now);
   }
   activity_ = poll.activity;
-  const auto has_failed = [](const Observation& one) { return !one.failure.empty(); };
-  at_rest_ =
-      activity_ != Activity::cooling_down && !(settings_.fallback && std::ranges::any_of(seen, has_failed));
+  at_rest_ = activity_ != Activity::cooling_down && !failing;
   return poll;
 }
 

@@ -114,13 +114,16 @@ Observation Observer::of_whole(const ScalingMetric& metric, Seconds now) const {
     return found == custom_.end() ? Observation{.failure = no_value_for(metric)}
                                   : Observation{.total = found->second};
   }
-  // KEDA serves its first trigger as `s0-` and a name that depends on the trigger's type.
-  const std::string served = cat('s', &metric - scaler_.metrics.data(), '-');
   std::optional<Wide> sum;
   for (const ScalerReadings::Value& one : readings_.values) {
-    const bool named =
-        lowercase(one.metric) == lowercase(metric.name) || (scaler_.keda && one.metric.starts_with(served));
-    if (named && one.object.empty() && may_be_selected(metric, one.labels)) sum = sum.value_or(0) + one.value;
+    const bool served =
+        metric.of.ends_with('-') ? one.metric.starts_with(metric.of) : one.metric == metric.of;
+    const bool named = served || lowercase(one.metric) == lowercase(metric.name);
+    if (!named || !one.object.empty() || !may_be_selected(metric, one.labels)) continue;
+    // A trigger has one value, and a reply does not say which ScaledObject it is for.
+    if (sum && scaler_.keda)
+      return {.failure = "several replies could be its; give one ScaledObject at a time"};
+    sum = sum.value_or(0) + one.value;
   }
   return sum ? Observation{.total = saturate(*sum)} : Observation{.failure = no_value_for(metric)};
 }

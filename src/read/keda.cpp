@@ -20,21 +20,30 @@ struct TriggerKey {
 
 /// A type's first row has its default. Rows without a type are tried for any.
 constexpr auto trigger_keys = std::to_array<TriggerKey>({
+    {"activemq", "targetQueueSize", 10},
     {"apache-kafka", "lagThreshold", 10},
+    {"artemis-queue", "queueLength", 10},
+    {"aws-dynamodb-streams", "shardCount", 2},
+    {"aws-kinesis-stream", "shardCount", 2},
     {"aws-sqs-queue", "queueLength", 5},
+    {"azure-blob", "blobCount", 5},
     {"azure-eventhub", "unprocessedEventThreshold", 64},
+    {"azure-pipelines", "targetPipelinesQueueLength", 1},
     {"azure-queue", "queueLength", 5},
     {"azure-servicebus", "messageCount", 5},
-    {"datadog", "queryValue"},
     {"gcp-pubsub", "value", 10},
     {"gcp-pubsub", "subscriptionSize"},
+    {"github-runner", "targetWorkflowQueueLength", 1},
     {"kafka", "lagThreshold", 10},
     {"nats-jetstream", "lagThreshold", 10},
     {"pulsar", "msgBacklogThreshold", 10},
+    {"rabbitmq", "queueLength", 20},
     {"redis", "listLength", 5},
-    {"redis-streams", "pendingEntriesCount"},
-    {"redis-streams", "streamLength"},
-    {"redis-streams", "lagCount"},
+    {"", "pendingEntriesCount"},
+    {"", "streamLength"},
+    {"", "lagCount"},
+    {"", "targetObjectCount"},
+    {"", "thresholdValue"},
     {"", "threshold"},
     {"", "targetValue"},
     {"", "targetMetricValue"},
@@ -90,7 +99,16 @@ ScalingMetric::Hours read_cron_trigger(const Field& metadata) {
           metadata["desiredReplicas"].required().integer(0)};
 }
 
-void add_trigger(const Field& trigger, std::size_t index, PodScaler& scaler) {
+/// KEDA serves a trigger as `s`, its place, `-` and more, and lists the whole names in the status.
+std::string served_name_of(const Field& root, std::size_t index) {
+  std::string start = cat('s', index, '-');
+  for (const Field& name : root["status"]["externalMetricNames"].items()) {
+    if (name.text().starts_with(start)) return name.text();
+  }
+  return start;
+}
+
+void add_trigger(const Field& trigger, std::size_t index, const Field& root, PodScaler& scaler) {
   trigger.required().note_unknown_keys("type name metadata metricType authenticationRef useCachedMetrics");
   const std::string type = trigger["type"].required().word();
   ScalingMetric metric{
@@ -106,6 +124,7 @@ void add_trigger(const Field& trigger, std::size_t index, PodScaler& scaler) {
   } else if (read_trigger_target(trigger["metadata"], type, metric)) {
     if (trigger["metricType"])
       metric.aim = trigger["metricType"].choice(std::span(scaling_aim_words).last(2));
+    metric.of = served_name_of(root, index);
     metric.query = cat(trigger["metadata"]["query"].text(), trigger["metadata"]["mode"].text());
   } else {
     trigger["type"].not_modelled(
@@ -173,7 +192,8 @@ void read_scaled_object(const Object& object, Objects& into) {
   scaler.behavior = read_scaling_behavior(advanced["horizontalPodAutoscalerConfig"]["behavior"]);
   scaler.keda = read_keda_settings(object.root, scaler.min_replicas);
   std::size_t index = 0;
-  for (const Field& trigger : spec["triggers"].required().items()) add_trigger(trigger, index++, scaler);
+  for (const Field& trigger : spec["triggers"].required().items())
+    add_trigger(trigger, index++, object.root, scaler);
   if (!scaler.metrics.empty()) into.scalers.push_back(std::move(draft));
 }
 

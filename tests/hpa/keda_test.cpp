@@ -63,5 +63,28 @@ TEST_CASE("a paused ScaledObject holds its count") {
   CHECK(Stepper(web("replicas: 7") + paused).follow({"900", "0"}, 400) == "2, 2");
 }
 
+TEST_CASE("a poll at which another trigger fails does not put off the cooldown") {
+  Stepper stepper(web("replicas: 1") + keda_of("", cat(queue_trigger, ", {type: kafka, name: lag}")));
+  CHECK(stepper.step(0, {{"queue", "1"}, {"lag", "0"}}).replicas == 1);
+  CHECK(stepper.step(270, {{"queue", "1"}}).replicas == 1);
+  CHECK(stepper.step(300, {{"queue", "0"}, {"lag", "0"}}).replicas == 0);
+}
+
+TEST_CASE("a trigger takes only the reply that is served under its place") {
+  const auto asked = [](const std::string& scaled, std::string_view items) {
+    Stepper stepper(
+        web("replicas: 2") + scaled +
+        cat("--- {apiVersion: external.metrics.k8s.io/v1beta1, kind: ExternalMetricValueList, items: [",
+            items, "]}"));
+    return stepper.step(0, {}).replicas;
+  };
+  const std::string two = "{metricName: s0-aws-sqs-a, value: 15}, {metricName: s0-aws-sqs-b, value: 5}";
+  CHECK(asked(keda_of(), two) == 2);
+  CHECK(asked(keda_of("}, status: {externalMetricNames: [s0-aws-sqs-a]"), two) == 3);
+  // A trigger that is left out keeps its place.
+  CHECK(asked(keda_of("", cat("{type: mine}, ", queue_trigger)),
+              "{metricName: s0-mine, value: 20}, {metricName: s1-aws-sqs-a, value: 15}") == 3);
+}
+
 }  // namespace
 }  // namespace poolwright::test::scaling

@@ -28,7 +28,7 @@ struct ScalingMetric {
   std::string name = "cpu";
   Aim aim = Aim::utilization;
   std::int64_t target = 80;  ///< Whole percent for Aim::utilization.
-  std::string of{};          ///< The container, or the object as `Kind/name`.
+  std::string of{};  ///< The container, the object as `Kind/name`, or how a trigger's served name begins.
   std::vector<Requirement> selector{};
   std::int64_t activation = 0;  ///< A trigger is active above this.
   std::string query{};          ///< A trigger's `query` or `mode`, which may say what it measures.
