@@ -5,6 +5,7 @@
 #include "check/rules.hpp"
 #include "check/shortfall.hpp"
 #include "check/survey.hpp"
+#include "model/metric_meaning.hpp"
 #include "model/scaling.hpp"
 #include "model/validate.hpp"
 #include "support/strings.hpp"
@@ -61,6 +62,36 @@ void unserved_resource_metric(const Survey& survey, const Reporter& report) {
                                               : "write cpu or memory, or use a Pods metric",
            .place = metric.place});
     }
+  }
+}
+
+void bad_trigger(const Survey& survey, const Reporter& report) {
+  for (const PodScaler& scaler : survey.scenario.scalers) {
+    if (!scaler.keda) continue;
+    for (const ScalingMetric& metric : scaler.metrics) {
+      if (metric.aim != ScalingMetric::Aim::average_value ||
+          meaning_of(metric).fold != MetricMeaning::Fold::mean)
+        continue;
+      report(target_of(scaler), {.severity = Severity::warning,
+                                 .message = cat("the query of ", metric.name,
+                                                " gives one pod's value, which the HPA divides among the "
+                                                "replicas again, so it asks for too few"),
+                                 .fix = "write `sum` in the query, or set `metricType: Value`",
+                                 .place = metric.place});
+    }
+    const auto needs_pods = [](const ScalingMetric& one) {
+      return is_of_resource(one) || meaning_of(one).needs_pods;
+    };
+    if (scaler.keda->idle_replicas.value_or(scaler.min_replicas) > 0 ||
+        std::ranges::all_of(scaler.metrics, is_of_resource) ||
+        !std::ranges::all_of(scaler.metrics, needs_pods))
+      continue;
+    report(
+        target_of(scaler),
+        {Severity::warning,
+         "it may go to zero, but its triggers read metrics that only running pods give, so nothing wakes it",
+         "keep a minimum of 1, or add a trigger on a queue or a gateway",
+         {{"idleReplicaCount"}, {"minReplicaCount"}, {"triggers"}}});
   }
 }
 
@@ -211,6 +242,7 @@ std::span<const Rule> scaler_rules() {
       {"hpa-unserved-resource", "A Resource metric, such as nvidia.com/gpu, is one that nothing serves",
        unserved_resource_metric},
       {"hpa-bad-target", "An autoscaler's target cannot be scaled, or seems misnamed", unscalable_target},
+      {"hpa-bad-trigger", "A KEDA trigger averages twice, or cannot wake its target", bad_trigger},
       {"hpa-rivals", "Two autoscalers select the same pods", rival_scalers},
       {"hpa-fixed-replicas", "A workload sets its replicas, though an autoscaler does", fixed_replicas},
   });

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "hpa/proposal.hpp"
+#include "model/metric_meaning.hpp"
 #include "model/names.hpp"
 #include "model/requests.hpp"
 #include "model/validate.hpp"
@@ -24,17 +25,16 @@ Time first_dated_load(const Scenario& scenario) {
   return first;
 }
 
-Signal signal_by_name(const ScalingMetric& metric, LoadKind kind) {
-  const std::string words = lowercase(cat(metric.name, ' ', metric.query));
-  const auto has = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts,
-                               [&](std::string_view part) { return words.find(part) != std::string::npos; });
-  };
-  if (has({"fb_", "mem", "cache", "power", "temp", "latency", "duration"})) return Signal::none;
-  if (has({"gpu_util", "gpu-util", "dcgm", "duty_cycle", "utilization"}) && kind != LoadKind::cpu)
-    return has({"prof_"}) || metric.target <= 1000 ? Signal::ratio : Signal::percent;
-  if (kind != LoadKind::queue) return Signal::none;
-  return has({"rate", "per_second", "per-second", "rps", "qps"}) ? Signal::rate : Signal::backlog;
+/// Only a queue has items to count, and a load on CPUs keeps no GPU busy.
+Signal signal_under(Signal named, LoadKind kind) {
+  return (shows_busy_share(named) ? kind != LoadKind::cpu : kind == LoadKind::queue) ? named : Signal::none;
+}
+
+/// The series of an External metric are summed, and an AverageValue target has the HPA take their mean.
+bool is_summed(const ScalingMetric& metric, Signal signal, MetricMeaning::Fold fold) {
+  if (is_per_pod(metric)) return false;
+  if (fold != MetricMeaning::Fold::unsaid) return fold == MetricMeaning::Fold::sum;
+  return !shows_busy_share(signal) || metric.aim == ScalingMetric::Aim::average_value;
 }
 
 const char* words_for_signal(Signal signal) {
@@ -98,16 +98,18 @@ class ServiceMaker {
 
   void measure_replica() {
     double limit = 0;
+    double gpus = 0;
     for (const ServiceModel::Part& part : service_.parts) {
       const PodSpec& pod = pod_of(part);
       for (const auto& [name, amount] : pod.requests) {
-        if (load_.kind == LoadKind::gpu && is_accelerator(name))
-          service_.requested += real(amount * part.pods);
+        if (is_accelerator(name)) gpus += real(amount * part.pods);
         if (load_.kind == LoadKind::cpu && name == resource::cpu)
           service_.requested += real(amount * part.pods) / 1000;
       }
       limit += cpu_limit_of(pod) * real(part.pods);
     }
+    service_.gpus = std::max(gpus, 1.0);
+    if (load_.kind == LoadKind::gpu) service_.requested = gpus;
     service_.per_replica =
         load_.per_replica.value_or(load_.kind == LoadKind::cpu ? limit : service_.requested);
     if (service_.per_replica == 0)
@@ -147,15 +149,20 @@ class ServiceMaker {
       return ServiceModel::Gauge{.request = request.thousandths.value_or(0)};
     }
     const auto given = load_.signals.find(metric.name);
-    const Signal signal = given == load_.signals.end() ? signal_by_name(metric, load_.kind) : given->second;
+    const MetricMeaning meaning = meaning_of(metric);
+    const Signal signal =
+        given == load_.signals.end() ? signal_under(meaning.signal, load_.kind) : given->second;
+    const bool summed = is_summed(metric, signal, meaning.fold);
     if (signal == Signal::none) return std::nullopt;
     if (std::isinf(service_.per_replica) && signal != Signal::rate)
       refuse("perReplica", cat("the metric ", metric.name, " depends on how much a replica can serve"),
              "set it, or give the pods a CPU limit");
     if (given == load_.signals.end())
       basis_.assumptions.push_back(cat("The metric ", metric.name, " of ", scaler.name, " is taken to show ",
-                                       words_for_signal(signal), "; `metrics` in a Load can say otherwise."));
-    return ServiceModel::Gauge{signal};
+                                       words_for_signal(signal),
+                                       summed ? ", summed over replicas" : ", as a mean of replicas",
+                                       "; `metrics` in a Load can say otherwise."));
+    return ServiceModel::Gauge{.signal = signal, .summed = summed, .needs_pods = meaning.needs_pods};
   }
 
   void adopt(const PodScaler& scaler) {
@@ -202,19 +209,18 @@ double ServiceModel::served(const Flow& flow) const {
 }
 
 double ServiceModel::reading(std::size_t metric, const Flow& flow) const {
-  const ScalingMetric& spec = scaler->metrics[metric];
-  const Signal signal = gauges[metric].signal;
-  const double ready = real(std::max<std::int64_t>(flow.ready, 1));
+  const Gauge& gauge = gauges[metric];
+  if (gauge.needs_pods && flow.ready == 0) return 0;
   const double busy = served(flow) / per_replica;
-  if (signal == Signal::percent || signal == Signal::ratio) {
-    // The series of an External metric are summed, and its average taken by the HPA.
-    const bool summed = !is_per_pod(spec) && spec.aim == ScalingMetric::Aim::average_value;
-    return (signal == Signal::percent ? 100 : 1) * busy / (summed ? 1 : ready);
-  }
   double total = flow.load;
-  if (signal == Signal::none) total = served(flow) / real(pods_in_replica());
-  if (signal == Signal::backlog) total = flow.backlog + (series->kind == LoadKind::queue ? busy : 0);
-  return is_per_pod(spec) ? total / ready : total;
+  if (gauge.signal == Signal::none) total = served(flow) / real(pods_in_replica());
+  if (gauge.signal == Signal::backlog) total = flow.backlog + (series->kind == LoadKind::queue ? busy : 0);
+  if (shows_busy_share(gauge.signal)) total = when_busy(gauge) * busy;
+  return gauge.summed ? total : total / real(std::max<std::int64_t>(flow.ready, 1));
+}
+
+double ServiceModel::when_busy(const Gauge& gauge) const {
+  return (gauge.signal == Signal::percent ? 100 : 1) * (gauge.summed ? gpus : 1);
 }
 
 std::int64_t ServiceModel::pods_in_replica() const {
@@ -248,7 +254,7 @@ double ServiceModel::load_on_target() const {
   double least = per_replica;
   for (std::size_t i = 0; scaler && i < gauges.size(); ++i) {
     const ScalingMetric& metric = scaler->metrics[i];
-    const auto [signal, request, fails] = gauges[i];
+    const auto [signal, request, fails, summed, needs_pods] = gauges[i];
     const double target = real(metric.target) / 1000;
     if (metric.hours || fails || signal == Signal::backlog) continue;
     if (signal == Signal::none) {
@@ -256,8 +262,8 @@ double ServiceModel::load_on_target() const {
           metric.aim == ScalingMetric::Aim::utilization ? real(request) * target / 100 : target;
       least = std::min(least, cores * real(pods_in_replica()));
     } else if (signal != Signal::rate) {
-      least = std::min(least, per_replica * target / (signal == Signal::percent ? 100 : 1));
-    } else if (metric.aim == ScalingMetric::Aim::average_value) {
+      least = std::min(least, per_replica * target / when_busy(gauges[i]));
+    } else if (!summed || metric.aim == ScalingMetric::Aim::average_value) {
       least = std::min(least, target);
     }
   }

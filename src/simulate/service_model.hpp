@@ -33,6 +33,8 @@ struct ServiceModel {
     LoadSeries::Signal signal = LoadSeries::Signal::none;
     std::int64_t request = 0;
     bool fails = false;
+    bool summed = false;  ///< Over the replicas. If not, it is their mean.
+    bool needs_pods = false;
   };
 
   [[nodiscard]] Time ends() const { return begins + series->length_seconds; }
@@ -43,6 +45,8 @@ struct ServiceModel {
   [[nodiscard]] double served(const Flow& flow) const;
   /// What the metric's API answers: for each ready pod, or else in all.
   [[nodiscard]] double reading(std::size_t metric, const Flow& flow) const;
+  /// What a replica that is fully busy gives a gauge of utilisation. Each GPU has a series of its own.
+  [[nodiscard]] double when_busy(const Gauge& gauge) const;
   /// Whether work waits that no metric allows for, or some metric is above its target and tolerance.
   [[nodiscard]] bool is_over_target(const Flow& flow) const;
   /// The load at which one replica is on target.
@@ -57,6 +61,7 @@ struct ServiceModel {
   std::int64_t replicas = 0;  ///< At the start.
   double per_replica = 0;     ///< It may be infinite.
   double requested = 0;       ///< By one replica, in the load's unit. 0 for a queue.
+  double gpus = 1;            ///< In one replica, or 1.
   /// With only the metrics that follow the load or the clock. Unset if the replicas are fixed.
   std::optional<PodScaler> scaler;
   std::vector<Gauge> gauges;  ///< By metric.

@@ -73,5 +73,21 @@ TEST_CASE("replicas that a manifest sets under an autoscaler") {
   CHECK(verdict(web("replicas: 3}, status: {replicas: 3") + hpa_on(""), rule) == "none");
 }
 
+TEST_CASE("a trigger that averages twice, or cannot wake its target") {
+  constexpr std::string_view rule = "hpa-bad-trigger";
+  const auto on = [](std::string_view query, std::string_view more = "") {
+    return cat("{type: prometheus, metadata: {threshold: '70', query: '", query, "'}, ", more, '}');
+  };
+  const auto kept = [](const std::string& trigger) { return web() + keda_of("minReplicaCount: 1", trigger); };
+  CHECK_SAYS(only(kept(on("avg(DCGM_FI_DEV_GPU_UTIL)")), rule).fix, "metricType: Value");
+  CHECK(verdict(kept(on("avg(DCGM_FI_DEV_GPU_UTIL)", "metricType: Value")), rule) == "none");
+  CHECK(verdict(kept(on("sum(avg_over_time(DCGM_FI_DEV_GPU_UTIL[1m]))")), rule) == "none");
+  CHECK(verdict(kept(on("avg(DCGM_FI_DEV_GPU_UTIL) * count(up)")), rule) == "none");
+  CHECK(verdict(kept(on("max(queue_length)")), rule) == "none");
+  const std::string waiting = on("sum(vllm:num_requests_waiting)");
+  CHECK_SAYS(only(web() + keda_of("", waiting), rule).message, "nothing wakes it");
+  CHECK(verdict(web() + keda_of("", cat(waiting, ',', queue_trigger)), rule) == "none");
+}
+
 }  // namespace
 }  // namespace poolwright::test::scaling

@@ -251,5 +251,46 @@ TEST_CASE("a schedule has replicas Ready when a daily load comes") {
   CHECK(join(brief.basis.assumptions) == Containing{"it takes 3 periods of 24h"});
 }
 
+TEST_CASE("a trigger's query says whether it is a sum or a mean") {
+  const auto under = [](std::string_view query, std::string_view aim, int threshold) {
+    const std::string trigger = cat("{type: prometheus, metricType: ", aim, ", metadata: {threshold: '",
+                                    threshold, "', query: '", query, "'}}");
+    return an_hour_of(served(web("", "limits: {nvidia.com/gpu: 1}") + keda_of("minReplicaCount: 1", trigger) +
+                             load_of("type: gpu, maxBacklog: 0, levels: [{from: 0, value: 3}]")))
+        .services.at(0)
+        .max_replicas;
+  };
+  // Three busy GPUs sum to 300, which is 50 for each of six replicas.
+  CHECK(under("sum(DCGM_FI_DEV_GPU_UTIL)", "AverageValue", 50) == 6);
+  CHECK(under("avg(DCGM_FI_DEV_GPU_UTIL)", "Value", 50) == 6);
+  CHECK(under("sum(DCGM_FI_PROF_GR_ENGINE_ACTIVE) * 100", "AverageValue", 50) == 6);
+  CHECK(under(R"(sum(DCGM_FI_DEV_GPU_UTIL{pod=~"mem-cache.*"}))", "AverageValue", 50) == 6);
+  // A mean is at most 100, and the HPA divides it by the target.
+  CHECK(under("avg by (app) (DCGM_FI_DEV_GPU_UTIL)", "AverageValue", 50) == 2);
+}
+
+TEST_CASE("each GPU of a replica adds to a sum of utilisation") {
+  const Scenario scenario =
+      read_text(web("", "limits: {nvidia.com/gpu: 2}") + hpa_on(on_external("100", "dcgm_gpu_util")) +
+                load_of("type: gpu, maxBacklog: 0, levels: [{from: 0, value: 4}]"));
+  // Four busy GPUs sum to 400, at 100 for each replica.
+  CHECK(an_hour_of(scenario).services.at(0).max_replicas == 4);
+}
+
+TEST_CASE("a metric that pods report cannot wake them") {
+  const auto woken = [](std::string_view query) {
+    return an_hour_of(
+               served(web("replicas: 0") +
+                      keda_of("maxReplicaCount: 1",
+                              cat("{type: prometheus, metadata: {threshold: '5', query: '", query, "'}}")) +
+                      load_of("type: queue, perReplica: 1, levels: [{from: 0, value: 0.5}]")))
+               .services.at(0)
+               .max_replicas > 0;
+  };
+  CHECK(woken("sum(jobs_to_generate_from_template)"));
+  CHECK(woken("sum(rate(gateway_duration_seconds_count[1m]))"));
+  CHECK_FALSE(woken("sum(vllm:num_requests_waiting)"));
+}
+
 }  // namespace
 }  // namespace poolwright::test::scaling
