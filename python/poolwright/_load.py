@@ -62,7 +62,9 @@ class Load:
             type=self.type,
             levels=[{"from": f"{when - first}s", "value": value} for when, value in points],
             start=first if first >= EARLIEST_DATE else None,
-            length=f"{points[-1][0] - first + steps[(len(steps) - 1) // 2]}s" if steps else None,
+            length=f"{points[-1][0] - first + steps[(len(steps) - 1) // 2]}s"
+            if steps and self.repeat is None
+            else None,
             repeat=_span(self.repeat),
             perReplica=self.per_replica,
             startup=_span(self.startup),

@@ -51,25 +51,34 @@ JobColumns as_job_columns(const CsvTable& table, std::size_t time, std::size_t v
   for (std::size_t fact = 0; fact < job_fact_count; ++fact)
     options.columns[cat(name_of(static_cast<JobFact>(fact)))] = "";
   const std::string& first = table.rows.empty() ? table.file : table.rows.front()[time].text;
-  const bool in_milliseconds = first.size() == 13 && std::ranges::all_of(first, is_digit);
+  const bool in_milliseconds = std::ranges::find_if_not(first, is_digit) - first.begin() == 13;
   options.columns["submit"] = cat(table.header[time].text, in_milliseconds ? ":ms" : "");
   options.columns["cpu"] = table.header[value].text;  // So that its numbers help to settle the decimal mark.
   return {table.header, options};
 }
 
-/// By the text of the column `workload`, if there is one.
+/// Kubernetes writes half a core as `500m`.
+std::optional<std::int64_t> load_in_millionths(const CsvNumbers& numbers, const CsvRow& row, std::size_t at) {
+  const std::string& text = row[at].text;
+  const auto quantity = text.ends_with('m') && is_digit(text[0]) ? parse_quantity(text, 6) : std::nullopt;
+  return quantity ? saturate(*quantity) : numbers.scaled(row, at, 6);
+}
+
+/// By the text of the columns `namespace` and `workload`, if there are such.
 std::map<std::string, LoadPoints> points_by_workload(const CsvTable& table, std::size_t value) {
   const std::size_t time = time_column_in(table.header).value_or(0);
   const std::optional<std::size_t> workload = table.find_column("workload");
+  const std::optional<std::size_t> space = table.find_column("namespace");
   const JobColumns columns = as_job_columns(table, time, value);
   const JobCells cells(table, columns, "time");
   const CsvNumbers numbers(table, std::array{time, value});
   std::map<std::string, LoadPoints> found;
+  std::map<std::pair<std::string, std::int64_t>, const CsvRow*> seen;
   for (const CsvRow& row : table.rows) {
     if (names_a_summary(row[time].text) ||
         (workload && names_a_summary(row[*workload].text) && is_blank(row[time])))
       continue;
-    const std::optional<std::int64_t> millionths = numbers.scaled(row, value, 6);
+    const std::optional<std::int64_t> millionths = load_in_millionths(numbers, row, value);
     if (!millionths) continue;
     const std::optional<std::int64_t> at = cells.instant(row, JobFact::submit);
     if (!at)
@@ -78,9 +87,14 @@ std::map<std::string, LoadPoints> points_by_workload(const CsvTable& table, std:
     if (load < 0 || load > most_load)
       reject_cell(table, row, value, "out-of-range", "a load cannot be negative, or this large",
                   "check the number");
-    const auto [point, fresh] = found[workload ? row[*workload].text : ""].try_emplace(*at, load);
-    if (!fresh && point->second != load) {
-      reject_cell(table, row, time, "duplicate-row", "an earlier row has this time, and another value",
+    std::string name = workload ? row[*workload].text : "";
+    if (space && !name.empty() && !is_blank(row[*space]) && name.find('/') == std::string::npos)
+      name = cat(row[*space].text, '/', name);
+    found[name][*at] = load;
+    // Two pods may well have one value, so only a whole row can be a repeat.
+    const CsvRow& earlier = *seen.try_emplace({name, *at}, &row).first->second;
+    if (!std::ranges::equal(row, earlier, {}, &CsvCell::text, &CsvCell::text)) {
+      reject_cell(table, row, time, "duplicate-row", "another row has this time",
                   "sum the rows of each moment, or tell them apart in a column `workload`");
     }
   }
@@ -93,11 +107,12 @@ std::size_t value_column_of(const CsvTable& table, const Field& column, LoadSeri
   std::vector<std::size_t> fitting;
   for (std::size_t i = 0; i < table.header.size(); ++i) {
     const std::string& name = table.header[i].text;
-    if (i == time_column_in(table.header) || i == table.find_column("workload") || name.empty()) continue;
+    const std::string key = column_key(name);
+    if (i == time_column_in(table.header) || key == "workload" || key == "namespace" || name.empty())
+      continue;
     names.push_back(quote(name));
     any.push_back(i);
-    if (column ? column_key(name) == column_key(column.text()) : load_kind_of_column(name) == kind)
-      fitting.push_back(i);
+    if (column ? key == column_key(column.text()) : load_kind_of_column(name) == kind) fitting.push_back(i);
   }
   if (fitting.size() == 1) return fitting.front();
   if (!column && any.size() == 1) return any.front();
@@ -175,6 +190,7 @@ bool is_prometheus_reply(const Field& root) {
 }
 
 std::optional<LoadSeries::Kind> load_kind_of_column(std::string_view name) {
+  if (name.find('%') != std::string_view::npos) return std::nullopt;
   const std::string key = column_key(name);
   if (key == "cpu" || key == "cpus" || key == "cores" || key == "cpucores") return LoadSeries::Kind::cpu;
   if (key == "gpu" || key == "gpus") return LoadSeries::Kind::gpu;
@@ -187,7 +203,13 @@ LoadPoints points_of(const SeriesFile& file, const Field& column, LoadSeries::Ki
   if (!file.table) return points_of_reply(file);
   LoadPoints points;
   for (auto& [name, own] : points_by_workload(*file.table, value_column_of(*file.table, column, kind))) {
-    if (name.empty() || name == workload || workload.ends_with(cat('/', name))) points.merge(own);
+    if (name.empty() || name == workload || workload.ends_with(cat('/', name)) ||
+        name.ends_with(cat('/', workload))) {
+      if (!points.empty())
+        refuse_load_table(*file.table, cat("several loads here could be that of ", quote(workload)),
+                          "write namespace/name, here and in the Load");
+      points = std::move(own);
+    }
   }
   return points;
 }

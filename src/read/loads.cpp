@@ -52,6 +52,8 @@ void read_load_series(const Field& spec, Objects& objects, LoadSeries& load) {
     return;
   }
   files.front()->used = true;
+  if (spec["column"] && !files.front()->table)
+    spec["column"].fail("bad-value", "a reply has no columns, and its series are summed", "remove this");
   LoadPoints points = points_of(*files.front(), spec["column"], load.kind, load.workload);
   if (points.empty())
     field.fail("bad-value", cat("this has no values for ", quote(load.workload)),
@@ -97,7 +99,10 @@ void read_load(const Object& object, Objects& into) {
       spec["repeat"].fail("bad-value", "this is not after the last level",
                           "give the length of the whole round");
   }
-  if (spec["length"] && !load.repeats) load.length_seconds = read_setting_span(spec["length"]);
+  if (spec["length"] && spec["repeat"])
+    spec["length"].fail("bad-value", "a load that repeats has no end",
+                        "remove this; the option `until` ends the run");
+  if (spec["length"]) load.length_seconds = read_setting_span(spec["length"]);
   if (spec["perReplica"]) load.per_replica = read_load_amount(spec["perReplica"]);
   if (load.per_replica == 0.0 || (!load.per_replica && load.kind == LoadSeries::Kind::queue))
     spec["perReplica"].fail("missing-field", "it is not said how much one replica serves",
@@ -120,7 +125,7 @@ void add_unclaimed_loads(const SeriesFile& file, std::vector<LoadSeries>& loads,
   }
   if (!found.empty()) return;
   const char* const message = "this is a series over time, but nothing says whose load it is";
-  const std::string remedy = cat(file.table ? "name its column `cpu` or `gpu`, or " : "",
+  const std::string remedy = cat(file.table ? "give busy cores or GPUs in a column `cpu` or `gpu`, or " : "",
                                  "name it as the `series` of a Load manifest; GPU metrics go to `usage`");
   if (file.named)
     throw InputError({.code = "unused-series", .place = file.place, .message = message, .remedy = remedy});

@@ -87,6 +87,11 @@ TEST_CASE("KEDA's triggers become metrics, and what is unknown is said") {
     CHECK(scenario.scalers.empty());
     CHECK(scenario.not_modelled.size() == 1);
   }
+  CHECK(metrics_in(keda_of("",
+                           "{type: rabbitmq}, {type: rabbitmq, metadata: {mode: MessageRate, value: '7'}}, "
+                           "{type: redis-cluster-streams, metadata: {lagCount: '3'}}")) ==
+        "External s0-rabbitmq AverageValue 20, External s1-rabbitmq AverageValue 7, External "
+        "s2-redis-cluster-streams AverageValue 3");
   CHECK(fault_in(keda_of("idleReplicaCount: 0")) == "bad-value 2 spec.idleReplicaCount");
 }
 
@@ -120,6 +125,8 @@ TEST_CASE("a table of a load is read however its times and numbers are written")
   for (const char* table :
        {"time,cpu\n0,1.5\n60,2\n",
         "Timestamp;CPU (cores)\n02.03.2026 09:00;1,5\n02.03.2026 09:01;2\n13.03.2026 09:01;\n",
+        "time,cpu\n1772442000000.0,1500m\n1772442060000.0,2\n",
+        "time,namespace,workload,cpu\n0,default,web,1.5\n60,default,web,2\n",
         "cpu,time\n2,1772442060000\n1.5,1772442000000\n",
         "time_min,workload,cores\n5,web,1.5\n6,web,2\n6,web,2\n7,web,NaN\n"}) {
     CAPTURE(table);
@@ -154,6 +161,11 @@ TEST_CASE("a load that says too little, or too much, is refused") {
   CHECK(fault("time,cpu,gpu\n0,1,1\n") == "missing-column 1");
   CHECK(fault("time,cpu\n0,-1\n") == "out-of-range 2 cpu");
   CHECK(fault("time,cpu\n0,1\n0,2\n") == "duplicate-row 3 time");
+  CHECK(fault("time,pod,cpu\n0,a,1\n0,b,1\n") == "duplicate-row 3 time");
+  CHECK(fault("time,CPU %\n0,50\n") == "unused-series 1");
+  CHECK(fault("time,namespace,workload,cpu\n0,other,web,1\n") == "bad-value 1 workload");
+  CHECK(fault("time,cpu\n0,1\n", load_of("type: cpu, series: load.csv, repeat: 1h, length: 2h")) ==
+        "bad-value 2 spec.length");
   CHECK(fault("time,workload,cpu\n0,wbe,1\n") == "bad-value 1 workload");
   CHECK(fault("time,cpu\n0,1\n", load_of("type: cpu, levels: [{from: 0, value: 1}]")) ==
         "bad-value 1 workload");
