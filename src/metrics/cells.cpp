@@ -128,6 +128,12 @@ std::optional<CellAmount> parse_cell_amount(std::string_view cell, bool counts) 
   return amount;
 }
 
+bool has_thousands_point(std::string_view cell) {
+  const std::string_view number = cell.substr(0, cell.find_first_not_of("0123456789."));
+  const std::size_t point = number.find('.');
+  return point >= 1 && point <= 3 && number.size() == point + 4 && number[0] != '0';
+}
+
 CellTime parse_cell_time(std::string_view cell, double unit) {
   if (const std::optional<std::int64_t> usual = parse_usual_time(cell)) return {usual, usual};
   const InstantReadings dated = parse_sample_value(cell) ? InstantReadings() : instant_readings(cell);

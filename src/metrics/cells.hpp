@@ -26,6 +26,9 @@ struct CellAmount {
 /// A number with either decimal mark. If `counts` it is usually whole, so `16,384` is taken for thousands.
 std::optional<CellAmount> parse_cell_amount(std::string_view cell, bool counts = false);
 
+/// Whether it begins as `7.140` does.
+bool has_thousands_point(std::string_view cell);
+
 struct CellTime {
   std::optional<std::int64_t> day_first{};  ///< In milliseconds. They differ only for such as `01/02/2026`.
   std::optional<std::int64_t> month_first{};

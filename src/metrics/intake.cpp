@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "metrics/line_format.hpp"
 #include "metrics/table_layout.hpp"
 #include "read/folder.hpp"
 #include "read/text.hpp"
@@ -21,6 +22,15 @@ std::string utf16_mark_of(std::string_view bytes) {
   if (bytes.size() < 2) return "";
   if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return "\xFE\xFF";
   return bytes.starts_with("\xFF\xFE") || bytes[1] == '\0' ? "\xFF\xFE" : "";
+}
+
+/// Its usual table, or that of `dmon` or `pmon`.
+bool is_smi_screen(std::string_view text) {
+  for (int line = 0; line < 4; ++line) {
+    const std::string_view one = trim(take_first_line(text));
+    if (one.starts_with("| NVIDIA-SMI ") || matches_glob("#* gpu * sm * mem *", one)) return true;
+  }
+  return false;
 }
 
 class PathReader {
@@ -145,7 +155,15 @@ void MetricsStream::recognise(std::string_view block, bool last) {
   const std::string ending = lowercase(fs::path(name_).extension().string());
   const bool may_be_table = in_folder_ ? has_table_ending(name_) || ending == ".log" || ending == ".txt"
                                        : ending != ".yaml" && ending != ".yml";
-  if (!format_ && may_be_table) format_ = open_metrics_table(head, readings_);
+  if (format_ || !may_be_table) return;
+  if (!in_folder_ && is_smi_screen(head.text)) {
+    throw InputError({.code = "unknown-columns",
+                      .place = {name_},
+                      .message = "this is nvidia-smi's output for the screen",
+                      .remedy = "run `nvidia-smi --query-gpu=timestamp,uuid,name,utilization.gpu,memory.used "
+                                "--format=csv -l 5`"});
+  }
+  format_ = open_metrics_table(head, readings_);
 }
 
 void MetricsStream::take_block(std::string_view block, bool last) {

@@ -1,5 +1,6 @@
 // nvidia-smi's logs and other tables: a row for each reading, or a column for each GPU.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -74,6 +75,10 @@ class TableFormat final : public LineFormat {
     if (!cells_[0].empty() && !is_digit(cells_[0][0]) && names_a_summary(cells_[0])) return;
     if (cells_.size() < width_ && !ended) {
       readings_.warnings.insert(cat(place().file, ": the last line is cut short, and is left out."));
+      return;
+    }
+    if (layout_.from_nvidia_smi && cells_.size() == 1 && width_ > 1 && !is_digit(cells_[0][0])) {
+      readings_.warnings.insert(cat(place().file, ": lines that hold nvidia-smi's messages are left out."));
       return;
     }
     check_width();
@@ -151,6 +156,10 @@ class TableFormat final : public LineFormat {
     if (cell == last_time_text_ && !cell.empty()) return last_time_;
     const CellTime time = parse_cell_time(cell, layout_.time_unit);
     const std::string& column = layout_.header[*layout_.time];
+    if (layout_.counts_days) {
+      refuse("ambiguous-date", cat(quote(cell), " seems to be a date as a spreadsheet counts them"),
+             "format the column as 2026-03-01 09:30:00, and save it again", column);
+    }
     if (time.day_first && time.month_first && time.day_first != time.month_first && !layout_.day_first) {
       refuse("ambiguous-date", cat(quote(cell), " could have its day or its month first"),
              "write the year first, as in 2026-03-01 09:30:00", column);
@@ -170,7 +179,11 @@ class TableFormat final : public LineFormat {
     const std::string& cell = cells_[at];
     if (is_absent_cell(cell)) return std::numeric_limits<double>::quiet_NaN();
     const bool memory = gauge.signal == Signal::memory_used;
-    if (const std::optional<CellAmount> amount = parse_cell_amount(cell, memory && gauge.mib <= 1)) {
+    const bool counts = memory && gauge.mib <= 1;
+    if (std::optional<CellAmount> amount = parse_cell_amount(cell, counts)) {
+      if (counts && layout_.points_group && amount->value < 1000 && has_thousands_point(cell) &&
+          mib_in_unit(amount->unit).value_or(1) <= 1)
+        amount->value = std::round(amount->value * 1000);
       if (amount->unit.empty()) return amount->value;
       if (const auto mib = memory ? mib_in_unit(amount->unit) : std::nullopt)
         return amount->value * *mib / gauge.mib;

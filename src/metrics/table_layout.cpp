@@ -1,7 +1,10 @@
 #include "metrics/table_layout.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <map>
+#include <set>
 #include <span>
 
 #include "catalog/accelerators.hpp"
@@ -47,7 +50,9 @@ class LayoutFinder {
     apply_mapping();
     for (std::size_t at = 0; at < roles_.size(); ++at) add_column(at);
     if (!layout_.has_utilization() && layout_.time && !headless_) add_wide_columns();
+    part_like_columns();
     if (layout_.time) settle_times();
+    settle_points();
     name_the_gpus();
     if (headless_) state_guesses();
     return layout_;
@@ -239,6 +244,7 @@ class LayoutFinder {
   /// A column for each series, as Grafana exports a panel. Its name or its cells must show that it is of a
   /// GPU's utilisation, unless the caller has given a unit.
   void add_wide_columns() {
+    std::vector<std::string> left_out;
     for (std::size_t at = 0; at < roles_.size(); ++at) {
       const std::string& name = layout_.header[at];
       if (!roles_[at].empty() || name.empty() || names_a_summary(name)) continue;
@@ -260,9 +266,37 @@ class LayoutFinder {
         const std::optional<CellAmount> amount = parse_cell_amount(cell);
         return !is_absent_cell(cell) && (!amount || (!amount->unit.empty() && amount->unit != "%"));
       });
-      if ((of_gpu || stated) && !other_cells && !names_other_quantity(name))
+      if ((of_gpu || stated) && !other_cells && !names_other_quantity(name)) {
         layout_.values.push_back({at, gauge, {{"gpu", name}}});
+      } else {
+        left_out.push_back(quote(name));
+      }
     }
+    if (left_out.empty()) return;
+    layout_.assumptions.push_back(cat(
+        "In ", head_.file, ", these columns are left out, as they do not seem to be a GPU's utilisation: ",
+        join(left_out, 6), ". If one is, give it a name such as `GPU 7`."));
+  }
+
+  /// A legend such as `GPU {{gpu}}` names a column of each node alike.
+  void part_like_columns() {
+    std::map<std::pair<std::string, Labels>, int> seen;
+    for (ValueColumn& column : layout_.values) {
+      if (column.gauge.signal == Signal::memory_used) continue;
+      const int count = ++seen[{layout_.header[column.at], column.labels}];
+      if (count > 1) column.labels["gpu"] = cat(layout_.header[column.at], " (", count, ')');
+    }
+  }
+
+  /// Where a comma is the decimal mark, `7.140` MiB is thousands.
+  void settle_points() {
+    const auto has_fraction = [&](const ValueColumn& column) {
+      const bool memory = column.gauge.signal == Signal::memory_used;
+      return any_cell(column.at, [&](const std::string& cell) {
+        return cell.find('.') != std::string::npos && !(memory && has_thousands_point(cell));
+      });
+    };
+    layout_.points_group = layout_.delimiter == ';' && std::ranges::none_of(layout_.values, has_fraction);
   }
 
   void settle_times() {
@@ -273,6 +307,15 @@ class LayoutFinder {
       if (time.day_first.has_value() != time.month_first.has_value())
         layout_.day_first = time.day_first.has_value();
     }
+    // A spreadsheet counts days from 1900. As seconds, these would be readings under 50 ms apart.
+    std::set<double> numbers;
+    for (const CellRow& row : rows_) {
+      const std::optional<CellAmount> number = parse_cell_amount(row[*layout_.time]);
+      if (number && std::isfinite(number->value)) numbers.insert(number->value);
+    }
+    layout_.counts_days =
+        numbers.size() > 1 && *numbers.begin() > 40'000 && *numbers.rbegin() < 60'000 &&
+        *numbers.rbegin() - *numbers.begin() < 0.05 * static_cast<double>(numbers.size() - 1);
   }
 
   void name_the_gpus() {

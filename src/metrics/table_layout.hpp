@@ -29,6 +29,8 @@ struct MetricsLayout {
   std::optional<std::size_t> time{};
   double time_unit = 0;  ///< As parse_cell_time takes it.
   std::optional<bool> day_first{};
+  bool counts_days = false;   ///< Whether its times are a spreadsheet's numbers.
+  bool points_group = false;  ///< Whether a point in an amount of memory marks thousands.
   /// Columns, each with the label that it stands for. `__name__` names the row's metric, and `series` may be
   /// a whole `name{labels}`.
   std::vector<std::pair<std::size_t, std::string>> labels{};

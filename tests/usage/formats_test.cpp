@@ -181,5 +181,35 @@ TEST_CASE("metrics that are incomplete give no report") {
   CHECK(refusal_of([&] { usage(scenario, metrics); }).starts_with("spoilt-metrics"));
 }
 
+TEST_CASE("columns of one name are several GPUs, and those that are left out are named") {
+  const Usage report = usage_of({"Time,GPU 0,GPU 0,GPU 0 memory\n0,10%,90%,5%\n3600,30%,70%,5%\n"});
+  CHECK(gpus_in(report) == "GPU 0 - 20, GPU 0 (2) - 80");
+  CHECK(report.total.gpu_hours == 4);
+  CHECK(join(report.basis.assumptions) == Containing{R"(utilisation: "GPU 0 memory")"});
+  CHECK(usage_of({"time,gpu_util,gpu_util\n0,10,90\n3600,30,70\n"}).total.gpu_hours == 4);
+}
+
+TEST_CASE("a spreadsheet's numbers are not misread") {
+  const auto peak = [](std::string_view cells) {
+    return usage_of({cat("time;utilization;memory_used_mib\n0;", cells, '\n')}).total.peak_memory_mib;
+  };
+  CHECK(peak("12,5;7.140") == 7140);
+  CHECK(peak("12;7.140 MiB") == 7140);
+  CHECK(peak("12;1.500 GiB") == 1536);
+  CHECK(peak("12.5;512.375") == 512.375);
+  CHECK(fault_in("time,utilization\n46095.375,5\n46095.37569,5\n").starts_with("ambiguous-date 2"));
+  CHECK(usage_of({"time,utilization\n46095.5,5\n46096,5\n"}).end_seconds == 46096.5);
+}
+
+TEST_CASE("nvidia-smi's messages are passed over, and its screens are refused for what they are") {
+  const Usage report =
+      usage_of({"index, utilization.gpu [%]\n0, 80 %\nUnable to determine the device handle\n0, 20 %\n"});
+  CHECK(gpus_in(report) == "f1/0 - 50");
+  CHECK(join(report.warnings) == Containing{"messages are left out"});
+  CHECK(fault_in("# gpu  pwr  sm  mem  enc\n# Idx  W  %  %  %\n  0  43  50  10  0\n")
+            .starts_with("unknown-columns"));
+  CHECK(fault_in("Mon Mar  2\n+---+\n| NVIDIA-SMI 550.54 |\n").starts_with("unknown-columns"));
+}
+
 }  // namespace
 }  // namespace poolwright::test::measured
