@@ -43,9 +43,22 @@ bool is_controllers_suffix(std::string_view suffix, std::string_view role) {
   });
 }
 
+/// A name of the greatest length was cut to make room for five drawn letters. Returns what is left, or
+/// nothing.
+std::string_view stem_of_cut_name(std::string_view pod) {
+  constexpr std::size_t stem = 58;
+  const bool cut = pod.size() == stem + 5 && pod[stem - 1] != '-' && is_drawn(pod.substr(stem));
+  return cut ? pod.substr(0, stem) : "";
+}
+
 }  // namespace
 
 std::string without_pod_suffix(std::string_view pod) {
+  if (const std::string_view stem = stem_of_cut_name(pod); !stem.empty()) {
+    const std::size_t dash = stem.rfind('-');
+    const std::string_view hash = stem.substr(dash + 1);
+    return cat(hash.size() <= 10 && (is_drawn(hash) || is_ordinal(hash)) ? stem.substr(0, dash) : stem);
+  }
   const std::vector<std::string_view> parts = parts_of_name(pod, '-');
   const std::string_view last = parts.back();
   const std::string_view before = parts.size() > 2 ? parts[parts.size() - 2] : "";
@@ -66,11 +79,16 @@ PodWorkloads::PodWorkloads(std::span<const Workload> workloads) {
 }
 
 const Workload* PodWorkloads::manifest_of(const PodName& pod) const {
-  const std::string_view name = pod.name;
+  std::string name = pod.name;
+  if (const std::string_view stem = stem_of_cut_name(pod.name); !stem.empty()) {
+    const auto longer = by_object_.lower_bound(stem);
+    name = longer != by_object_.end() && longer->first.starts_with(stem) ? cat(longer->first)
+                                                                         : without_pod_suffix(name);
+  }
   // The longest name first: `train-large-0` is of `train-large`, if there is one, and never of `train`.
   for (std::size_t end = name.size(); end != std::string_view::npos && end > 0;
        end = name.rfind('-', end - 1)) {
-    const std::string_view suffix = name.substr(std::min(name.size(), end + 1));
+    const std::string suffix = name.substr(std::min(name.size(), end + 1));
     std::vector<const Workload*> suited;
     std::vector<const Workload*> named;
     for (auto [at, stop] = by_object_.equal_range(name.substr(0, end)); at != stop; ++at) {

@@ -75,8 +75,7 @@ class QuotaAdviser {
         .subject = row.quota,
         .action = cat("lower ", row.key, " from ", row.hard, " to ", fitting),
         .evidence = cat("Over ", spoken_time(real(observed_)), ", the namespace held at most ", peak,
-                        ", and ", spoken_tenths(*row.mean_held),
-                        " on average. The prices are of a full quota: a ceiling, not a bill."),
+                        ", and ", spoken_tenths(*row.mean_held), " on average."),
         .count = fitting};
     const Accelerator* const model = sole_model_of(in_.accounts, account);
     const auto is_shared = [&](const auto& workload) {
@@ -87,9 +86,11 @@ class QuotaAdviser {
       const auto before = in_.price({model, row.hard});
       const auto after = in_.price({model, fitting});
       advice.accelerator = model->model;
-      if (before && after)
-        std::tie(advice.before_per_hour, advice.after_per_hour) =
-            std::pair(before->own_part, after->own_part);
+      if (before && after) {
+        advice.before_per_hour = before->own_part;
+        advice.after_per_hour = after->own_part;
+        advice.evidence += " The prices are of a full quota: a ceiling, not a bill.";
+      }
     }
     result_.recommendations.push_back(std::move(advice));
     return "";

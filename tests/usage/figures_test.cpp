@@ -95,6 +95,24 @@ TEST_CASE("a pod's name loses only what a controller added") {
   CHECK(without_pod_suffix("llama-large") == "llama-large");
 }
 
+TEST_CASE("pods whose names were cut to 63 letters are still of one workload") {
+  for (const std::size_t length : {47, 52, 57, 58, 62}) {
+    CAPTURE(length);
+    const std::string name(length, 'a');
+    const auto pod = [&](const char* hash, const char* drawn) {
+      return cat(name, '-', hash, '-').substr(0, 58) + drawn;
+    };
+    const std::string rows = cat(columns, spell("a", "T4", pod("7c9d8f6b54", "x2k9p"), 0, 1, 0),
+                                 spell("a", "T4", pod("5d8f7b6c44", "qq2k9"), 1, 2, 0));
+    const std::string manifest =
+        objects::object("apps/v1", "Deployment", cat("namespace: ml, name: ", name),
+                        "spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, "
+                        "spec: {containers: [{name: c}]}}}");
+    CHECK(figures_of(usage_of({rows}).workloads, "ml/" + name.substr(0, 58)).gpu_hours == 2);
+    CHECK(figures_of(usage_of({rows, manifest}).workloads, "ml/" + name).gpu_hours == 2);
+  }
+}
+
 TEST_CASE("a light workload is offered a smaller GPU and a time-slice, priced by plans") {
   const Usage report = usage_of({cat(columns, spell("a", "L40S", "web-0", 0, 24, 20, 6000),
                                      spell("b", "L40S", "web-1", 0, 24, 20, 6000))});
