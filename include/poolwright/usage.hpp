@@ -54,8 +54,8 @@ struct UsageOptions {
   double idle_below = 0.05;  ///< An allocated GPU is idle while its utilisation is under this.
   /// The time between readings that have no timestamps, and what a lone reading stands for.
   std::optional<std::int64_t> interval_seconds{};
-  std::string gpu_model{};                       ///< Of GPUs whose metrics name none.
-  std::int64_t min_history_seconds = 24 * 3600;  ///< Nothing is recommended from less.
+  std::string gpu_model{};                    ///< Of GPUs whose metrics name none.
+  std::int64_t min_history_seconds = 86'400;  ///< Nothing is recommended from less.
 };
 
 /// Utilisation is from 0 to 1, weighted by time. Hours are unset if the readings span no known time, and

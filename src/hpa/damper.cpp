@@ -106,8 +106,8 @@ void Damper::remember_change(std::int64_t from, std::int64_t to, Seconds now) {
   std::vector<Record>& records = to > from ? added_ : removed_;
   const Seconds longest =
       std::ranges::max(rules.policies, {}, &ScalingRules::Step::period_seconds).period_seconds;
-  const auto slot = std::find_if(records.rbegin(), records.rend(),
-                                 [&](const Record& past) { return past.time <= now - longest; });
+  const auto slot = std::ranges::find_if(records.rbegin(), records.rend(),
+                                         [&](const Record& past) { return past.time <= now - longest; });
   (slot == records.rend() ? records.emplace_back() : *slot) = {now, std::abs(to - from)};
 }
 

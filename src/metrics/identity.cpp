@@ -65,9 +65,8 @@ SeriesIdentity identify_series(const Labels& labels, bool lone_host) {
 
   const std::string host = who.node.empty() ? first_label(labels, {"instance"}) : who.node;
   who.is_group = who.index.empty();
-  if (!who.index.empty() && (!host.empty() || lone_host)) {
-    who.gpu.id = path_of_parts({host, who.index});
-  } else if (!who.pod.name.empty()) {
+  const bool placed = !who.index.empty() && (!host.empty() || lone_host);
+  if (!placed && !who.pod.name.empty()) {
     who.gpu.id = path_of_parts({who.pod.namespace_name, who.pod.name, who.index});
   } else if (!host.empty() || !who.index.empty()) {
     who.gpu.id = path_of_parts({host, who.index});

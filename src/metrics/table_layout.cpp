@@ -70,14 +70,12 @@ class LayoutFinder {
       const std::string_view content = take_first_line(text);
       for (const char delimiter : is_table_aside(content) ? "" : std::string_view(",;\t|")) {
         if (!split_cells(content, delimiter, cells)) continue;
-        const bool numbered = std::ranges::all_of(cells, starts_as_number) && cells.size() > 1;
-        const bool readings = is_reading_row(cells) || (numbered && options_.columns.contains("utilization"));
+        const bool readings = holds_readings(cells);
         const std::pair score(std::ranges::count_if(cells, [&](const auto& cell) { return is_known(cell); }),
                               cells.size());
         const bool log = readings && best.first == 0;
-        if (!log &&
-            (readings || score.first == 0 || score <= best || (cells.size() == 1 && !is_smi_name(cells[0]))))
-          continue;
+        const bool named = score.first > 0 && (cells.size() > 1 || is_smi_name(cells[0]));
+        if (!log && (readings || !named || score <= best)) continue;
         headless_ = headless_ || log;
         best = log ? std::pair(std::ptrdiff_t{0}, cells.size()) : score;
         if (log && cells.size() <= layout_.header.size()) continue;
@@ -85,13 +83,23 @@ class LayoutFinder {
         below = log ? from_here : text;
       }
     }
+    keep_rows(below);
+    return !layout_.header.empty();
+  }
+
+  [[nodiscard]] bool holds_readings(const CellRow& cells) const {
+    const bool numbered = std::ranges::all_of(cells, starts_as_number) && cells.size() > 1;
+    return is_reading_row(cells) || (numbered && options_.columns.contains("utilization"));
+  }
+
+  void keep_rows(std::string_view below) {
+    CellRow cells;
     while (!below.empty()) {
       const std::string_view content = take_first_line(below);
       const bool whole =
           split_cells(content, layout_.delimiter, cells) && cells.size() >= layout_.header.size();
       if (whole && !is_table_aside(content) && (headless_ || cells != layout_.header)) rows_.push_back(cells);
     }
-    return !layout_.header.empty();
   }
 
   static bool is_smi_name(std::string_view cell) {
@@ -344,6 +352,7 @@ class LayoutFinder {
   /// Whether two rows are of one moment, or the rows start again, so that they cannot be one GPU's.
   [[nodiscard]] bool repeats_a_time() const {
     std::vector<std::string_view> times;
+    times.reserve(rows_.size());
     for (const CellRow& row : rows_)
       times.emplace_back(layout_.time ? row[*layout_.time] : std::string_view());
     std::ranges::sort(times);

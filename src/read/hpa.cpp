@@ -134,7 +134,7 @@ void read_scaling_rules(const Field& block, ScalingRules& rules) {
 
 /// What a later version has beyond this one, the API server keeps as JSON in an annotation.
 Field kept_in_annotation(const Object& object, std::string_view key) {
-  const Field text = object.root["metadata"]["annotations"][cat("autoscaling.alpha.kubernetes.io/", key)];
+  Field text = object.root["metadata"]["annotations"][cat("autoscaling.alpha.kubernetes.io/", key)];
   if (!text.has_content()) return text;
   auto wrapped = std::make_shared<Node>(*text.node());
   wrapped->text = cat("{\"", key, "\": ", text.text(), '}');

@@ -152,7 +152,7 @@ LoadPoints points_of_reply(const SeriesFile& file) {
     for (const Field& sample : series["values"].items()) {
       const std::vector<Field> pair = sample.items();
       const double at = pair.size() == 2 ? number(pair[0]) : -1;
-      if (!(at >= 0 && at <= real(most_seconds)))
+      if (std::isnan(at) || at < 0 || at > real(most_seconds))
         sample.fail("bad-value", "this is not a time and a value", "save the reply as Prometheus wrote it");
       if (const double value = number(pair[1]); std::isfinite(value)) points[std::llround(at)] += value;
     }

@@ -28,6 +28,25 @@ std::set<fs::path> named_paths(const std::vector<Source>& sources) {
   return paths;
 }
 
+/// Gives a file to the reader that its content calls for.
+void add_by_content(std::string_view bytes, const std::string& file, Found found, ManifestReader& reader,
+                    JobTableReader& tables) {
+  const TableKind kind = tables.kind_of(bytes, file);
+  if (kind != TableKind::jobs && kind != TableKind::prices && looks_like_load_table(bytes, file)) {
+    reader.add_series(bytes, file, found);
+  } else if (kind == TableKind::jobs || (kind == TableKind::unknown && found == Found::by_name)) {
+    tables.add(bytes, file);
+    reader.expect_none();
+  } else if (found == Found::by_name || !has_table_ending(file)) {
+    reader.add(bytes, file, found);
+  } else if (kind == TableKind::prices) {
+    reader.pass_over_quietly({file}, "this is a price table", "give it as the catalog");
+  } else {
+    reader.pass_over({file}, "this file has no columns for when jobs come and how long they run",
+                     "if it is a job table, name it to see what it lacks");
+  }
+}
+
 }  // namespace
 
 Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& options,
@@ -44,22 +63,6 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
     }
   };
   JobTableReader tables(options.table, monitor);
-  const auto add = [&](std::string_view bytes, const std::string& file, Found found) {
-    const TableKind kind = tables.kind_of(bytes, file);
-    if (kind != TableKind::jobs && kind != TableKind::prices && looks_like_load_table(bytes, file)) {
-      reader.add_series(bytes, file, found);
-    } else if (kind == TableKind::jobs || (kind == TableKind::unknown && found == Found::by_name)) {
-      tables.add(bytes, file);
-      reader.expect_none();
-    } else if (found == Found::by_name || !has_table_ending(file)) {
-      reader.add(bytes, file, found);
-    } else if (kind == TableKind::prices) {
-      reader.pass_over_quietly({file}, "this is a price table", "give it as the catalog");
-    } else {
-      reader.pass_over({file}, "this file has no columns for when jobs come and how long they run",
-                       "if it is a job table, name it to see what it lacks");
-    }
-  };
   // A file that is named is held to be input, even if a folder leads to it first.
   const std::set<fs::path> named = named_paths(sources);
   std::set<fs::path> seen;
@@ -71,7 +74,7 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
       reader.pass_over({path}, "this is a Kustomize patch, so it is neither read nor applied",
                        "pipe in the output of `kubectl kustomize`");
     } else {
-      gathering_faults([&] { add(read_file(path), path, found); });
+      gathering_faults([&] { add_by_content(read_file(path), path, found, reader, tables); });
     }
   };
   const auto add_folder = [&](const FolderListing& listing) {
@@ -86,7 +89,7 @@ Scenario read_scenario(const std::vector<Source>& sources, const ReadOptions& op
     gathering_faults([&] {
       std::error_code ignored;
       if (source.text) {
-        add(*source.text, source.name, Found::by_name);
+        add_by_content(*source.text, source.name, Found::by_name, reader, tables);
       } else if (fs::is_directory(source.name, ignored)) {
         for (const std::string& file : source.except) seen.insert(canonical_path(file));
         if (!source.except.empty()) reader.expect_none();

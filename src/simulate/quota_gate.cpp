@@ -88,9 +88,8 @@ void QuotaGate::charge(const Charges& charges, std::int64_t times) {
 }
 
 void QuotaGate::release(std::size_t id) {
-  Claim& claim = claims_[id];
   set_waiting(id, 0);
-  give_back(id, claim.created);
+  give_back(id, claims_[id].created);
 }
 
 void QuotaGate::release_existing(std::size_t entrant) { charge(std::exchange(existing_[entrant], {}), -1); }

@@ -70,7 +70,8 @@ void Service::pass(Time seconds) {
   const Flow before = flow();
   const double span = real(seconds);
   const double net = before.load - model_.capacity(before.ready);
-  const double waiting = net >= 0 ? (net > 0 || backlog_ > 0 ? span : 0) : std::min(span, backlog_ / -net);
+  double waiting = net > 0 || backlog_ > 0 ? span : 0;
+  if (net < 0) waiting = std::min(span, backlog_ / -net);
   const double unbounded = waiting < span ? 0 : std::max(backlog_ + net * span, 0.0);
   backlog_ = std::min(unbounded < 1e-9 ? 0 : unbounded, model_.series->most_backlog.value_or(unbounded));
   const double mean_backlog = (before.backlog + backlog_) / 2;

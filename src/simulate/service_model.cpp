@@ -27,7 +27,8 @@ Time first_dated_load(const Scenario& scenario) {
 
 /// Only a queue has items to count, and a load on CPUs keeps no GPU busy.
 Signal signal_under(Signal named, LoadKind kind) {
-  return (shows_busy_share(named) ? kind != LoadKind::cpu : kind == LoadKind::queue) ? named : Signal::none;
+  const bool follows = shows_busy_share(named) ? kind != LoadKind::cpu : kind == LoadKind::queue;
+  return follows ? named : Signal::none;
 }
 
 /// The series of an External metric are summed, and an AverageValue target has the HPA take their mean.

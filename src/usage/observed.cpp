@@ -15,7 +15,7 @@ using SeriesList = std::vector<const GpuSeries*>;
 /// Under MIG, DCGM_FI_DEV_GPU_UTIL is absent or a false 0.
 bool shows_utilization(const GpuSeries* series) {
   const Signal signal = series->gauge->signal;
-  return signal != Signal::memory_used && !(series->who.gpu.is_slice() && signal == Signal::gpu_util);
+  return signal != Signal::memory_used && (!series->who.gpu.is_slice() || signal != Signal::gpu_util);
 }
 
 /// Series of equal rank are merged. Metrics that we do not know may measure different things.

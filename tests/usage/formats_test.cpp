@@ -128,7 +128,7 @@ TEST_CASE("nvidia-smi's logs are read with or without units and a header") {
       "2026/01/03 10:00:00.000, 0, 80 %, 1000 MiB\n2026/01/03 10:00:00.002, 1, [N/A], 5 MiB\n"
       "2026/01/03 10:00:05.000, 0, 20 %, 3000 MiB\n2026/01/03 10:00:05.002, 1, 10 %, 5 MiB\n";
   const std::string header = "timestamp, index, utilization.gpu [%], memory.used [MiB]\n";
-  for (const std::string& log : {header + rows, rows, header + rows + header}) {
+  for (const std::string& log : {header + rows, rows, cat(header, rows, header)}) {
     CHECK(gpus_in(log) == "f1/0 - 50, f1/1 - 10");
     CHECK(usage_of({log}).total.peak_memory_mib == 3000);
   }
