@@ -70,14 +70,12 @@ class LayoutFinder {
       const std::string_view content = take_first_line(text);
       for (const char delimiter : is_table_aside(content) ? "" : std::string_view(",;\t|")) {
         if (!split_cells(content, delimiter, cells)) continue;
-        const bool readings = holds_readings(cells);
-        const std::pair score(std::ranges::count_if(cells, [&](const auto& cell) { return is_known(cell); }),
-                              cells.size());
-        const bool log = readings && best.first == 0;
+        const std::pair score(names_in(cells), cells.size());
+        const bool log = holds_readings(cells) && best.first == 0;
         const bool named = score.first > 0 && (cells.size() > 1 || is_smi_name(cells[0]));
-        if (!log && (readings || !named || score <= best)) continue;
+        if (!log && (!named || score <= best)) continue;
         headless_ = headless_ || log;
-        best = log ? std::pair(std::ptrdiff_t{0}, cells.size()) : score;
+        best = score;
         if (log && cells.size() <= layout_.header.size()) continue;
         layout_ = {.delimiter = delimiter, .header = cells, .first_line = log ? line : line + 1};
         below = log ? from_here : text;
@@ -90,6 +88,11 @@ class LayoutFinder {
   [[nodiscard]] bool holds_readings(const CellRow& cells) const {
     const bool numbered = std::ranges::all_of(cells, starts_as_number) && cells.size() > 1;
     return is_reading_row(cells) || (numbered && options_.columns.contains("utilization"));
+  }
+
+  [[nodiscard]] std::ptrdiff_t names_in(const CellRow& cells) const {
+    if (holds_readings(cells)) return 0;
+    return std::ranges::count_if(cells, [&](const std::string& cell) { return is_known(cell); });
   }
 
   void keep_rows(std::string_view below) {
