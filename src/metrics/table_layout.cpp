@@ -1,7 +1,10 @@
 #include "metrics/table_layout.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <map>
+#include <set>
 #include <span>
 
 #include "catalog/accelerators.hpp"
@@ -47,7 +50,9 @@ class LayoutFinder {
     apply_mapping();
     for (std::size_t at = 0; at < roles_.size(); ++at) add_column(at);
     if (!layout_.has_utilization() && layout_.time && !headless_) add_wide_columns();
+    part_like_columns();
     if (layout_.time) settle_times();
+    settle_points();
     name_the_gpus();
     if (headless_) state_guesses();
     return layout_;
@@ -65,28 +70,39 @@ class LayoutFinder {
       const std::string_view content = take_first_line(text);
       for (const char delimiter : is_table_aside(content) ? "" : std::string_view(",;\t|")) {
         if (!split_cells(content, delimiter, cells)) continue;
-        const bool numbered = std::ranges::all_of(cells, starts_as_number) && cells.size() > 1;
-        const bool readings = is_reading_row(cells) || (numbered && options_.columns.contains("utilization"));
-        const std::pair score(std::ranges::count_if(cells, [&](const auto& cell) { return is_known(cell); }),
-                              cells.size());
-        const bool log = readings && best.first == 0;
-        if (!log &&
-            (readings || score.first == 0 || score <= best || (cells.size() == 1 && !is_smi_name(cells[0]))))
-          continue;
+        const std::pair score(names_in(cells), cells.size());
+        const bool log = holds_readings(cells) && best.first == 0;
+        const bool named = score.first > 0 && (cells.size() > 1 || is_smi_name(cells[0]));
+        if (!log && (!named || score <= best)) continue;
         headless_ = headless_ || log;
-        best = log ? std::pair(std::ptrdiff_t{0}, cells.size()) : score;
+        best = score;
         if (log && cells.size() <= layout_.header.size()) continue;
         layout_ = {.delimiter = delimiter, .header = cells, .first_line = log ? line : line + 1};
         below = log ? from_here : text;
       }
     }
+    keep_rows(below);
+    return !layout_.header.empty();
+  }
+
+  [[nodiscard]] bool holds_readings(const CellRow& cells) const {
+    const bool numbered = std::ranges::all_of(cells, starts_as_number) && cells.size() > 1;
+    return is_reading_row(cells) || (numbered && options_.columns.contains("utilization"));
+  }
+
+  [[nodiscard]] std::ptrdiff_t names_in(const CellRow& cells) const {
+    if (holds_readings(cells)) return 0;
+    return std::ranges::count_if(cells, [&](const std::string& cell) { return is_known(cell); });
+  }
+
+  void keep_rows(std::string_view below) {
+    CellRow cells;
     while (!below.empty()) {
       const std::string_view content = take_first_line(below);
       const bool whole =
           split_cells(content, layout_.delimiter, cells) && cells.size() >= layout_.header.size();
       if (whole && !is_table_aside(content) && (headless_ || cells != layout_.header)) rows_.push_back(cells);
     }
-    return !layout_.header.empty();
   }
 
   static bool is_smi_name(std::string_view cell) {
@@ -239,6 +255,7 @@ class LayoutFinder {
   /// A column for each series, as Grafana exports a panel. Its name or its cells must show that it is of a
   /// GPU's utilisation, unless the caller has given a unit.
   void add_wide_columns() {
+    std::vector<std::string> left_out;
     for (std::size_t at = 0; at < roles_.size(); ++at) {
       const std::string& name = layout_.header[at];
       if (!roles_[at].empty() || name.empty() || names_a_summary(name)) continue;
@@ -260,9 +277,37 @@ class LayoutFinder {
         const std::optional<CellAmount> amount = parse_cell_amount(cell);
         return !is_absent_cell(cell) && (!amount || (!amount->unit.empty() && amount->unit != "%"));
       });
-      if ((of_gpu || stated) && !other_cells && !names_other_quantity(name))
+      if ((of_gpu || stated) && !other_cells && !names_other_quantity(name)) {
         layout_.values.push_back({at, gauge, {{"gpu", name}}});
+      } else {
+        left_out.push_back(quote(name));
+      }
     }
+    if (left_out.empty()) return;
+    layout_.assumptions.push_back(cat(
+        "In ", head_.file, ", these columns are left out, as they do not seem to be a GPU's utilisation: ",
+        join(left_out, 6), ". If one is, give it a name such as `GPU 7`."));
+  }
+
+  /// A legend such as `GPU {{gpu}}` names a column of each node alike.
+  void part_like_columns() {
+    std::map<std::pair<std::string, Labels>, int> seen;
+    for (ValueColumn& column : layout_.values) {
+      if (column.gauge.signal == Signal::memory_used) continue;
+      const int count = ++seen[{layout_.header[column.at], column.labels}];
+      if (count > 1) column.labels["gpu"] = cat(layout_.header[column.at], " (", count, ')');
+    }
+  }
+
+  /// Where a comma is the decimal mark, `7.140` MiB is thousands.
+  void settle_points() {
+    const auto has_fraction = [&](const ValueColumn& column) {
+      const bool memory = column.gauge.signal == Signal::memory_used;
+      return any_cell(column.at, [&](const std::string& cell) {
+        return cell.find('.') != std::string::npos && !(memory && has_thousands_point(cell));
+      });
+    };
+    layout_.points_group = layout_.delimiter == ';' && std::ranges::none_of(layout_.values, has_fraction);
   }
 
   void settle_times() {
@@ -273,6 +318,15 @@ class LayoutFinder {
       if (time.day_first.has_value() != time.month_first.has_value())
         layout_.day_first = time.day_first.has_value();
     }
+    // A spreadsheet counts days from 1900. As seconds, these would be readings under 50 ms apart.
+    std::set<double> numbers;
+    for (const CellRow& row : rows_) {
+      const std::optional<CellAmount> number = parse_cell_amount(row[*layout_.time]);
+      if (number && std::isfinite(number->value)) numbers.insert(number->value);
+    }
+    layout_.counts_days =
+        numbers.size() > 1 && *numbers.begin() > 40'000 && *numbers.rbegin() < 60'000 &&
+        *numbers.rbegin() - *numbers.begin() < 0.05 * static_cast<double>(numbers.size() - 1);
   }
 
   void name_the_gpus() {
@@ -301,6 +355,7 @@ class LayoutFinder {
   /// Whether two rows are of one moment, or the rows start again, so that they cannot be one GPU's.
   [[nodiscard]] bool repeats_a_time() const {
     std::vector<std::string_view> times;
+    times.reserve(rows_.size());
     for (const CellRow& row : rows_)
       times.emplace_back(layout_.time ? row[*layout_.time] : std::string_view());
     std::ranges::sort(times);
