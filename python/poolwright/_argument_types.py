@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import math
+from collections.abc import Callable
 
 
 def finite(text: str) -> float:
@@ -23,8 +24,20 @@ def request(text: str) -> tuple[str, str]:
     return name, amount
 
 
-def column(text: str) -> tuple[str, str]:
+def _column(text: str) -> tuple[str, str]:
     name, equals, theirs = text.partition("=")
     if not name or not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=THEIRS, such as submit=start_time")
     return name, theirs
+
+
+def add_columns(add: Callable[..., object], meaning: str) -> None:
+    add(
+        "--column",
+        dest="columns",
+        type=_column,
+        action="append",
+        default=[],
+        metavar="NAME=THEIRS",
+        help=f"{meaning}; repeat it",
+    )

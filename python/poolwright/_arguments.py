@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from . import __version__
-from ._argument_types import column, finite, request, words
+from ._argument_types import add_columns, finite, request, words
 from ._autoscaling_arguments import (
     AUTOSCALING_FLAGS,
     add_decide,
@@ -130,15 +130,7 @@ def _add_usage(verb: argparse.ArgumentParser) -> None:
     formats = "dcgm-exporter scrapes, Prometheus replies, nvidia-smi logs or CSV series, with any manifests."
     add = verb.add_argument_group("metrics", f"The paths hold {formats}").add_argument
     add("--unit", choices=["percent", "ratio"], help="of utilisation whose name gives none")
-    add(
-        "--column",
-        dest="columns",
-        type=column,
-        action="append",
-        default=[],
-        metavar="NAME=THEIRS",
-        help="a table's own name or number for a column, such as utilization=busy or memory=4; repeat it",
-    )
+    add_columns(add, "a table's own name or number for a column, such as utilization=busy or memory=4")
     add("--interval", metavar="TIME", help="between readings that have no timestamps, such as 30s")
     add("--gpu-model", metavar="MODEL", help="of GPUs whose metrics name none")
     add = verb.add_argument_group("the report").add_argument

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ._argument_types import column, finite, words
+from ._argument_types import add_columns, finite, words
 
 TABLE_OPTIONS = ["columns", "cpu_per_gpu", "memory_per_gpu", "gpus_per_pod"]
 CONDITIONS = ["boot", "device_plugin", "pull", "checkpoint", "upgrade_every"]
@@ -37,15 +37,7 @@ def _metric(text: str) -> tuple[str, str]:
 
 def add_table(verb: argparse.ArgumentParser) -> None:
     add = verb.add_argument_group("job tables").add_argument
-    add(
-        "--column",
-        dest="columns",
-        type=column,
-        action="append",
-        default=[],
-        metavar="NAME=THEIRS",
-        help="the table's own name for a column, such as submit=start_time; repeat it",
-    )
+    add_columns(add, "the table's own name for a column, such as submit=start_time")
     add("--cpu-per-gpu", metavar="N", help="for a table that gives no CPUs")
     add("--memory-per-gpu", metavar="SIZE", help="for a table that gives no memory, such as 13Gi")
     add("--gpus-per-pod", type=int, metavar="N", help="cut each job's GPUs into pods of at most this many")

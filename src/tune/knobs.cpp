@@ -50,16 +50,23 @@ void add_karpenter_knobs(const Study& study, std::vector<Knob>& knobs) {
                  is_steady(study.scenario)
                      ? std::vector<std::string>{"empty 0s"}
                      : std::vector<std::string>{"empty 0s", "empty 30s", "empty 2m", "empty 10m", "empty 1h",
-                                                "any 1m", "any 10m", "any 1h", "any 6h"},
+                                                "any 1m", "any 10m", "any 1h", "balanced 0s", "balanced 5m"},
                  !is_steady(study.scenario), nullptr,
                  [=](const std::string& value) {
-                   return cat(value.starts_with("empty") ? "consolidationPolicy WhenEmpty, " : "",
-                              "consolidateAfter ", after(value));
+                   const char* const policy = value.starts_with("empty") ? "consolidationPolicy WhenEmpty, "
+                                                                         : "consolidationPolicy Balanced, ";
+                   return cat(value.starts_with("any") ? "" : policy, "consolidateAfter ", after(value));
                  },
                  "An eviction sends a job back to its last checkpoint, and a node that is kept is paid for."},
                 is_node_pool, [=](NodePtr pool, const Base& base, const std::string& value) {
-                  if (value.starts_with("empty") || !base.pool.disruption.consolidate_after_seconds)
-                    pool = with(pool, {"spec", "disruption", "consolidationPolicy"}, text("WhenEmpty"));
+                  const Disruption& now = base.pool.disruption;
+                  const bool evicts =
+                      now.consolidate_after_seconds && now.consolidation != Consolidation::when_empty;
+                  if (!evicts || !value.starts_with("any")) {
+                    const bool balanced = evicts && value.starts_with("balanced");
+                    pool = with(pool, {"spec", "disruption", "consolidationPolicy"},
+                                text(balanced ? "Balanced" : "WhenEmpty"));
+                  }
                   return with(pool, {"spec", "disruption", "consolidateAfter"}, text(after(value)));
                 });
 

@@ -90,17 +90,6 @@ Tuning Tuner::finish(const Control* control) {
       outcomes[k] = run_trial(trial_of(step_.wanted[k]), study_.reading, study_.options,
                               &study_.original.catalog, workers);
     });
-    for (std::size_t k = 0; getenv("TD") && k < outcomes.size(); ++k) {
-      auto& d = step_.wanted[k];
-      std::string t;
-      for (auto& l : d.lanes)
-        t += cat(study_.kinds[l.kinds[0]].type->name, l.own_pool ? "" : "*", '/', l.kinds.size(), '/',
-                 l.classes.size(), ' ');
-      for (auto& [a, b] : d.settings) t += a + "=" + b + " ";
-      fprintf(stderr, "%.2f %.2f w%ld u%ld s%d n%d %s\n", outcomes[k].parts[1].dollars(),
-              outcomes[k].cost.dollars(), outcomes[k].wait, outcomes[k].undone, d.steered, d.narrowed,
-              t.c_str());
-    }  // DEBUG
     report(outcomes);
   }
   monitor.set_stage("measuring the best");
