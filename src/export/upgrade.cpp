@@ -301,7 +301,8 @@ class Upgrader {
 
 }  // namespace
 
-void upgrade_karpenter(Bundle& bundle, Cloud cloud, const ExportOptions& options) {
+void upgrade(Bundle& bundle, Cloud cloud, const ExportOptions& options) {
+  complete_workloads(bundle);
   Upgrader(bundle, cloud, options).run();
 }
 

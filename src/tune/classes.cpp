@@ -81,6 +81,9 @@ class Classifier {
       const NodeOption& option = options_[k];
       if (option.node != nullptr) continue;
       Base& base = study_.bases[option.pool];
+      // GKE provisions spot nodes only for pods that ask, and a ComputeClass would give them to any.
+      const bool unasked = base.form == Form::auto_provisioning && study_.reading.spot != Spot::allowed;
+      if (unasked && option.capacity_type == CapacityType::spot) continue;
       base.has_spot = base.has_spot || option.capacity_type == CapacityType::spot;
       const bool may_be_lane = base.form == Form::node_pool || (base.form != Form::fixed && base.divisible);
       if (!may_be_lane || option.reservation != nullptr || option.hosts() > 1) continue;
@@ -139,7 +142,9 @@ class Classifier {
       into.templates.emplace_back(role.workload->name, *place);
   }
 
-  [[nodiscard]] std::size_t half_of(const Job& job) const { return job.submit_seconds >= study_.middle.value_or(INT64_MAX) ? 1 : 0; }
+  [[nodiscard]] std::size_t half_of(const Job& job) const {
+    return job.submit_seconds >= study_.middle.value_or(INT64_MAX) ? 1 : 0;
+  }
 
   /// Each half has as many of the moments. In the mean, the work of each counts alike, as it does in a trial.
   void add_job(const Job& job, const Submission::Role& role) {
@@ -147,8 +152,10 @@ class Classifier {
     const Half& half = halves_.at(half_of(job));
     const std::int64_t count = study_.middle ? 2 : 1;
     double usual = 0;  // Pods at once.
-    for (const Half& one : std::span(halves_).first(count)) usual += one.work > 0 ? one.work / real(one.end - one.start) : 0;
-    into.mean += usual * real(role.pods) * real(job.duration_seconds) / std::max(half.work, 1.0) / real(count * count);
+    for (const Half& one : std::span(halves_).first(count))
+      usual += one.work > 0 ? one.work / real(one.end - one.start) : 0;
+    into.mean +=
+        usual * real(role.pods) * real(job.duration_seconds) / std::max(half.work, 1.0) / real(count * count);
     const std::int64_t moments = sampled_moments / count;
     for (std::int64_t k = 0; k < moments; ++k) {
       const std::int64_t moment = half.start + (half.end - half.start) * (2 * k + 1) / (2 * moments);

@@ -107,7 +107,10 @@ void add_purchasing_knobs(const Study& study, std::vector<Knob>& knobs) {
          nullptr,
          [](const std::string& value) { return cat("buy ", value, " nodes"); },
          "Spot nodes cost less, and an interruption sends a job back to its last checkpoint."},
-        [=](const Base& base) { return base.has_spot != spot && base.form != Form::auto_provisioning; },
+        [=](const Base& base) {
+          return base.has_spot != spot && base.form != Form::auto_provisioning &&
+                 base.pool.kind != PoolKind::self_managed_group;
+        },
         [=](const NodePtr& pool, const Base& base, const std::string& /*value*/) {
           return with_purchasing(pool, base.form, spot ? Purchasing::spot : Purchasing::on_demand);
         });

@@ -205,10 +205,11 @@ bool Judge::allows(const Outcome& outcome) const {
 }
 
 std::array<double, 5> Judge::rank(const Design& design, const Outcome& outcome) const {
-  const double handicap = 1 + setting_handicap * real(std::ssize(design.settings)) +
-                          lane_handicap * real(std::ssize(design.lanes)) +
-                          (design.narrowed ? narrowing_handicap : 0) +
-                          (design.steered && !study_.scenario.jobs.empty() ? steering_handicap : 0);
+  const double handicap =
+      1 + setting_handicap * real(std::ssize(design.settings)) +
+      (study_.bases[0].form == Form::absent ? 0 : lane_handicap) * real(std::ssize(design.lanes)) +
+      (design.narrowed ? narrowing_handicap : 0) +
+      (design.steered && !study_.scenario.jobs.empty() ? steering_handicap : 0);
   const double dollars = outcome.cost.dollars();
   const double over = real(std::max<std::int64_t>(outcome.wait - most_wait_, 0)) +
                       real(std::max<std::int64_t>(outcome.dropped - current_.dropped, 0));
@@ -216,8 +217,7 @@ std::array<double, 5> Judge::rank(const Design& design, const Outcome& outcome) 
     return outcome.parts.at(part).dollars() / std::max(current_.parts.at(part), Money{1}).dollars();
   };
   return {real(outcome.undone), over, std::max(dollars - most_dollars_, 0.0),
-          study_.options.budget_per_month ? real(outcome.wait) : 0,
-          (share(0) + share(1)) * handicap};
+          study_.options.budget_per_month ? real(outcome.wait) : 0, (share(0) + share(1)) * handicap};
 }
 
 std::int64_t search_budget(const Study& study) { return std::llround(designs_to_try * study.options.effort); }

@@ -68,10 +68,13 @@ std::vector<Step> steps_to(const Study& study, std::span<const Knob> knobs, cons
   const auto add = [&](std::string kind, std::string action, std::string cause) {
     steps.push_back({so_far, {std::move(kind), std::move(action), std::move(cause)}});
   };
-  const auto add_settings = [&](bool of_expander) {
+  // An expander chooses among pools, and no setting means much without any.
+  const auto add_settings = [&](bool after_pools) {
     for (const Knob& knob : knobs) {
       const auto value = design.settings.find(knob.key);
-      if (value == design.settings.end() || (knob.kind == "expander") != of_expander) continue;
+      if (value == design.settings.end() ||
+          (knob.kind == "expander" || study.scenario.pools.empty()) != after_pools)
+        continue;
       so_far.settings.insert(*value);
       add(knob.kind, knob.action(value->second), knob.cause);
     }

@@ -155,7 +155,7 @@ Study::Study(const std::vector<Source>& sources, ReadOptions read_options, TuneO
 void Study::read_back(Monitor& monitor) {
   if (original.pools.empty() && autoscaler == Autoscaler::karpenter)
     bundle.add("pools.yaml", first_node_pool(original));
-  upgrade_karpenter(bundle, original.catalog.cloud, options.exporting);
+  upgrade(bundle, original.catalog.cloud, options.exporting);
   scenario = read_exported(bundle.files(), reading, &original.catalog, monitor);
   take_unfinished_as_jobs(scenario);
   for (const Job& job : original.jobs) {
@@ -175,10 +175,13 @@ void Study::split_jobs() {
     if (std::ssize(times) < fewest_jobs_to_split || share == 1) return std::nullopt;
     std::ranges::sort(times);
     const std::int64_t cut = times[static_cast<std::size_t>(real(std::ssize(times) - 1) * share) + 1];
-    const auto has_jobs = [&](const Period& period) { return std::ranges::count(period.holds(scenario.jobs), true) > 0; };
+    const auto has_jobs = [&](const Period& period) {
+      return std::ranges::count(period.holds(scenario.jobs), true) > 0;
+    };
     return has_jobs({.until = cut}) && has_jobs({cut, training.until}) ? std::optional(cut) : std::nullopt;
   };
-  if (const std::optional<std::int64_t> cut = cut_at(1 - options.hold_out)) training.until = held_out.from = *cut;
+  if (const std::optional<std::int64_t> cut = cut_at(1 - options.hold_out))
+    training.until = held_out.from = *cut;
   if (scenario.loads.empty()) middle = cut_at(0.5);
 }
 

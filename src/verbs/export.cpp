@@ -16,7 +16,7 @@ Export export_files(const std::vector<Source>& sources, const ReadOptions& readi
     return std::move(*saved);
   const Scenario scenario = read_scenario(inputs, reading, control);
   Bundle bundle(inputs, reading.table);
-  upgrade_karpenter(bundle, scenario.catalog.cloud, options);
+  upgrade(bundle, scenario.catalog.cloud, options);
   std::vector<JobRow> rows;
   for (const Job& job : scenario.jobs) {
     if (bundle.is_job_table(job.place.file)) rows.push_back({&job});

@@ -142,12 +142,16 @@ class TuningReporter {
     const tuning::Judge of_search(study_, study_.training, known.at({}));
     std::multimap<std::array<double, 5>, const Design*> ranked;
     for (const auto& [design, outcome] : known) ranked.emplace(of_search.rank(design, outcome), &design);
-    std::size_t tried = 0;
+    std::vector<Design> runners_up;
     for (const auto& [rank, design] : ranked) {
-      if (*design == Design() || tried > most_runners_up) break;
-      if (holds_up(*design)) return *design;
-      ++tried;
+      if (*design == Design()) break;
+      // The best of those without new pools is the most cautious, so it has a place however far down it is.
+      const bool is_first_plain =
+          design->lanes.empty() &&
+          std::ranges::none_of(runners_up, [](const Design& one) { return one.lanes.empty(); });
+      if (runners_up.size() <= most_runners_up || is_first_plain) runners_up.push_back(*design);
     }
+    if (const auto next = std::ranges::find_if(runners_up, holds_up); next != runners_up.end()) return *next;
     return {};
   }
 

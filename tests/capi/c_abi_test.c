@@ -290,6 +290,27 @@ static void metrics_are_fed_in_pieces_and_reported(const pw_scenario* scenario) 
   pw_metrics_free(NULL);
 }
 
+static void an_input_is_tuned_and_exported(void) {
+  pw_input* input = pw_input_new();
+  pw_tuner* tuner = NULL;
+  pw_doc* doc = NULL;
+  CHECK(pw_input_add_text(input, "in.yaml", manifests, strlen(manifests)) == PW_OK);
+  CHECK(pw_export(input, NULL, 0, NULL, 0, NULL, &doc) == PW_OK);
+  CHECK(said(&doc, "kind: EC2NodeClass"));
+  CHECK(pw_tuner_new(input, NULL, 0, NULL, 0, NULL, &tuner, &doc) == PW_OK);
+  pw_input_free(input);
+  CHECK(pw_tuner_step(tuner, NULL, 0, NULL, &doc) == PW_OK);
+  CHECK(said(&doc, "poolwright.trials/v1"));
+  CHECK(pw_tuner_step(tuner, "[]", 2, NULL, &doc) == PW_INVALID_INPUT);
+  CHECK(said(&doc, "1 trial went out, and 0 came back"));
+  CHECK(pw_tune(tuner, NULL, &doc) == PW_OK);
+  CHECK(said(&doc, "\"cost_after\": 2.012"));
+  CHECK(pw_trial_run("{}", 2, NULL, &doc) == PW_INVALID_INPUT);
+  CHECK(said(&doc, "missing-field"));
+  pw_tuner_free(tuner);
+  pw_tuner_free(NULL);
+}
+
 static void on_interrupt(int number) { (void)number; }
 
 static void a_plan_leaves_the_interrupt_handler_alone(const pw_scenario* scenario) {
@@ -312,6 +333,7 @@ int main(void) {
   a_scenario_is_checked_and_explained(scenario);
   a_job_table_is_simulated();
   an_autoscaler_decides(scenario);
+  an_input_is_tuned_and_exported();
   metrics_are_fed_in_pieces_and_reported(scenario);
   a_wrong_plan_is_a_result_and_a_broken_one_an_error(scenario);
   null_is_refused_where_a_handle_is_needed(scenario);
