@@ -113,8 +113,8 @@ def read(
     **more: object,
 ) -> _core.Scenario:
     """Also reads whatever the metrics `beside` were given that is not metrics."""
-    names = catalog_names(catalog)
-    options = read_options(names, region, **more)
+    options = read_options(catalog, region, **more)
+    names = json.loads(options)["catalog"]
     if not sources and beside is None and on_progress is None and {*names} <= {"aws", "gcp", "azure", "all"}:
         return _built_in(options)
     return _core.Scenario(sources, options, reporter_of(on_progress), beside)

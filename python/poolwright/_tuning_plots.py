@@ -19,4 +19,6 @@ def tuning_plots(tuning: Tuning) -> Iterator[tuple[str, Plot]]:
     ]
     current = [one.current for one in tuning.frontier].index(True)
     recommended = [one.recommended for one in tuning.frontier].index(True)
-    yield "frontier", frontier(points, current=current, recommended=recommended, floor=floor, unit=unit)
+    holds = all(one.cost >= floor for one in points)  # Under another HPA target there are fewer pods.
+    shown = floor if holds else None
+    yield "frontier", frontier(points, current=current, recommended=recommended, floor=shown, unit=unit)

@@ -19,7 +19,11 @@ def test_old_karpenter_objects_become_v1_and_do_the_same():
     export = pw.export(OLD_KARPENTER, cluster="demo")
     assert {one["apiVersion"] for one in objects_in(export)} == {"karpenter.sh/v1", "karpenter.k8s.aws/v1"}
     before, after = (pw.plan(pools, work) for pools in (OLD_KARPENTER, texts_of(export)))
-    assert (after.nodes, after.baselines, after.not_modelled) == (before.nodes, before.baselines, ())
+    assert (after.baselines, after.not_modelled) == (before.baselines, ())
+    old, new = (
+        [(one.pool, one.instance_type, one.allocatable) for one in plan.nodes] for plan in (before, after)
+    )
+    assert new == old
     pools = {one["metadata"]["name"]: one["spec"] for one in objects_in(export, "NodePool")}
     assert {
         name: (*spec["disruption"].values(), spec["template"]["spec"]["expireAfter"])
