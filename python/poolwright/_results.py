@@ -1,9 +1,9 @@
 """What the verbs return. Money is US dollars. `cpu` is in thousandths, other resources in whole units."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,6 +94,13 @@ class _Result:
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         """IPython would otherwise show, and notebooks save, a `repr` that can run to megabytes."""
         return {"text/plain": str(self)}
+
+
+class Asked(NamedTuple):
+    """What a result was made from, so that Pulumi's components can size their pools for the same work."""
+
+    sources: Sequence[tuple[bytes, bytes | None]]
+    reading: str  #: The options of reading, as JSON.
 
 
 @dataclass(frozen=True, slots=True)
@@ -237,6 +244,7 @@ class Plan(_Result, Fleet):
     baselines: Baselines
     cluster: RunningCluster | None  #: None if the input has no nodes.
     clouds: tuple[CloudPlan, ...]  #: One for each catalog, if there are several.
+    _asked: Asked = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ from ._decode import decode_result, member_text
 from ._errors import InputError
 from ._inputs import Input, sources_of
 from ._model import Duration, Quantity
+from ._results import Asked
 from ._tuning import Export, Tuning
 
 _TRIES = 3  # Of a trial whose worker is lost.
@@ -60,13 +61,13 @@ def _search_on(executor: Executor, tuner: _core.Tuner, on_progress: OnProgress) 
         step = json.loads(tuner.step(f"[{','.join(outcomes)}]", None))
 
 
-def _tuning_of(document: str) -> Tuning:
+def _tuning_of(document: str, asked: Asked) -> Tuning:
     more = {name: member_text(document, name) for name in ("before", "after")}
     runs = {
         name: {**json.loads(text, parse_float=Decimal), "_json": text, "configurations": {}}
         for name, text in more.items()
     }
-    return decode_result(Tuning, document, **runs)
+    return decode_result(Tuning, document, **runs, _asked=asked)
 
 
 def tune(
@@ -148,10 +149,11 @@ def tune(
     table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     reading = read_options(catalog, region, spot=spot, **table)
     with translating_failures():
-        tuner = _core.Tuner(sources_of(inputs), reading, json.dumps(options), reporter_of(on_progress))
+        asked = Asked(sources_of(inputs), reading)
+        tuner = _core.Tuner(asked.sources, reading, json.dumps(options), reporter_of(on_progress))
         if executor is not None:
             _search_on(executor, tuner, on_progress)
-        return _tuning_of(tuner.finish(reporter_of(on_progress)))
+        return _tuning_of(tuner.finish(reporter_of(on_progress)), asked)
 
 
 def export(
@@ -179,4 +181,4 @@ def export(
     )
     with translating_failures():
         document = _core.export(sources, reading, json.dumps({"cluster": as_name("cluster", cluster)}))
-    return decode_result(Export, document)
+    return decode_result(Export, document, _asked=Asked(sources, reading))

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from . import _core
 from ._calls import path_name, translating_failures
-from ._results import _Result
+from ._results import Asked, _Result
 from ._simulation import Simulation
 
 
@@ -25,6 +25,7 @@ class Export(_Result):
     diff: str = field(repr=False)  #: Unified, against the input.
     notes: tuple[str, ...]  #: What to know or do before applying them.
     inputs: tuple[str, ...]  #: The paths that they were made from.
+    _asked: Asked = field(repr=False, compare=False)
 
     def write(self, folder: str | os.PathLike[str]) -> None:
         """Writes the files and ``changes.diff``, each atomically.

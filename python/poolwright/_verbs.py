@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from . import _core
 from ._calls import (
     Catalog,
     OnProgress,
@@ -14,6 +15,7 @@ from ._calls import (
     as_number,
     as_text,
     read,
+    read_options,
     reporter_of,
     table_options,
     translating_failures,
@@ -23,7 +25,7 @@ from ._inputs import Document, Input, read_bytes, source_of, sources_of
 from ._inspection import Inspection
 from ._model import Quantity
 from ._report import Report
-from ._results import Plan, Verification
+from ._results import Asked, Plan, Verification
 from ._selection import Selection
 
 CapacityType: TypeAlias = Literal["on-demand", "spot", "reserved"]
@@ -160,8 +162,9 @@ def plan(
         }
     )
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot)
-        return decode_result(Plan, scenario.plan(options, reporter_of(on_progress)))
+        asked = Asked(sources_of(inputs), read_options(catalog, region, spot=spot))
+        scenario = _core.Scenario(asked.sources, asked.reading, reporter_of(on_progress), None)
+        return decode_result(Plan, scenario.plan(options, reporter_of(on_progress)), _asked=asked)
 
 
 def check(

@@ -54,4 +54,4 @@ def test_every_result_field_is_documented():
     public = [kind for kind in (getattr(pw, name) for name in pw.__all__) if dataclasses.is_dataclass(kind)]
     results = [kind for kind in public if not hasattr(kind, "_manifest")]
     fields = {field.name for kind in results if kind is not pw.Progress for field in dataclasses.fields(kind)}
-    assert fields - documented == {"_json", "_sarif"}
+    assert fields - documented == {"_asked", "_json", "_sarif"}

@@ -1,0 +1,260 @@
+import json
+
+import pytest
+
+import poolwright as pw
+from poolwright.pulumi._drift import changes_between
+from poolwright.pulumi._lock import lock
+from poolwright.pulumi._pools import pools_of
+from support import MANIFESTS, POOL, ROOT
+
+GPU = pw.Toleration("nvidia.com/gpu")
+TRAIN = pw.Workload("train", replicas=4, cpu=2, memory="12Gi", gpus=1, tolerations=[GPU])
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "pools.lock"
+
+
+def priced(l4):
+    """A T4 node at $1, and an L4 node at this price."""
+    return [
+        pw.Override(instance_types=["g4dn.xlarge"], price=1),
+        pw.Override(instance_types=["g6.xlarge"], price=l4),
+        pw.Override(
+            instance_types=["g4dn.2*", "g4dn.4*", "g4dn.8*", "g4dn.1*", "g4dn.m*", "g5*", "g6.2*", "g6f*"],
+            unavailable=True,
+        ),
+    ]
+
+
+def types_in(pools):
+    groups = [one["spec"]["instanceType"] for one in pools.of_kind("NodeGroup")]
+    listed = [
+        one["spec"]["template"]["spec"]["requirements"][-1]["values"] for one in pools.of_kind("NodePool")
+    ]
+    return groups + [name for names in listed for name in names]
+
+
+def effects(result):
+    return sorted(one.effect for one in result.changes)
+
+
+# Pools from a plan.
+
+
+def test_a_plans_groups_have_room_beyond_its_nodes():
+    (group,) = pools_of(pw.plan(TRAIN), "node-groups", "aws").manifests
+    assert group["spec"] == {
+        "instanceType": "g4dn.xlarge",
+        "labels": {"k8s.amazonaws.com/accelerator": "t4"},
+        "taints": ["nvidia.com/gpu=present:NoSchedule"],
+        "maxNodes": 5,  # Four, and a fifth more.
+    }
+
+
+@pytest.mark.parametrize("form", ["karpenter", "node-groups"])
+def test_the_stock_scheduler_gets_more_nodes_than_the_ideal_packing(form):
+    # An m6a.2xlarge has 7.91 CPUs, so six hold these. But the small pods are spread over all six first.
+    work = [
+        pw.Workload("a", replicas=9, cpu="2600m", memory="8Gi"),
+        pw.Workload("b", replicas=3, cpu="7500m", memory="8Gi"),
+    ]
+    only = pw.NodePool(
+        "p", requirements=[pw.Requirement("node.kubernetes.io/instance-type", "In", ["m6a.2xlarge"])]
+    )
+    plan = pw.plan(only, work, spot=False)
+    pools = pools_of(plan, form).manifests
+    runs = [pw.simulate(pools, work, seed=seed, spot=False) for seed in range(20, 25)]
+    assert sum(one.count for one in plan.nodes) == 6
+    assert [run.stuck for run in runs] == [()] * 5
+    assert max(run.peak_nodes for run in runs) == 9
+
+
+def test_an_hpa_can_reach_its_maximum():
+    chat = (ROOT / "examples/serving/workloads.yaml").read_text().rpartition("---")[0]
+    pools = pools_of(pw.plan(chat), "karpenter")
+    assert pools.of_kind("NodePool")[0]["spec"]["limits"] == {
+        "cpu": "116"
+    }  # 24 nodes and a fifth, of 4 CPUs.
+    assert [one.rule for one in pw.check(pools.manifests, chat).findings if "hpa" in one.rule] == []
+
+
+def test_a_plan_keeps_the_inputs_node_pool_and_its_limits():
+    (pool,) = pools_of(
+        pw.plan(MANIFESTS.replace("spec:\n  template", "spec:\n  limits: {cpu: 99}\n  template", 1)),
+        "karpenter",
+    ).of_kind("NodePool")
+    assert (pool["metadata"]["name"], pool["spec"]["limits"]) == ("gpu", {"cpu": 99})
+    assert pool["spec"]["template"]["spec"]["requirements"][-1]["values"] == ["g5.xlarge"]
+
+
+def test_gke_gets_groups_for_tpus_shares_and_reservations_or_limits_for_them():
+    plan = pw.plan(ROOT / "examples/gke")
+    specs = [one["spec"] for one in pools_of(plan, "node-groups", "gcp").manifests]
+    assert [(one["tpuTopology"], one["maxNodes"]) for one in specs if "tpuTopology" in one] == [("4x4", 4)]
+    assert [one["gpuSharing"] for one in specs if "gpuSharing" in one] == [{"timeSlicing": 4}]
+    assert [one["reservation"] for one in specs if "reservation" in one] == ["l4"]
+    (auto,) = pools_of(plan, "auto-provisioning").of_kind("AutoProvisioning")
+    assert {key: auto["spec"]["limits"][key] for key in ("L4", "TPU-v5e")} == {"L4": 5, "TPU-v5e": 20}
+
+
+def test_gpu_nodes_are_not_tainted_if_the_plan_has_other_pods_on_them():
+    pools = pools_of(pw.plan(TRAIN, pw.Workload("sidekick", cpu=1)), "node-groups").manifests
+    assert pw.simulate(pools, TRAIN, pw.Workload("sidekick", cpu=1)).stuck == ()
+    assert sorted("taints" in one["spec"] for one in pools) == [False]
+
+
+def test_names_suit_aks():
+    (name,) = (
+        one["metadata"]["name"] for one in pools_of(pw.plan(TRAIN, catalog="azure"), "node-groups").manifests
+    )
+    assert (name[:8], len(name), name.isalnum()) == ("nc4ast4v", 12, True)
+
+
+def test_a_tuning_brings_the_workloads_that_it_steers():
+    pools = pools_of(pw.tune(MANIFESTS), "karpenter")
+    assert [one["metadata"]["name"] for one in pools.of_kind("NodePool")] == ["gpu", "gpu-g5-xlarge"]
+    assert [one["spec"]["template"]["spec"]["nodeSelector"] for one in pools.workloads] == [
+        {"karpenter.sh/nodepool": "gpu-g5-xlarge"}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "form", "cloud", "said"),
+    [
+        (lambda: pw.plan(TRAIN), "node-groups", "gcp", "for aws, not gcp"),
+        (lambda: pw.plan(TRAIN), "auto-provisioning", None, "for aws, not gcp"),
+        (lambda: pw.plan(pw.Workload("huge", gpus=99)), "karpenter", None, "leaves out pods of default/huge"),
+        (lambda: pw.export(POOL), "node-groups", None, "no NodeGroup to create"),
+        (
+            lambda: pw.plan(pw.Workload("w", gpus=1, node_selector={"karpenter.sh/nodepool": "gpu"}), POOL),
+            "node-groups",
+            None,
+            "do not run default/w",
+        ),
+    ],
+)
+def test_pools_that_cannot_be_made_are_refused(source, form, cloud, said):
+    with pytest.raises(pw.InputError, match=said):
+        pools_of(source(), form, cloud)
+
+
+# Locks.
+
+
+@pytest.mark.parametrize("form", ["karpenter", "node-groups"])
+def test_pools_stay_until_the_saving_passes_the_threshold(path, form):
+    first = lock(path, pw.plan(TRAIN, priced(1.02)), form)
+    written = path.read_bytes()
+    assert (types_in(first), effects(first)) == (["g4dn.xlarge"], ["adds"])
+
+    cheaper = pw.plan(TRAIN, priced(0.97))
+    kept = lock(path, cheaper, form)
+    assert (cheaper.nodes[0].instance_type, kept.manifests, kept.changes) == (
+        "g6.xlarge",
+        first.manifests,
+        (),
+    )
+    assert (kept.saving, path.read_bytes()) == (pytest.approx(0.03, abs=1e-3), written)
+
+    moved = lock(path, pw.plan(TRAIN, priced(0.8)), form)
+    assert types_in(moved) == ["g6.xlarge"]
+    assert effects(moved) == (["recreates-nodes"] if form == "karpenter" else ["adds", "replaces"])
+    assert "save 20.0%" in moved.reason
+    assert lock(path, pw.plan(TRAIN, priced(5)), form, threshold=1).manifests == moved.manifests
+
+
+def test_more_pods_grow_the_locked_pool_in_place_and_larger_ones_add_another(path):
+    lock(path, pw.plan(TRAIN, priced(1.02)), "node-groups")
+    more = pw.Workload("train", replicas=10, cpu=2, memory="12Gi", gpus=1, tolerations=[GPU])
+    grown = lock(path, pw.plan(more, priced(0.97)), "node-groups")
+    assert [(one.effect, one.fields) for one in grown.changes] == [("in-place", ("maxNodes",))]
+    assert grown.manifests[0]["spec"]["maxNodes"] == 12
+    wider = lock(
+        path,
+        pw.plan(more, pw.Workload("etl", cpu=3, memory="100Gi"), priced(1.02)),
+        "node-groups",
+        threshold=1,
+    )
+    assert effects(wider) == ["adds"]
+
+
+def test_an_edit_to_the_inputs_pool_takes_effect_without_new_types(path):
+    def plan(price, **fields):
+        return pw.plan(TRAIN, priced(price), pw.NodePool("p", **fields), spot=False)
+
+    lock(path, plan(1.02), "karpenter")
+    edited = lock(path, plan(0.97, labels={"team": "ml"}), "karpenter")
+    assert (types_in(edited), effects(edited)) == (["g4dn.xlarge"], ["recreates-nodes"])
+
+
+def test_a_tuning_is_kept_with_its_workloads(path):
+    first = lock(path, pw.tune(TRAIN, priced(1.02)), "karpenter")
+    fresh = pw.tune(TRAIN, priced(0.97))
+    again = lock(path, fresh, "karpenter")
+    assert (again.manifests, again.workloads) == (first.manifests, first.workloads)
+    assert "g6.xlarge" in fresh.diff
+
+
+@pytest.mark.parametrize(
+    ("cloud", "change", "effect"),
+    [
+        ("aws", {"maxNodes": 9, "labels": {"a": "b"}}, "in-place"),
+        ("aws", {"diskSize": "200Gi"}, "replaces"),
+        ("gcp", {"diskSize": "200Gi", "maxNodes": 9}, "recreates-nodes"),
+        ("gcp", {"zones": ["us-central1-a"]}, "in-place"),
+        ("aws", {"zones": ["us-east-1a"]}, "replaces"),
+        ("gcp", {"gpuSharing": {"timeSlicing": 2}}, "replaces"),
+        ("azure", {"spot": True}, "replaces"),
+    ],
+)
+def test_a_groups_change_is_classed_by_its_cloud(cloud, change, effect):
+    old = {"kind": "NodeGroup", "metadata": {"name": "g"}, "spec": {"maxNodes": 1}}
+    (found,) = changes_between([old], [old | {"spec": old["spec"] | change}], cloud)
+    assert (found.effect, found.fields) == (effect, tuple(sorted(change)))
+
+
+def test_karpenter_leaves_nodes_alone_if_requirements_only_widen():
+    def pool(*types):
+        spec = {"template": {"spec": {"requirements": [{"key": "k", "operator": "In", "values": [*types]}]}}}
+        return [{"kind": "NodePool", "metadata": {"name": "p"}, "spec": spec}]
+
+    assert [one.effect for one in changes_between(pool("a"), pool("a", "b"), "aws")] == ["in-place"]
+    assert [one.effect for one in changes_between(pool("a", "b"), pool("a"), "aws")] == ["recreates-nodes"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "code"),
+    [
+        (lambda text: "", "bad-lock"),
+        (lambda text: text[:-40], "bad-lock"),
+        (lambda text: "[]", "bad-lock"),
+        (lambda text: "<<<<<<< HEAD\n" + text, "bad-lock"),
+        (lambda text: text.replace("g4dn", "g5"), "bad-lock"),
+        (lambda text: text.replace("lock/v1", "lock/v2"), "newer-lock"),
+    ],
+)
+def test_a_damaged_or_newer_lock_is_refused_and_left_as_it_is(path, damage, code):
+    plan = pw.plan(TRAIN)
+    lock(path, plan, "node-groups")
+    path.write_text(text := damage(path.read_text()))
+    with pytest.raises(pw.InputError) as caught:
+        lock(path, plan, "node-groups")
+    assert (caught.value.diagnostics[0].code, path.read_text(), [*path.parent.iterdir()]) == (
+        code,
+        text,
+        [path],
+    )
+
+
+def test_a_lock_that_an_editor_has_saved_again_is_the_same(path):
+    plan = pw.plan(TRAIN)
+    first = lock(path, plan, "node-groups")
+    path.write_text(
+        json.dumps(json.loads(path.read_text()), indent="\t", sort_keys=True), "utf-8-sig", newline="\r\n"
+    )
+    assert lock(path, plan, "node-groups").manifests == first.manifests
+    with pytest.raises(pw.InputError, match="a lock of its own"):
+        lock(path, plan, "karpenter")
