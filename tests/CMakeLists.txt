@@ -28,8 +28,14 @@ target_link_libraries(example_c PRIVATE poolwright::poolwright)
 add_executable(example_cpp ${PROJECT_SOURCE_DIR}/examples/cpp/plan.cpp)
 target_link_libraries(example_cpp PRIVATE poolwright::core)
 
+# For tests/python/test_languages.py.
+add_executable(verbs_c parity/verbs.c)
+target_link_libraries(verbs_c PRIVATE poolwright::poolwright)
+add_executable(verbs_cpp parity/verbs.cpp)
+target_link_libraries(verbs_cpp PRIVATE poolwright::core)
+
 add_custom_target(tests)
-foreach(target unit_tests c_abi_test example_c example_cpp)
+foreach(target unit_tests c_abi_test example_c example_cpp verbs_c verbs_cpp)
   poolwright_warnings(${target})
   add_dependencies(tests ${target})
 endforeach()

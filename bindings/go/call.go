@@ -1,0 +1,159 @@
+package poolwright
+
+/*
+#cgo pkg-config: poolwright
+#include <poolwright/poolwright.h>
+
+pw_control* new_control(uintptr_t handle);
+*/
+import "C"
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/cgo"
+	"time"
+	"unsafe"
+)
+
+// The release whose documents have every field of this package's results.
+const neededMajor, neededMinor = 0, 1
+
+// Version is that of the C library, such as "0.1.0".
+func Version() string { return C.GoString(C.pw_version()) }
+
+var versionErr = checkVersion(Version())
+
+func checkVersion(version string) error {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major != neededMajor || minor < neededMinor {
+		return fmt.Errorf("poolwright: libpoolwright is %s, and this package needs %d.%d or a later minor release",
+			version, neededMajor, neededMinor)
+	}
+	return nil
+}
+
+// Progress is how far a call has got.
+type Progress struct {
+	Stage   string // A few words for a person.
+	Elapsed time.Duration
+	Done    float64 // The share of the work, from 0 to 1; negative if that is not known.
+}
+
+type progressKey struct{}
+
+// WithProgress makes calls under the context report about 20 times a second, on the calling goroutine. If
+// report panics, the call is stopped and then panics with the same value.
+func WithProgress(ctx context.Context, report func(Progress)) context.Context {
+	return context.WithValue(ctx, progressKey{}, report)
+}
+
+// A watcher links one call to its context.
+type watcher struct {
+	control  *C.pw_control
+	report   func(Progress)
+	panicked bool
+	value    any
+}
+
+// No panic may unwind through C++.
+//
+//export poolwrightReport
+func poolwrightReport(progress *C.pw_progress, handle C.uintptr_t) {
+	w := cgo.Handle(handle).Value().(*watcher)
+	if w.report == nil || w.panicked {
+		return
+	}
+	w.panicked = true
+	defer func() {
+		if w.panicked {
+			w.value = recover()
+			C.pw_control_cancel(w.control)
+		}
+	}()
+	elapsed := time.Duration(float64(progress.seconds) * float64(time.Second))
+	w.report(Progress{C.GoString(progress.stage), elapsed, float64(progress.done)})
+	w.panicked = false
+}
+
+// call runs one function of the library, and returns its document, if it gives one.
+func call(ctx context.Context, function func(*C.pw_control, **C.pw_doc) C.pw_status) ([]byte, error) {
+	if versionErr != nil {
+		return nil, versionErr
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("poolwright: %w", err)
+	}
+	w := &watcher{}
+	w.report, _ = ctx.Value(progressKey{}).(func(Progress))
+	handle := cgo.NewHandle(w)
+	defer handle.Delete()
+	if w.control = C.new_control(C.uintptr_t(handle)); w.control == nil {
+		return nil, ErrNoMemory
+	}
+	defer C.pw_control_free(w.control)
+
+	ended, joined := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(joined)
+		select {
+		case <-ctx.Done():
+			C.pw_control_cancel(w.control)
+		case <-ended:
+		}
+	}()
+	var out *C.pw_doc
+	status := function(w.control, &out)
+	close(ended)
+	<-joined // Before the control is freed.
+
+	text := append([]byte(nil), unsafe.Slice((*byte)(unsafe.Pointer(C.pw_doc_json(out))), C.pw_doc_size(out))...)
+	C.pw_doc_free(out)
+	if w.panicked {
+		panic(w.value)
+	}
+	switch status {
+	case C.PW_OK:
+		return text, nil
+	case C.PW_CANCELLED:
+		return nil, fmt.Errorf("poolwright: %w", ctx.Err())
+	case C.PW_NO_MEMORY:
+		return nil, ErrNoMemory
+	default:
+		return nil, errorOf(text, status == C.PW_INVALID_INPUT)
+	}
+}
+
+// chars lends bytes to C for one call.
+func chars(bytes []byte) *C.char {
+	if len(bytes) == 0 {
+		return nil
+	}
+	return (*C.char)(unsafe.Pointer(&bytes[0]))
+}
+
+func size(bytes []byte) C.size_t { return C.size_t(len(bytes)) }
+
+type document struct{ text []byte }
+
+// JSON is the result as the library wrote it, and as the command line prints it.
+func (d *document) JSON() []byte { return append([]byte(nil), d.text...) }
+
+func (d *document) keep(text []byte) { d.text = text }
+
+// decode gives a call's result.
+func decode[T any, P interface {
+	*T
+	keep([]byte)
+}](text []byte, err error) (*T, error) {
+	if err != nil {
+		return nil, err
+	}
+	result := P(new(T))
+	if err := json.Unmarshal(text, result); err != nil {
+		return nil, fmt.Errorf("%w: %v", ErrInternal, err)
+	}
+	result.keep(text)
+	return result, nil
+}

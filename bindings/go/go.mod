@@ -1,0 +1,3 @@
+module poolwright
+
+go 1.19
