@@ -150,10 +150,10 @@ func decode[T any, P interface {
 	if err != nil {
 		return nil, err
 	}
-	result := P(new(T))
+	result := new(T)
 	if err := json.Unmarshal(text, result); err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrInternal, err)
 	}
-	result.keep(text)
+	P(result).keep(text)
 	return result, nil
 }

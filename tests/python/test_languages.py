@@ -111,6 +111,10 @@ def test_the_go_module_passes_vet_and_its_own_tests_under_the_race_detector():
     assert go("test", "-race", "-count=1", "./...").count("ok ") == 2
 
 
+def test_ten_thousand_calls_from_go_do_not_grow_the_process():
+    assert "--- PASS" in go("test", "-v", "-count=1", "-run", "TenThousand", ".")
+
+
 def test_the_go_module_works_from_another_module(tmp_path):
     shutil.copytree(GO, tmp_path / "copy")
     (tmp_path / "app").mkdir()
