@@ -57,5 +57,6 @@ if(SKBUILD)
   add_subdirectory(bindings/python)
 endif()
 if(POOLWRIGHT_BUILD_TESTS)
+  target_compile_options(poolwright PRIVATE -g2) # abidiff reads the types of parameters from this.
   add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()
