@@ -113,12 +113,8 @@ Snapshot::Trial::Trial(Snapshot& snapshot) : snapshot_(snapshot), mark_(snapshot
   ++snapshot_.trials_;
 }
 
-Snapshot::Trial::~Trial() {
-  try {
-    revert();
-  } catch (const std::bad_alloc&) {
-    snapshot_.broken_ = true;
-  }
+Snapshot::Trial::~Trial() noexcept(false) {
+  if (std::uncaught_exceptions() == exceptions_) revert();
   --snapshot_.trials_;
 }
 
@@ -127,7 +123,6 @@ void Snapshot::Trial::revert() { snapshot_.undo_to(mark_); }
 void Snapshot::Trial::keep() { mark_ = snapshot_.undo_.size(); }
 
 void Snapshot::record(const Undo& undo) {
-  if (broken_) throw std::bad_alloc();
   if (trials_ > 0) {
     undo_.push_back(undo);
   } else {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <map>
 #include <set>
 #include <string>
@@ -147,11 +148,12 @@ class Snapshot {
   /// The nodes that were added, changed or removed since the policy's last step.
   [[nodiscard]] const std::set<NodeId>& touched() const { return touched_; }
 
-  /// Whatever is done to the snapshot while one lives is undone when it ends. Trials may nest.
+  /// Whatever is done to the snapshot while one lives is undone when it ends. Trials may nest. An exception
+  /// may leave a change half made, so then nothing is undone, and the snapshot can only be destroyed.
   class Trial {
    public:
     explicit Trial(Snapshot& snapshot);
-    ~Trial();
+    ~Trial() noexcept(false);  // Undoing allocates.
     Trial(const Trial&) = delete;
     Trial& operator=(const Trial&) = delete;
 
@@ -163,6 +165,7 @@ class Snapshot {
    private:
     Snapshot& snapshot_;
     std::size_t mark_;
+    int exceptions_ = std::uncaught_exceptions();
   };
 
   // A policy may make these changes, in a Trial. None tests anything.
@@ -230,7 +233,6 @@ class Snapshot {
   std::set<NodeId> touched_;
   std::vector<Undo> undo_;
   int trials_ = 0;
-  bool broken_ = false;  ///< A Trial ran out of memory as it ended, so the next change throws.
 };
 
 /// Whether `free` has room for the request. A resource that is overdrawn stops only pods that ask for it.
