@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "export/node_classes.hpp"
 #include "export/tree.hpp"
 #include "model/names.hpp"
 #include "support/strings.hpp"
@@ -16,61 +17,6 @@ using tree::get;
 using tree::text;
 using tree::text_at;
 using tree::with;
-
-constexpr std::string_view class_file = "node-classes.yaml";
-
-struct ClassKind {
-  std::string_view group;
-  std::string_view version;
-  std::string_view kind;
-};
-
-ClassKind class_kind_on(Cloud cloud) {
-  if (cloud == Cloud::gcp) return {"karpenter.k8s.gcp", "v1alpha1", "GCENodeClass"};
-  if (cloud == Cloud::azure) return {"karpenter.azure.com", "v1beta1", "AKSNodeClass"};
-  return {"karpenter.k8s.aws", "v1", "EC2NodeClass"};
-}
-
-bool is_old_class(const NodePtr& object) {
-  const std::string kind = text_at(object, {"kind"});
-  return kind == "AWSNodeTemplate" ||
-         (kind == "EC2NodeClass" && text_at(object, {"apiVersion"}).ends_with("beta1"));
-}
-
-/// From a map of tags, in which some keys list ids or names.
-NodePtr selector_terms(const NodePtr& selector) {
-  if (!selector) return nullptr;
-  std::vector<NodePtr> terms;
-  NodePtr tags;
-  for (const auto& [key, value] : selector->children) {
-    if (key == "aws::owners") continue;
-    if (key != "aws-ids" && key != "aws::ids" && key != "aws::name") {
-      tags = with(tags, {key}, text(value->text));
-      continue;
-    }
-    for (std::string_view rest = value->text; !rest.empty();) {
-      const std::string_view one = rest.substr(0, rest.find(','));
-      rest.remove_prefix(std::min(rest.size(), one.size() + 1));
-      const bool named = key == "aws::name";
-      terms.push_back(tree::map({{named ? "name" : "id", text(trim(one))},
-                                 {"owner", named ? get(selector, {"aws::owners"}) : nullptr}}));
-    }
-  }
-  if (terms.empty()) terms.push_back(tree::map({{"tags", tags}}));
-  return tree::list(terms);
-}
-
-/// v1 takes only text for amounts.
-NodePtr kubelet_for_v1(NodePtr kubelet) {
-  kubelet = with(kubelet, {"containerRuntime"}, nullptr);
-  for (const char* block : {"kubeReserved", "systemReserved"}) {
-    const NodePtr amounts = get(kubelet, {block});
-    if (!amounts) continue;
-    for (const auto& [key, value] : amounts->children)
-      kubelet = with(kubelet, {block, key}, text(value->text));
-  }
-  return kubelet;
-}
 
 /// The names that v1 gives to old labels and annotations, as keys or in requirements.
 NodePtr with_new_names(const NodePtr& node) {
@@ -90,111 +36,19 @@ NodePtr with_new_names(const NodePtr& node) {
 class Upgrader {
  public:
   Upgrader(Bundle& bundle, Cloud cloud, const ExportOptions& options)
-      : bundle_(bundle), kind_(class_kind_on(cloud)), options_(options) {}
+      : bundle_(bundle), classes_(bundle, cloud, options.cluster) {}
 
   void run() {
-    bundle_.edit_objects(
-        [&](const NodePtr& object) { return is_old_class(object) ? upgraded_class(object) : object; });
     for (const NodePtr& object : bundle_.objects()) {
-      const std::string name = text_at(object, {"metadata", "name"});
-      if (text_at(object, {"kind"}) == kind_.kind) classes_[name] = object;
-      if (text_at(object, {"kind"}) == "NodePool") pool_names_.insert(name);
+      if (text_at(object, {"kind"}) == "NodePool") pool_names_.insert(text_at(object, {"metadata", "name"}));
     }
     bundle_.edit_objects([&](const NodePtr& object) { return upgraded_pool(object); });
     if (had_provisioner_) bundle_.edit_objects(with_new_names);
-    for (const NodePtr& made : made_) bundle_.add(cat(class_file), made);
+    for (const NodePtr& made : classes_.made()) bundle_.add("node-classes.yaml", made);
     bundle_.settle();
   }
 
  private:
-  std::string cluster() {
-    if (!options_.cluster.empty()) return options_.cluster;
-    bundle_.note(
-        "A node class names the cluster `my-cluster`, in a role or a tag. Correct that, or give the option "
-        "`cluster`.");
-    return "my-cluster";
-  }
-
-  /// With what an EC2NodeClass must have, as Karpenter's guide sets it up.
-  NodePtr completed_class(NodePtr spec, std::string_view family) {
-    if (!get(spec, {"amiSelectorTerms"})) {
-      const std::string written = lowercase(text_at(spec, {"amiFamily"}));
-      const NodePtr alias = tree::map({{"alias", text(cat(written.empty() ? family : written, "@latest"))}});
-      spec = with(spec, {"amiSelectorTerms"}, tree::list({alias}));
-      bundle_.note(
-          "A node class takes the latest AMI, so each release of one replaces its nodes. Pin a version.");
-    }
-    if (!get(spec, {"role"}) && !get(spec, {"instanceProfile"}))
-      spec = with(spec, {"role"}, text(cat("KarpenterNodeRole-", cluster())));
-    for (const char* key : {"subnetSelectorTerms", "securityGroupSelectorTerms"}) {
-      if (get(spec, {key})) continue;
-      spec =
-          with(spec, {key}, tree::list({with(nullptr, {"tags", "karpenter.sh/discovery"}, text(cluster()))}));
-    }
-    return spec;
-  }
-
-  NodePtr upgraded_class_spec(NodePtr spec) {
-    for (const std::string_view key : {"subnetSelector", "securityGroupSelector", "amiSelector"}) {
-      if (const NodePtr terms = selector_terms(get(spec, {key})))
-        spec = with(with(spec, {key}, nullptr), {cat(key, "Terms")}, terms);
-    }
-    if (get(spec, {"launchTemplate"}) || text_at(spec, {"amiFamily"}) == "Ubuntu")
-      bundle_.note(
-          "v1 has no launch templates and no Ubuntu family. Give that node class its AMI and user data.");
-    if (text_at(spec, {"amiFamily"}) == "Ubuntu") spec = with(spec, {"amiFamily"}, text("AL2"));
-    for (const char* key : {"launchTemplate", "apiVersion", "kind"}) spec = with(spec, {key}, nullptr);
-    if (!get(spec, {"amiFamily"})) spec = with(spec, {"amiFamily"}, text("AL2"));
-    return completed_class(spec, "al2");
-  }
-
-  NodePtr upgraded_class(const NodePtr& object) {
-    const NodePtr renamed =
-        with(with(object, {"apiVersion"}, text("karpenter.k8s.aws/v1")), {"kind"}, text("EC2NodeClass"));
-    return with(with(renamed, {"status"}, nullptr), {"spec"}, upgraded_class_spec(get(object, {"spec"})));
-  }
-
-  /// Returns its name.
-  std::string add_class(const std::string& wanted, const NodePtr& spec) {
-    std::string name = wanted;
-    for (int number = 2; classes_.contains(name); ++number) name = cat(wanted, '-', number);
-    made_.push_back(classes_[name] =
-                        tree::object(cat(kind_.group, '/', kind_.version), kind_.kind, name, spec));
-    return name;
-  }
-
-  NodePtr new_class_spec() {
-    if (kind_.kind == "GCENodeClass")
-      return tree::map({{"imageSelectorTerms",
-                         tree::list({tree::map({{"alias", text("ContainerOptimizedOS@latest")}})})}});
-    return kind_.kind == "EC2NodeClass" ? completed_class(nullptr, "al2023") : tree::map({});
-  }
-
-  /// In v1 the kubelet's settings belong to the class, so a pool that has some gets a class of its own.
-  NodePtr class_reference(const std::string& pool, const NodePtr& old, const NodePtr& kubelet,
-                          NodePtr own_spec) {
-    std::string name = text_at(old, {"name"});
-    if (kubelet && !own_spec) {
-      own_spec =
-          classes_.contains(name) ? tree::fresh_copy(get(classes_.at(name), {"spec"})) : new_class_spec();
-      if (!name.empty() && !classes_.contains(name))
-        bundle_.note(
-            cat("The node class ", name, " is not in the input. Copy its settings to that of ", pool, '.'));
-    }
-    if (own_spec) {
-      name = add_class(pool, kubelet ? with(own_spec, {"kubelet"}, kubelet_for_v1(kubelet)) : own_spec);
-    } else if (name.empty()) {
-      if (plain_class_.empty()) plain_class_ = add_class("poolwright", new_class_spec());
-      name = plain_class_;
-    }
-    const std::string written = text_at(old, {"kind"});
-    const bool usual = written.empty() || written == "AWSNodeTemplate" || written == kind_.kind;
-    const std::string version = text_at(old, {"apiVersion"});
-    return tree::map({{"group", text(usual ? kind_.group : version.substr(0, version.find('/')))},
-                      {"kind", text(usual ? kind_.kind : written)},
-                      {"name", text(name)}});
-  }
-
   /// Only a Provisioner filled in requirements.
   NodePtr requirements_of_provisioner(const NodePtr& spec, const std::string& name) {
     std::vector<NodePtr> all = tree::items(get(spec, {"requirements"}));
@@ -232,8 +86,8 @@ class Upgrader {
     const NodePtr provider = get(spec, {"providerRef"}) ? nullptr : get(spec, {"provider"});
     const NodePtr node =
         tree::map({{"nodeClassRef",
-                    class_reference(name, get(spec, {"providerRef"}), get(spec, {"kubeletConfiguration"}),
-                                    provider ? upgraded_class_spec(provider) : nullptr)},
+                    classes_.reference(name, get(spec, {"providerRef"}), get(spec, {"kubeletConfiguration"}),
+                                       provider ? classes_.upgraded_spec(provider) : nullptr)},
                    {"requirements", requirements_of_provisioner(spec, name)},
                    {"taints", get(spec, {"taints"})},
                    {"startupTaints", get(spec, {"startupTaints"})},
@@ -278,9 +132,9 @@ class Upgrader {
     const NodePtr reference = get(node, {"nodeClassRef"});
     if (beta || version.empty()) pool = from_beta(pool);
     if (beta || !get(reference, {"group"}) || !get(reference, {"kind"})) {
-      pool = with(
-          pool, {"spec", "template", "spec", "nodeClassRef"},
-          class_reference(text_at(pool, {"metadata", "name"}), reference, get(node, {"kubelet"}), nullptr));
+      pool = with(pool, {"spec", "template", "spec", "nodeClassRef"},
+                  classes_.reference(text_at(pool, {"metadata", "name"}), reference, get(node, {"kubelet"}),
+                                     nullptr));
     }
     if (!get(node, {"requirements"}))
       pool = with(pool, {"spec", "template", "spec", "requirements"}, tree::list({}));
@@ -290,12 +144,8 @@ class Upgrader {
   }
 
   Bundle& bundle_;
-  ClassKind kind_;
-  const ExportOptions& options_;
-  std::map<std::string, NodePtr> classes_;
+  NodeClasses classes_;
   std::set<std::string> pool_names_;
-  std::vector<NodePtr> made_;
-  std::string plain_class_;  ///< The one that is made for pools that name none.
   bool had_provisioner_ = false;
 };
 
