@@ -55,14 +55,17 @@ def _frontier(tuning: Tuning) -> Section:
 def _files(export: Export) -> Section:
     edits: dict[str, str] = {}
     for old, name, hunks in re.findall(
-        r"^--- (.*)\n\+\+\+ b/(.*)\n((?:@@.*\n(?:(?!--- .*\n\+\+\+ b/)[-+ ].*\n)*)+)",
+        r"^--- (.*)\n\+\+\+ b/(.*?)\t?\n((?:@@.*\n(?:(?!--- .*\n\+\+\+ b/)[-+ \\].*\n)*)+)",
         export.diff,
         re.MULTILINE,
     ):
         added, removed = hunks.count("\n+"), hunks.count("\n-")
-        edits[name] = "new" if old == "/dev/null" else f"{added:,} lines added, {removed:,} removed"
+        edits[name] = "new" if old == "/dev/null" else f"{counted(added, 'line')} added, {removed:,} removed"
     files = sorted(export.files, key=lambda one: one.name not in edits)
-    usual = {"replay-jobs.csv": "the jobs that these figures are of; not to commit"}
+    usual = {
+        "replay-jobs.csv": "the jobs that these figures are of; not to commit",
+        "jobs.csv": "the jobs, in the documented form",
+    }
     rows = [
         prose(one.name, edits.get(one.name) or usual.get(one.name, "as it was")) for one in files[:MOST_ROWS]
     ]

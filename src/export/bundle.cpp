@@ -47,10 +47,20 @@ NodePtr with_objects_edited(const NodePtr& node, const Bundle::Edit& change) {
                      : tree::with(node, {"items"}, tree::with_items(old, items));
 }
 
-/// Null if no map within it is at that place.
+/// Null if no map within it is at that place. Within an object, aliases may put several there.
 NodePtr edited_at(const NodePtr& node, const Place& place, const Bundle::Edit& change) {
   if (node->line == 0 || std::pair(node->line, node->column) > std::pair(place.line, place.column))
     return nullptr;
+  if (!is_list_of_objects(node) && tree::get(node, {"kind"})) {
+    bool found = false;
+    const NodePtr edited = tree::rewritten(node, [&](const NodePtr& one) -> NodePtr {
+      if (one->kind != Node::Kind::map || one->line != place.line || one->column != place.column)
+        return nullptr;
+      found = true;
+      return change(one);
+    });
+    return found ? edited : nullptr;
+  }
   if (node->kind == Node::Kind::map && node->line == place.line && node->column == place.column)
     return change(node);
   for (std::size_t k = node->children.size(); k-- > 0;) {
@@ -137,7 +147,8 @@ void Bundle::load(const std::string& source, std::string name, const std::string
     job_tables_.insert(source);
     return;
   }
-  Written written{source};
+  const bool crlf = bytes.find("\r\n") != std::string::npos && bytes.find("\r\n") + 1 == bytes.find('\n');
+  Written written{.source = source, .marked = bytes.starts_with(utf8_mark), .crlf = crlf};
   try {
     written.text = without_helm_messages(decode_text(bytes, source));
     written.documents = parse_documents(written.text, source);
@@ -227,10 +238,20 @@ std::string Bundle::text_of(const std::string& name, const File& file) {
   return text;
 }
 
+std::string Bundle::Written::as_saved(std::string_view plain) const {
+  std::string bytes(marked ? utf8_mark : "");
+  for (const char letter : plain) {
+    if (crlf && letter == '\n') bytes += '\r';
+    bytes += letter;
+  }
+  return bytes;
+}
+
 void Bundle::settle() {
   for (auto& [name, file] : files_) {
     if (file.documents == file.written->documents) continue;
-    Written written{file.written->source, file.written->original, text_of(name, file)};
+    Written written = *file.written;
+    written.text = text_of(name, file);
     file.documents = written.documents = parse_documents(written.text, name);
     file.written = std::make_shared<const Written>(std::move(written));
   }
@@ -239,7 +260,8 @@ void Bundle::settle() {
 std::vector<ExportFile> Bundle::files() const {
   std::vector<ExportFile> all;
   for (const auto& [name, file] : files_) {
-    if (std::string text = text_of(name, file); !trim(text).empty()) all.push_back({name, std::move(text)});
+    if (const std::string text = text_of(name, file); !trim(text).empty())
+      all.push_back({name, file.written->as_saved(text)});
   }
   return all;
 }
@@ -249,8 +271,9 @@ Export Bundle::exported() const {
   for (const auto& [name, file] : files_) {
     if (has_table_ending(name)) continue;
     const Written& written = *file.written;
-    result.diff += unified_diff(written.original.empty() ? "/dev/null" : cat("a/", name), written.original,
-                                cat("b/", name), text_of(name, file));
+    result.diff += unified_diff(written.original.empty() ? "/dev/null" : cat("a/", name),
+                                written.as_saved(written.original), cat("b/", name),
+                                written.as_saved(text_of(name, file)));
   }
   return result;
 }

@@ -14,6 +14,8 @@
 
 namespace poolwright {
 
+inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+
 /// Cheap to copy. Places are those of the text as it was at the last `settle`.
 class Bundle {
  public:
@@ -50,6 +52,10 @@ class Bundle {
     std::string original{};  ///< As the source had it.
     std::string text{};
     std::vector<NodePtr> documents{};
+    bool marked = false;  ///< Whether the source has UTF-8's byte order mark, and
+    bool crlf = false;    ///< Windows' line ends. The texts have neither.
+
+    [[nodiscard]] std::string as_saved(std::string_view plain) const;
   };
   struct File {
     std::shared_ptr<const Written> written{};

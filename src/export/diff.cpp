@@ -54,12 +54,24 @@ std::string edit_script(std::span<const std::string> a, std::span<const std::str
   return std::string(a.size(), '-').append(b.size(), '+');
 }
 
+/// A last line with no end is another line than one that has it.
+std::vector<std::string> compared_lines(std::string_view text) {
+  std::vector<std::string> lines = lines_of(text);
+  if (!lines.empty() && !text.ends_with('\n')) lines.back() += "\n\\ No newline at end of file";
+  return lines;
+}
+
+/// `patch` ends a name at its first space, unless a tab follows.
+std::string header_line(std::string_view sign, std::string_view name) {
+  return cat(sign, ' ', name, name.find(' ') == std::string_view::npos ? "\n" : "\t\n");
+}
+
 }  // namespace
 
 std::string unified_diff(std::string_view old_name, std::string_view old_text, std::string_view new_name,
                          std::string_view new_text) {
-  const std::vector<std::string> a = lines_of(old_text);
-  const std::vector<std::string> b = lines_of(new_text);
+  const std::vector<std::string> a = compared_lines(old_text);
+  const std::vector<std::string> b = compared_lines(new_text);
   const std::string script = edit_script(a, b);
   const std::string calm(2 * diff_context + 1, ' ');
   std::string hunks;
@@ -82,7 +94,7 @@ std::string unified_diff(std::string_view old_name, std::string_view old_text, s
     };
     hunks += cat("@@ -", range(old_start, x), " +", range(new_start, y), " @@\n", body);
   }
-  return hunks.empty() ? "" : cat("--- ", old_name, "\n+++ ", new_name, '\n', hunks);
+  return hunks.empty() ? "" : cat(header_line("---", old_name), header_line("+++", new_name), hunks);
 }
 
 }  // namespace poolwright

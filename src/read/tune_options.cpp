@@ -62,7 +62,7 @@ std::pair<tuning::Trial, tuning::TrialTerms> parse_trial(std::string_view json) 
                           root["autoscaler"].required().choice(autoscaler_words),
                           static_cast<int>(root["seeds"].integer(1, 1, 1000))};
                  if (root["middle"]) trial.middle = read_long_number(root["middle"]);
-    terms = {root["version"].text(), root["read_options"].text(), root["options"].text()};
+                 terms = {root["version"].text(), root["read_options"].text(), root["options"].text()};
                });
   return {std::move(trial), std::move(terms)};
 }
@@ -78,6 +78,7 @@ std::vector<tuning::Outcome> parse_outcomes(std::string_view json) {
                           count("undone"),
                           count("dropped"),
                           {{{read_long_number(one["first"])}, {read_long_number(one["second"])}}}});
+      for (const Field& name : one["stuck"].items()) outcomes.back().stuck.insert(name.text());
     }
   }
   return outcomes;

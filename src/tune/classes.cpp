@@ -10,6 +10,7 @@
 #include "export/tree.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "support/wide.hpp"
 #include "tune/study.hpp"
 
@@ -31,6 +32,19 @@ std::optional<Place> template_of(const Workload& workload, const Bundle& bundle)
     return node;
   });
   return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+}
+
+bool is_arm(const InstanceType& type) {
+  const auto arch = type.labels.find(label::arch);
+  return arch != type.labels.end() && arch->second == "arm64";
+}
+
+/// A pool that only fails to rule Arm out does not show that its pods' images run there.
+bool names_architectures(const Base& base) {
+  return base.form == Form::absent || std::ranges::any_of(base.pool.requirements, [](const Requirement& one) {
+           return one.op == Operator::in &&
+                  (one.key == label::arch || one.key == label::instance_type || one.key.ends_with("-family"));
+         });
 }
 
 class Classifier {
@@ -77,6 +91,10 @@ class Classifier {
   void list_kinds() {
     std::map<std::pair<std::size_t, std::string_view>, std::size_t> known;
     kind_of_.resize(options_.size());
+    std::vector<bool> has_x86(study_.bases.size());
+    for (std::size_t k = 0; k < options_.size(); ++k) {
+      if (options_[k].node == nullptr && !is_arm(*options_[k].type)) has_x86[options_[k].pool] = true;
+    }
     for (std::size_t k = 0; k < options_.size(); ++k) {
       const NodeOption& option = options_[k];
       if (option.node != nullptr) continue;
@@ -86,7 +104,8 @@ class Classifier {
       if (unasked && option.capacity_type == CapacityType::spot) continue;
       base.has_spot = base.has_spot || option.capacity_type == CapacityType::spot;
       const bool may_be_lane = base.form == Form::node_pool || (base.form != Form::fixed && base.divisible);
-      if (!may_be_lane || option.reservation != nullptr || option.hosts() > 1) continue;
+      if (!may_be_lane || base.keeps_types || option.reservation != nullptr || option.hosts() > 1) continue;
+      if (is_arm(*option.type) && has_x86[option.pool] && !names_architectures(base)) continue;
       const auto [entry, is_new] = known.try_emplace({option.pool, option.type->name}, study_.kinds.size());
       if (is_new) {
         // The model's own copy of the catalog does not outlive it.
@@ -111,11 +130,14 @@ class Classifier {
     for (std::size_t shape = 0; shape < cohorts.size(); ++shape) {
       const Cohort& cohort = cohorts[shape];
       std::vector<bool> fits(study_.kinds.size());
+      const PodSpec& pod = cohort.workload->pod;
+      // GKE makes pools to such a pod's order, and a ComputeClass would have to spell that out.
+      const bool bespoke = !variant_for(pod).empty();
       for (const std::size_t option : cohort.fits.members()) {
-        if (kind_of_[option]) fits[*kind_of_[option]] = true;
+        if (const std::optional<std::size_t> kind = kind_of_[option])
+          fits[*kind] = !bespoke || study_.base_of(*kind).form != Form::auto_provisioning;
         if (options_[option].pool != no_pool) study_.bases[options_[option].pool].used = true;
       }
-      const PodSpec& pod = cohort.workload->pod;
       shapes[{amount_of(pod.requests, resource::cpu), amount_of(pod.requests, resource::memory),
               cohort.request, std::move(fits), cohort.host_rules.empty() ? INT32_MAX : 1}]
           .push_back(shape);

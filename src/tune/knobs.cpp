@@ -8,6 +8,7 @@
 #include "model/quantity.hpp"
 #include "model/scaling.hpp"
 #include "support/strings.hpp"
+#include "tune/edits.hpp"
 
 namespace poolwright::tuning {
 namespace {
@@ -128,19 +129,6 @@ void add_size_knobs(const Study& study, const Base& group, std::vector<Knob>& kn
     std::ranges::transform(counts, values.begin(), [](std::int64_t count) { return cat(count); });
     return values;
   };
-  if (!group.used && least > 0) {
-    knobs.push_back(
-        {cat("min/", group.pool.name),
-         "size",
-         {"0"},
-         true,
-         [&group](Bundle& bundle, const std::string& /*value*/) {
-           bundle.edit(group.pool.origin.place,
-                       [&](const NodePtr& node) { return with_sizes(node, group, 0, -1); });
-         },
-         [&group](const std::string& /*value*/) { return cat(group.pool.name, ": a minimum of 0 nodes"); },
-         "No pod of the input fits its nodes."});
-  }
   add_pool_knob(
       study, knobs,
       {cat("min/", group.pool.name), "size",
@@ -148,7 +136,8 @@ void add_size_knobs(const Study& study, const Base& group, std::vector<Knob>& kn
        [=](const std::string& value) {
          return cat("a minimum of ", value, " in place of ", counted(least, "node"));
        },
-       "Nodes of a minimum need no boot, and are paid for while they are idle."},
+       "Nodes of a minimum need no boot, and are paid for while they are idle. Pods that are not in the "
+       "input may need them."},
       is_it, [](const NodePtr& node, const Base& base, const std::string& value) {
         return with_sizes(node, base, knob_number(value), -1);
       });
@@ -176,7 +165,12 @@ void add_flag_knobs(const Study& study, std::vector<Knob>& knobs) {
   };
   const ClusterAutoscalerSettings& now = study.scenario.controllers.cluster_autoscaler;
   if (std::ranges::count(now.expanders, Expander::priority) == 0) {
-    add("expander", "expander", {"priority,least-waste", "least-waste", "most-pods", "least-nodes"}, true,
+    std::vector<std::string> expanders = {"priority,least-waste", "least-waste", "most-pods", "least-nodes"};
+    const auto is_priorities = [](const NodePtr& one) {
+      return tree::text_at(one, {"metadata", "name"}) == priorities_name;
+    };
+    if (std::ranges::any_of(study.bundle.objects(), is_priorities)) expanders.erase(expanders.begin());
+    add("expander", "expander", expanders, true,
         "least-waste looks at CPU and memory, not at prices or GPUs. The priorities put cheaper nodes "
         "first.");
   }
@@ -197,23 +191,6 @@ std::optional<std::int64_t> full_level_of(const ScalingMetric& metric) {
       matches_glob("*util*", name) || matches_glob("*duty*", name) || matches_glob("dcgm*active", name);
   if (metric.source != ScalingMetric::Source::pods || !is_share) return std::nullopt;
   return metric.target <= 1000 ? 1000 : 100'000;
-}
-
-NodePtr with_target(const NodePtr& hpa, std::size_t index, const NodePtr& amount) {
-  if (!get(hpa, {"spec", "metrics"})) {
-    const bool first = tree::text_at(hpa, {"apiVersion"}) == "autoscaling/v1" &&
-                       !get(hpa, {"metadata", "annotations", "autoscaling.alpha.kubernetes.io/metrics"});
-    return first ? with(hpa, {"spec", "targetCPUUtilizationPercentage"}, amount) : hpa;
-  }
-  std::vector<NodePtr> metrics = tree::items(get(hpa, {"spec", "metrics"}));
-  if (index >= metrics.size()) return hpa;
-  metrics[index] = tree::rewritten(metrics[index], [&](const NodePtr& node) -> NodePtr {
-    for (const char* key : {"averageUtilization", "averageValue"}) {
-      if (get(node, {key})) return with(node, {key}, amount);
-    }
-    return nullptr;
-  });
-  return with(hpa, {"spec", "metrics"}, tree::with_items(get(hpa, {"spec", "metrics"}), metrics));
 }
 
 void add_target_knobs(const PodScaler& scaler, std::vector<Knob>& knobs) {
@@ -240,92 +217,7 @@ void add_target_knobs(const PodScaler& scaler, std::vector<Knob>& knobs) {
   }
 }
 
-std::string camel_case(const std::string& flag) {
-  std::string key;
-  for (std::size_t k = 0; k < flag.size(); ++k)
-    key += flag[k] == '-' ? static_cast<char>(flag[++k] - 'a' + 'A') : flag[k];
-  return key;
-}
-
-NodePtr with_flag(const NodePtr& container, const std::string& flag, const std::string& value) {
-  const std::string prefix = cat("--", flag, '=');
-  for (const char* key : {"args", "command"}) {
-    std::vector<NodePtr> words = tree::items(get(container, {key}));
-    if (words.empty()) continue;
-    // The last counts, so one that is written in two words is overruled.
-    std::erase_if(words, [&](const NodePtr& word) { return word->text.starts_with(prefix); });
-    words.push_back(text(prefix + value));
-    return with(container, {key}, tree::with_items(get(container, {key}), words));
-  }
-  return container;
-}
-
 }  // namespace
-
-NodePtr with_purchasing(const NodePtr& pool, Form form, Purchasing purchasing) {
-  if (purchasing == Purchasing::as_base) return pool;
-  const bool spot = purchasing == Purchasing::spot;
-  if (form == Form::eksctl_group) return with(pool, {"spot"}, spot ? tree::flag(true) : nullptr);
-  if (form != Form::node_pool) return with(pool, {"spec", "spot"}, spot ? tree::flag(true) : nullptr);
-  const NodePtr old = get(pool, {"spec", "template", "spec", "requirements"});
-  std::vector<NodePtr> all = tree::items(old);
-  std::vector<std::string> values = {"on-demand"};
-  if (spot) values.emplace_back("spot");
-  std::erase_if(all, [&](const NodePtr& one) {
-    if (tree::text_at(one, {"key"}) != label::capacity_type) return false;
-    for (const NodePtr& value : tree::items(get(one, {"values"}))) {
-      if (value->text == "reserved" && tree::text_at(one, {"operator"}) == "In")
-        values.push_back(value->text);
-    }
-    return true;
-  });
-  all.push_back(tree::requirement(label::capacity_type, "In", values));
-  return with(pool, {"spec", "template", "spec", "requirements"}, tree::with_items(old, all));
-}
-
-NodePtr with_sizes(NodePtr group, const Base& base, std::int64_t least, std::int64_t most) {
-  if (base.form != Form::eksctl_group) {
-    if (least >= 0) group = with(group, {"spec", "minNodes"}, least == 0 ? nullptr : tree::number(least));
-    return most < 0 ? group : with(group, {"spec", "maxNodes"}, tree::number(most));
-  }
-  // eksctl takes a bound that is absent from the other sizes.
-  const auto settled = [&](std::int64_t given, const char* key, std::int64_t usual) {
-    return given >= 0 ? given : parse_integer(tree::text_at(group, {key})).value_or(usual);
-  };
-  least = settled(least, "minSize", base.pool.min_nodes);
-  most = settled(most, "maxSize", amount_of(base.pool.limits, resource::nodes));
-  if (get(group, {"desiredCapacity"})) group = with(group, {"desiredCapacity"}, tree::number(least));
-  return with(with(group, {"minSize"}, tree::number(least)), {"maxSize"}, tree::number(most));
-}
-
-void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::string& value) {
-  NodePtr amount =
-      is_digit(value.back()) ? std::make_shared<Node>(Node{Node::Kind::number, value, value}) : text(value);
-  if (const std::size_t comma = value.find(','); comma != std::string::npos)
-    amount = tree::list({text(value.substr(0, comma)), text(value.substr(comma + 1))});
-  bool found = false;
-  bundle.edit_objects([&](const NodePtr& object) {
-    const std::string kind = tree::text_at(object, {"kind"});
-    if (kind == "Controllers") {
-      found = true;
-      return with(object, {"spec", "clusterAutoscaler", camel_case(flag)}, amount);
-    }
-    if (kind != "Deployment") return object;
-    return tree::rewritten(object, [&](const NodePtr& node) -> NodePtr {
-      if (!matches_glob("*cluster-autoscaler*", tree::text_at(node, {"image"}))) return nullptr;
-      const NodePtr patched = with_flag(node, flag, value);
-      found = found || patched != node;
-      return patched;
-    });
-  });
-  if (found) return;
-  bundle.add("cluster-autoscaler.yaml",
-             tree::object("poolwright/v1", "Controllers", "tuned",
-                          with(nullptr, {"clusterAutoscaler", camel_case(flag)}, amount)));
-  bundle.note(
-      "Cluster Autoscaler's Deployment is not in the input. Give it the flags that the Controllers manifest "
-      "lists.");
-}
 
 std::vector<Knob> knobs_of(const Study& study) {
   std::vector<Knob> knobs;

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "tune/design.hpp"
 #include "tune/study.hpp"
 
 namespace poolwright::tuning {
@@ -22,15 +21,5 @@ struct Knob {
 
 /// They borrow the study.
 std::vector<Knob> knobs_of(const Study& study);
-
-/// A pool's document, buying nodes in that way.
-NodePtr with_purchasing(const NodePtr& pool, Form form, Purchasing purchasing);
-
-/// A group's document with these bounds. A negative one is left as it is.
-NodePtr with_sizes(NodePtr group, const Base& base, std::int64_t least, std::int64_t most);
-
-/// Sets a flag of Cluster Autoscaler's, such as `scale-down-unneeded-time`, in its Deployment if the input
-/// has that, and otherwise in a Controllers manifest.
-void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::string& value);
 
 }  // namespace poolwright::tuning

@@ -11,6 +11,7 @@
 #include "read/scenario.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
+#include "tune/edits.hpp"
 #include "tune/layout.hpp"
 #include "write/job_table.hpp"
 
@@ -27,16 +28,6 @@ constexpr const char* lane_file = "tuned-pools.yaml";
 NodePtr attached_to(const NodeKind& kind) {
   const Hardware& has = kind.type->hardware;
   return kind.machine() == kind.type->name ? nullptr : text(cat(has.accelerator, ':', has.accelerator_count));
-}
-
-/// A pool that is held to some types can meet no `minValues`.
-NodePtr with_only_types(const NodePtr& pool, const std::vector<std::string>& types) {
-  const NodePtr old = get(pool, {"spec", "template", "spec", "requirements"});
-  std::vector<NodePtr> all = tree::items(old);
-  std::erase_if(all, [](const NodePtr& one) { return tree::text_at(one, {"key"}) == label::instance_type; });
-  for (NodePtr& one : all) one = with(one, {"minValues"}, nullptr);
-  all.push_back(tree::requirement(label::instance_type, "In", types));
-  return with(pool, {"spec", "template", "spec", "requirements"}, tree::with_items(old, all));
 }
 
 class Patcher {
@@ -116,8 +107,7 @@ class Patcher {
       return bundle_.add(lane_file, compute_class(lane, pool.name, made));
     made = with_purchasing(made, base.form, lane.purchasing);
     if (base.form == Form::eksctl_group) {
-      made = with(with(with(made, {"name"}, text(pool.name)), {"instanceTypes"}, nullptr), {"instanceType"},
-                  text(kind.machine()));
+      made = with(fitted_to(made, base, kind), {"name"}, text(pool.name));
       beside_[&base].push_back(with_sizes(made, base, lane.min_nodes, pool.max_nodes));
       return;
     }
@@ -127,11 +117,13 @@ class Patcher {
       types.reserve(lane.kinds.size());
       for (const std::size_t one : lane.kinds) types.push_back(study_.kinds[one].machine());
       made = with(with_only_types(made, types), {"spec", "weight"}, tree::number(pool.weight));
+      const auto is_count = [](const NodeBudget& one) { return !one.percent && one.nodes > 0; };
+      if (std::ranges::any_of(base.pool.disruption.budgets, is_count))
+        bundle_.note(cat("Each copy of ", base.pool.name,
+                         " has its own disruption budget, so more nodes may go at once."));
     } else {
-      made = with(with(made, {"spec", "instanceTypes"}, nullptr), {"spec", "instanceType"},
-                  text(kind.machine()));
-      made = with_sizes(with(made, {"spec", "accelerator"}, attached_to(kind)), base, lane.min_nodes,
-                        pool.max_nodes);
+      made = with(fitted_to(made, base, kind), {"spec", "accelerator"}, attached_to(kind));
+      made = with_sizes(made, base, lane.min_nodes, pool.max_nodes);
     }
     bundle_.add(lane_file, made);
   }
@@ -178,8 +170,8 @@ class Patcher {
         pattern += is_digit(letter) || (letter >= 'a' && letter <= 'z') || letter == '-' ? letter : '.';
       priorities += cat(std::exchange(rank, rank - 10), ":\n  - (^|-)", pattern, "(-[0-9a-f]{8}-.*)?$\n");
     }
-    const NodePtr map = with(tree::object("v1", "ConfigMap", "cluster-autoscaler-priority-expander", nullptr),
-                             {"metadata", "namespace"}, text("kube-system"));
+    const NodePtr map = with(tree::object("v1", "ConfigMap", priorities_name, nullptr),
+                             {"metadata", "namespace"}, text(autoscaler_namespace(bundle_)));
     bundle_.add("cluster-autoscaler.yaml",
                 with(map, {"data", "priorities"}, text(priorities + "1:\n  - .*\n")));
   }

@@ -54,11 +54,23 @@ class Search {
         start.settings = settings.settings;
         for (const bool narrowed : {false, true}) {
           start.narrowed = narrowed;
-          if (is_distinct(start)) designs.push_back(start);
+          if (!is_distinct(start)) continue;
+          designs.push_back(start);
+          if (Design bought = committed(start); bought != start) designs.push_back(std::move(bought));
         }
       }
     }
     return designs;
+  }
+
+  [[nodiscard]] bool may_commit(const Lane& lane) const {
+    return study_.options.commit_discount > 0 && !study_.base_of(lane.kinds[0]).has_spot;
+  }
+
+  /// A lane may save nothing until its nodes are reserved.
+  [[nodiscard]] Design committed(Design design) const {
+    for (Lane& lane : design.lanes) lane.reserved = may_commit(lane) ? lane.usual_nodes : 0;
+    return design;
   }
 
   /// Whether it is valid, and `narrowed` only if that changes something.
@@ -127,7 +139,7 @@ class Search {
         for (const Purchasing terms : {Purchasing::on_demand, Purchasing::spot}) changed().purchasing = terms;
       }
       if (lane.own_pool && is_group(base.form) && !judge_wait_met(design)) ++changed().min_nodes;
-      if (study_.options.commit_discount == 0 || base.has_spot) continue;
+      if (!may_commit(lane)) continue;
       const std::int64_t step = std::max<std::int64_t>(lane.usual_nodes / 4, 1);
       for (const std::int64_t count : {lane.usual_nodes, lane.reserved + step, lane.reserved - step})
         changed().reserved = std::max<std::int64_t>(count, 0);
@@ -175,6 +187,7 @@ class Search {
     std::vector<Design> others;
     for (const auto& [key, value] : design.settings) others.emplace_back(design).settings.erase(key);
     if (design.narrowed) others.emplace_back(design).narrowed = false;
+    if (design.steered) others.emplace_back(design).steered = false;
     return others;
   }
 
@@ -200,23 +213,24 @@ Judge::Judge(const Study& study, const Period& period, const Outcome& current)
 }
 
 bool Judge::allows(const Outcome& outcome) const {
-  return outcome.undone <= current_.undone && outcome.dropped <= current_.dropped &&
-         outcome.wait <= most_wait_ && outcome.cost.dollars() <= most_dollars_;
+  return keeps_work(outcome, current_) && outcome.dropped <= current_.dropped && outcome.wait <= most_wait_ &&
+         outcome.cost.dollars() <= most_dollars_;
 }
 
 std::array<double, 5> Judge::rank(const Design& design, const Outcome& outcome) const {
+  const double steering = study_.scenario.jobs.empty() ? setting_handicap : steering_handicap;
   const double handicap =
       1 + setting_handicap * real(std::ssize(design.settings)) +
       (study_.bases[0].form == Form::absent ? 0 : lane_handicap) * real(std::ssize(design.lanes)) +
-      (design.narrowed ? narrowing_handicap : 0) +
-      (design.steered && !study_.scenario.jobs.empty() ? steering_handicap : 0);
+      (design.narrowed ? narrowing_handicap : 0) + (design.steered ? steering : 0);
   const double dollars = outcome.cost.dollars();
   const double over = real(std::max<std::int64_t>(outcome.wait - most_wait_, 0)) +
                       real(std::max<std::int64_t>(outcome.dropped - current_.dropped, 0));
   const auto share = [&](std::size_t part) {
     return outcome.parts.at(part).dollars() / std::max(current_.parts.at(part), Money{1}).dollars();
   };
-  return {real(outcome.undone), over, std::max(dollars - most_dollars_, 0.0),
+  const std::int64_t undone = outcome.undone + (keeps_work(outcome, current_) ? 0 : current_.undone + 1);
+  return {real(undone), over, std::max(dollars - most_dollars_, 0.0),
           study_.options.budget_per_month ? real(outcome.wait) : 0, (share(0) + share(1)) * handicap};
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "model/requirements.hpp"
 #include "support/strings.hpp"
 #include "tune/layout.hpp"
 
@@ -55,9 +56,17 @@ std::string shape_in_words(const PodSpec& pod) {
   const std::int64_t cpu = amount_of(pod.requests, resource::cpu);
   const std::int64_t mib = amount_of(pod.requests, resource::memory) >> 20U;
   const std::int64_t gpus = amount_of(pod.requests, resource::nvidia_gpu);
+  std::string wishes;
+  for (const auto& [key, value] : pod.node_selector) wishes += cat(", ", key, '=', value);
+  for (const Term& term : pod.node_affinity) {
+    for (const Requirement& one : term)
+      wishes += cat(", ", one.key == label::accelerator ? join(one.values) : to_string(one));
+  }
+  const std::int64_t tpus = amount_of(pod.requests, resource::tpu);
   return cat('(', cpu % 1000 == 0 ? cat(cpu / 1000) : cat(cpu, 'm'), " CPU, ",
              mib % 1024 == 0 ? cat(mib / 1024, "Gi") : cat(mib, "Mi"),
-             gpus > 0 ? cat(", ", counted(gpus, "GPU")) : "", ')');
+             gpus > 0 ? cat(", ", counted(gpus, "GPU")) : "", tpus > 0 ? cat(", ", counted(tpus, "TPU")) : "",
+             wishes, ')');
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <poolwright/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "autoscale/policy.hpp"
@@ -10,6 +11,7 @@
 #include "export/upgrade.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
+#include "model/taints.hpp"
 #include "model/unfinished.hpp"
 #include "read/scenario.hpp"
 #include "schedule/node_options.hpp"
@@ -36,7 +38,7 @@ Autoscaler autoscaler_for(const Scenario& scenario, std::optional<Autoscaler> as
 }
 
 /// The default pool, in labels that Karpenter knows.
-NodePtr first_node_pool(const Scenario& scenario) {
+NodePtr first_node_pool(const Scenario& scenario, const Bundle& bundle) {
   const NodePool usual = default_pool(scenario);
   std::vector<NodePtr> requirements = {
       tree::requirement(label::capacity_type, "In", usual.requirements[0].values)};
@@ -44,7 +46,11 @@ NodePtr first_node_pool(const Scenario& scenario) {
     requirements.push_back(tree::requirement(label::arch, "In", {"amd64"}));
   if (scenario.catalog.cloud == Cloud::aws)
     requirements.push_back(tree::requirement(label::category, "NotIn", {"t"}));
-  return tree::object("karpenter.sh/v1", "NodePool", "default",
+  const bool taken = std::ranges::any_of(bundle.objects(), [](const NodePtr& one) {  // By a static pool.
+    return tree::text_at(one, {"kind"}) == "NodePool" &&
+           tree::text_at(one, {"metadata", "name"}) == "default";
+  });
+  return tree::object("karpenter.sh/v1", "NodePool", taken ? "dynamic" : "default",
                       tree::with(nullptr, {"template", "spec", "requirements"}, tree::list(requirements)));
 }
 
@@ -53,7 +59,7 @@ bool names_a_pool(std::string_view key) {
          key == "agentpool" || key == "alpha.eksctl.io/nodegroup-name";
 }
 
-/// The names by which pods, DaemonSets and prices refer to pools.
+/// The names by which pods, DaemonSets, flavors and prices refer to pools.
 std::set<std::string> names_in_use(const Scenario& scenario) {
   std::set<std::string> names;
   const auto add_term = [&](const Term& term) {
@@ -61,16 +67,37 @@ std::set<std::string> names_in_use(const Scenario& scenario) {
       if (names_a_pool(one.key)) names.insert(one.values.begin(), one.values.end());
     }
   };
+  const auto add_labels = [&](const Labels& labels) {
+    for (const auto& [key, value] : labels) add_term({{.key = key, .values = {value}}});
+  };
   const auto add_pod = [&](const PodSpec& pod) {
-    for (const auto& [key, value] : pod.node_selector) add_term({{.key = key, .values = {value}}});
+    add_labels(pod.node_selector);
     std::ranges::for_each(pod.node_affinity, add_term);
   };
   for (const Workload& one : scenario.workloads) add_pod(one.pod);
   for (const DaemonSet& one : scenario.daemon_sets) add_pod(one.pod);
-  for (const Job& job : scenario.jobs) add_pod(*job.roles.front().pod);
+  for (const Job& job : scenario.jobs) {
+    for (const JobRole& role : job.roles) add_pod(*role.pod);
+  }
+  for (const ResourceFlavor& one : scenario.policies.resource_flavors) add_labels(one.node_labels);
   for (const NodeOverlay& one : scenario.overlays) add_term(one.requirements);
   for (const Override& one : scenario.overrides) names.insert(one.pools.begin(), one.pools.end());
   return names;
+}
+
+/// Whether the nodes of a ComputeClass would be like those that GKE provisions today. They have a taint, and
+/// only some of the settings.
+bool suits_compute_classes(const NodePool& pool, const Scenario& scenario) {
+  const auto is_set = [&](const char* key) {
+    return tree::get(pool.origin.document, {"spec", key}) != nullptr;
+  };
+  const std::vector<Taint> taint = {{cat(label::gke_compute_class), "new"}};
+  const auto is_kept_off = [&](const DaemonSet& one) {
+    return untolerated(taint, one.pod.tolerations) != nullptr;
+  };
+  return std::ranges::none_of(std::array{"kubelet", "localSsd", "imageStreaming", "kubernetesVersion"},
+                              is_set) &&
+         std::ranges::none_of(scenario.daemon_sets, is_kept_off);
 }
 
 Form form_of(const NodePool& pool, Autoscaler autoscaler) {
@@ -154,7 +181,7 @@ Study::Study(const std::vector<Source>& sources, ReadOptions read_options, TuneO
 
 void Study::read_back(Monitor& monitor) {
   if (original.pools.empty() && autoscaler == Autoscaler::karpenter)
-    bundle.add("pools.yaml", first_node_pool(original));
+    bundle.add("pools.yaml", first_node_pool(original, bundle));
   upgrade(bundle, original.catalog.cloud, options.exporting);
   scenario = read_exported(bundle.files(), reading, &original.catalog, monitor);
   take_unfinished_as_jobs(scenario);
@@ -194,6 +221,10 @@ void Study::list_bases() {
     Base& base = bases.emplace_back(Base{pool, form_of(pool, autoscaler)});
     base.divisible = !named.contains(pool.name);
     if (base.form == Form::node_pool) base.divisible = base.divisible && pool.limits.empty();
+    if (base.form == Form::auto_provisioning)
+      base.divisible = base.divisible && suits_compute_classes(pool, scenario);
+    base.keeps_types =
+        std::ranges::any_of(pool.requirements, [](const Requirement& one) { return one.min_values > 1; });
     if (base.divisible && (base.form == Form::node_group || base.form == Form::eksctl_group))
       base.divisible = widen_group(pool, base, scenario.catalog);
   }

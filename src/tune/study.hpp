@@ -32,11 +32,12 @@ enum class Form {
 struct Base {
   NodePool pool{};
   Form form = Form::fixed;
-  /// False if a pool of another name would escape its limits, or what refers to it by name.
+  /// False if a pool of another name would escape its limits, its DaemonSets, or what refers to it by name.
   bool divisible = true;
-  bool used = false;       ///< Whether any pod fits it.
-  bool has_spot = false;   ///< Whether it may buy spot nodes.
-  std::int64_t units = 1;  ///< Of a group: the accelerators, or else the CPUs, of one of its nodes.
+  bool keeps_types = false;  ///< Whether it has `minValues`, and so asks for a wide choice.
+  bool used = false;         ///< Whether any pod fits it.
+  bool has_spot = false;     ///< Whether it may buy spot nodes.
+  std::int64_t units = 1;    ///< Of a group: the accelerators, or else the CPUs, of one of its nodes.
 };
 
 /// One instance type of one base.

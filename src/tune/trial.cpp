@@ -24,6 +24,7 @@ Outcome judged(const Simulation& run, bool steady) {
     outcome.undone = static_cast<std::int64_t>(std::ceil(run.series.back().pods_pending));
   }
   outcome.undone = std::max(outcome.undone, std::ssize(run.stuck));
+  for (const StuckJob& job : run.stuck) outcome.stuck.insert(job.name);
   for (const ServiceRun& service : run.services) {
     outcome.wait = std::max(outcome.wait, static_cast<std::int64_t>(std::ceil(service.mean_delay_seconds)));
     outcome.dropped += std::llround(service.dropped);
@@ -102,14 +103,15 @@ Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, c
     worst.wait = std::max(worst.wait, one.wait);
     worst.undone = std::max(worst.undone, one.undone);
     worst.dropped = std::max(worst.dropped, one.dropped);
+    worst.stuck.insert(one.stuck.begin(), one.stuck.end());
   }
   const bool at_once = is_steady(scenario) && autoscaler == Autoscaler::karpenter && scenario.nodes.empty();
   worst.parts = {worst.cost, at_once ? first_launches(scenario, workers.monitor()) : worst.cost};
   return worst;
 }
 
-Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOptions& options, const Catalog* catalog,
-                  Workers& workers) {
+Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOptions& options,
+                  const Catalog* catalog, Workers& workers) {
   Scenario scenario = scenario_of(trial, reading, catalog, workers.monitor());
   if (!trial.middle) return outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
   const std::vector<Job> jobs = scenario.jobs;
@@ -118,10 +120,11 @@ Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOpti
     keep_period(scenario, period);
     return outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
   };
-  const Outcome early = half({.until = *trial.middle});
+  Outcome early = half({.until = *trial.middle});
   const Outcome late = half({.from = *trial.middle});
-  return {early.cost + late.cost, std::max(early.wait, late.wait), early.undone + late.undone,
-          early.dropped + late.dropped, {early.cost, late.cost}};
+  early.stuck.insert(late.stuck.begin(), late.stuck.end());
+  return {early.cost + late.cost,       std::max(early.wait, late.wait), early.undone + late.undone,
+          early.dropped + late.dropped, {early.cost, late.cost},         std::move(early.stuck)};
 }
 
 }  // namespace poolwright::tuning

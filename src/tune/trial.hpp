@@ -4,10 +4,13 @@
 
 #include <poolwright/tune.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "support/workers.hpp"
@@ -44,11 +47,17 @@ struct Outcome {
   std::int64_t wait = 0;  ///< Seconds: the jobs' p95, or the longest mean delay of a service if that is more.
   std::int64_t undone = 0;   ///< Jobs that never finish, and pods that never run.
   std::int64_t dropped = 0;  ///< Of services' work.
-  /// Two costs that a design should lower alike. Of a trial in halves, theirs. Of a steady cluster, `cost` and
-  /// what Karpenter first launches. Otherwise both are `cost`.
+  /// Two costs that a design should lower alike. Of a trial in halves, theirs. Of a steady cluster, `cost`
+  /// and what Karpenter first launches. Otherwise both are `cost`.
   std::array<Money, 2> parts{};
-  std::uint64_t seed = 0;  ///< That of the cost.
+  std::set<std::string> stuck{};  ///< The names of the jobs and workloads that are `undone`.
+  std::uint64_t seed = 0;         ///< That of the cost.
 };
+
+/// Whether all that runs in `current` runs in `outcome`. Fewer pods may wait, but not others.
+[[nodiscard]] inline bool keeps_work(const Outcome& outcome, const Outcome& current) {
+  return outcome.undone <= current.undone && std::ranges::includes(current.stuck, outcome.stuck);
+}
 
 [[nodiscard]] inline bool is_steady(const Scenario& scenario) {
   return scenario.jobs.empty() && scenario.loads.empty();
@@ -65,7 +74,7 @@ Outcome outcome_of(const Scenario& scenario, Autoscaler autoscaler, int seeds, c
                    Workers& workers);
 
 /// `catalog` may be null. Throws InputError.
-Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOptions& options, const Catalog* catalog,
-                  Workers& workers);
+Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOptions& options,
+                  const Catalog* catalog, Workers& workers);
 
 }  // namespace poolwright::tuning

@@ -23,10 +23,10 @@ constexpr std::size_t most_frontier_points = 8;
 constexpr std::size_t most_runners_up = 3;
 
 /// Those that no other beats on both cost and wait, by cost, thinned out evenly.
-std::vector<Design> frontier_among(const tuning::Outcomes& outcomes, std::int64_t most_undone) {
+std::vector<Design> frontier_among(const tuning::Outcomes& outcomes, const Outcome& current) {
   std::multimap<std::pair<Money, std::int64_t>, const Design*> sorted;
   for (const auto& [design, outcome] : outcomes) {
-    if (outcome.undone <= most_undone) sorted.emplace(std::pair(outcome.cost, outcome.wait), &design);
+    if (keeps_work(outcome, current)) sorted.emplace(std::pair(outcome.cost, outcome.wait), &design);
   }
   std::vector<Design> all;
   for (std::int64_t shortest = INT64_MAX; const auto& [figures, design] : sorted) {
@@ -59,7 +59,7 @@ class TuningReporter {
     Scenario input = study_.original;
     keep_period(input, study_.held_out);
     const Outcome current = outcome_of(input);
-    std::vector<Design> near = frontier_among(known, known.at({}).undone);
+    std::vector<Design> near = frontier_among(known, known.at({}));
     near.insert(near.end(), {found, Design()});
     measure(near);
     const Design best = confirmed(known, found, current);
@@ -86,7 +86,7 @@ class TuningReporter {
     std::ranges::move(steering_rules(study_, best), std::back_inserter(result.exported.notes));
     result.training_jobs = std::ranges::count(study_.training.holds(study_.scenario.jobs), true);
     result.held_out_jobs = std::ssize(study_.scenario.jobs) - result.training_jobs;
-    result.verdict = verdict_on(result, best == found, current.undone - measured_.at(best).undone);
+    result.verdict = verdict_on(result, best == found, current.undone, measured_.at(best).undone);
     describe_method(result);
     if (const Money first = measured_.at(best).parts[1];
         first != result.cost_after || current.parts[1] != current.cost) {
@@ -171,7 +171,7 @@ class TuningReporter {
 
   void add_frontier(const Design& best, const Outcome& current, Tuning& result) {
     measured_[{}] = current;
-    std::vector<Design> shown = frontier_among(measured_, current.undone);
+    std::vector<Design> shown = frontier_among(measured_, current);
     std::erase_if(
         shown, [&](const Design& design) {  // Those that differ from the best only by what it need not have.
           const Outcome& own = measured_.at(design);
@@ -197,8 +197,8 @@ class TuningReporter {
     std::ranges::stable_sort(result.frontier, {}, &FrontierPoint::cost);
   }
 
-  [[nodiscard]] std::string verdict_on(const Tuning& result, bool is_first_choice,
-                                       std::int64_t now_done) const {
+  [[nodiscard]] std::string verdict_on(const Tuning& result, bool is_first_choice, std::int64_t undone_before,
+                                       std::int64_t undone) const {
     const Money saving = result.cost_before - result.cost_after;
     const Money distance = result.cost_before - result.floor;
     std::string text;
@@ -207,18 +207,26 @@ class TuningReporter {
           is_first_choice
               ? "No configuration that was tried is better than the input's."
               : "What was best on the earlier jobs was no better on the later ones, so nothing is changed.";
-    } else if (saving > Money{} && distance > Money{}) {
-      text = cat("These changes save ", in_percent(saving.dollars() / result.cost_before.dollars()),
-                 ", which is ", in_percent(saving.dollars() / distance.dollars()),
-                 " of the distance to the floor.");
+    } else if (saving > Money{}) {
+      text = cat("These changes save ", in_percent(saving.dollars() / result.cost_before.dollars()));
+      if (distance >= saving)
+        text += cat(", which is ", in_percent(saving.dollars() / distance.dollars()),
+                    " of the distance to the floor");
+      text += '.';
+    } else if (study_.scenario.pools.empty()) {
+      text = "These are the best pools that were found.";
     } else {
-      text = study_.scenario.pools.empty()
-                 ? "These are the best pools that were found."
-                 : "These changes save nothing, but do more of the work or do it sooner.";
+      text = cat("These changes ", saving == Money{} ? "save nothing" : "cost more",
+                 ", but do more of the work or do it sooner.");
     }
-    if (now_done > 0)
-      text += cat(" They also run ", now_done,
+    if (study_.original.pools.empty())
+      text += " The input has no pool that can grow, so today's cost is that of a default one.";
+    if (undone < undone_before)
+      text += cat(" They also run ", undone_before - undone,
                   " more of the jobs or pods, so the costs are not for the same work.");
+    if (undone > 0)
+      text +=
+          cat(" The costs leave out ", undone, " of the jobs or pods, which never run; `simulate` says why.");
     if (result.improved && !is_first_choice)
       text += " They are a runner-up: the first choice failed on the later jobs.";
     if (!result.within_limits)
@@ -227,8 +235,8 @@ class TuningReporter {
   }
 
   void describe_method(Tuning& result) const {
-    result.basis = result.before.basis;
-    std::vector<std::string>& said = result.basis.assumptions;
+    result.basis = result.before.basis;  // Its places are the input's.
+    std::vector<std::string>& said = result.basis.assumptions = result.after.basis.assumptions;
     std::string method;
     if (steady_) {
       method = cat("A cost is the hourly rate after a day, in the dearest of ", steady_report_seeds,
@@ -243,9 +251,13 @@ class TuningReporter {
     }
     said.insert(said.begin(), std::move(method));
     for (const tuning::Base& base : study_.bases) {
-      if (base.used && !base.divisible && base.form != tuning::Form::fixed)
-        said.push_back(cat("No pool is split from ", base.pool.name,
-                           ": a new one would escape its limits, or what is tied to its name or type."));
+      if (!base.used || base.form == tuning::Form::fixed || (base.divisible && !base.keeps_types)) continue;
+      const char* const lost =
+          base.keeps_types ? "its minValues"
+          : base.form == tuning::Form::auto_provisioning
+              ? "its node settings, or a DaemonSet that does not tolerate a ComputeClass's taint"
+              : "its limits, or what is tied to its name or type";
+      said.push_back(cat("No pool is split from ", base.pool.name, ": a new one would escape ", lost, '.'));
     }
     result.exported.basis = result.after.basis;
   }

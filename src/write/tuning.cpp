@@ -2,6 +2,7 @@
 
 #include <poolwright/tune.hpp>
 
+#include "export/bundle.hpp"
 #include "model/autoscalers.hpp"
 #include "support/strings.hpp"
 #include "write/common.hpp"
@@ -9,14 +10,22 @@
 namespace poolwright {
 namespace {
 
+/// A byte order mark is escaped, as readers drop it wherever it stands.
+Json write_file_text(const std::string& text) {
+  std::string quoted = cat(trim(Json(text).document()));
+  for (std::size_t at = 0; (at = quoted.find(utf8_mark, at)) != std::string::npos;)
+    quoted.replace(at, utf8_mark.size(), "\\ufeff");
+  return Json::as_written(quoted);
+}
+
 Json write_export_file(const ExportFile& file) {
-  return Json::object({{"name", file.name}, {"text", file.text}});
+  return Json::object({{"name", file.name}, {"text", write_file_text(file.text)}});
 }
 
 Json::Members with_export(Json::Members members, const Export& exported) {
   members.insert(members.end(), {{"notes", Json::array_of(exported.notes)},
                                  {"inputs", Json::array_of(exported.inputs)},
-                                 {"diff", exported.diff},
+                                 {"diff", write_file_text(exported.diff)},
                                  {"files", Json::array_of(exported.files, write_export_file)}});
   return members;
 }
@@ -70,7 +79,8 @@ std::string to_json(std::span<const tuning::Trial> trials, double done, const tu
                          {"autoscaler", name_in(autoscaler_words, trial.autoscaler)},
                          {"seeds", trial.seeds},
                          {"from", cat(trial.period.from)},
-                         {"until", cat(trial.period.until)}, {"middle", Json::or_null(trial.middle ? cat(*trial.middle) : "")},
+                         {"until", cat(trial.period.until)},
+                         {"middle", Json::or_null(trial.middle ? cat(*trial.middle) : "")},
                          {"files", Json::array_of(trial.files, write_export_file)}})
         .document();
   };
@@ -82,10 +92,12 @@ std::string to_json(std::span<const tuning::Trial> trials, double done, const tu
 
 std::string to_json(const tuning::Outcome& outcome) {
   return Json::object({{"micros", cat(outcome.cost.micros)},
-                       {"first", cat(outcome.parts[0].micros)}, {"second", cat(outcome.parts[1].micros)},
+                       {"first", cat(outcome.parts[0].micros)},
+                       {"second", cat(outcome.parts[1].micros)},
                        {"wait", outcome.wait},
                        {"undone", outcome.undone},
-                       {"dropped", outcome.dropped}})
+                       {"dropped", outcome.dropped},
+                       {"stuck", Json::array_of(std::vector(outcome.stuck.begin(), outcome.stuck.end()))}})
       .document();
 }
 

@@ -107,12 +107,21 @@ def test_secrets_and_what_is_no_input_are_not_copied(folder):
 
 
 @pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
-def test_the_diff_turns_the_input_into_the_export(folder):
-    (folder / "in/old.yaml").write_text(OLD_KARPENTER)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("old.yaml", OLD_KARPENTER),
+        ("no end.yaml", OLD_KARPENTER.rstrip()),
+        ("windows.yaml", "\ufeff" + OLD_KARPENTER.replace("\n", "\r\n")),
+    ],
+    ids=["plain", "no-last-line-end", "windows"],
+)
+def test_the_diff_turns_the_input_into_the_export(folder, name, text):
+    (folder / "in" / name).write_bytes(text.encode())
     assert run("tune", "in", "--write", "out").returncode == 0
     subprocess.run(["patch", "-s", "-p1", "-d", "in", "-i", folder / "out/changes.diff"], check=True)
     patched, written = (
-        {one.name: one.read_text() for one in (folder / name).glob("*.yaml")} for name in ("in", "out")
+        {one.name: one.read_bytes() for one in (folder / side).glob("*.yaml")} for side in ("in", "out")
     )
     assert patched == written
 

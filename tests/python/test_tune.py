@@ -135,6 +135,127 @@ def test_no_pool_is_added_that_would_escape_a_limit_a_name_or_max_pools(more, op
     assert (len(objects_in(tuning, "NodePool")), tuning.cost_after) == (1, Decimal("2.012"))
 
 
+def test_a_pool_that_a_flavor_names_is_not_split():
+    flavor = {
+        "apiVersion": "kueue.x-k8s.io/v1beta1",
+        "kind": "ResourceFlavor",
+        "metadata": {"name": "a10g"},
+        "spec": {"nodeLabels": {"karpenter.sh/nodepool": "gpu"}},
+    }
+    tuning = pw.tune(POOL, flavor, JOB)
+    assert (len(objects_in(tuning, "NodePool")), tuning.cost_after) == (1, Decimal("2.012"))
+
+
+def test_a_pool_with_min_values_keeps_its_choice_of_types():
+    tuning = pw.tune(POOL.replace("[g5]", "[g5, g6], minValues: 2"), JOB)
+    assert (tuning.improved, tuning.cost_after) == (False, tuning.cost_before)
+    assert "would escape its minValues" in words(tuning)
+
+
+@pytest.mark.parametrize(("architectures", "cost"), [("", "1.052"), ("amd64, arm64", "0.84")])
+def test_pods_are_held_to_arm_only_if_their_pool_names_it(architectures, cost):
+    # Two g4dn.xlarge at $0.526, or two g5g.xlarge at $0.42.
+    pool = POOL.replace(
+        "instance-family, operator: In, values: [g5]", "instance-category, operator: In, values: [g]"
+    )
+    pool += f"        - {{key: kubernetes.io/arch, operator: In, values: [{architectures}]}}\n" * bool(
+        architectures
+    )
+    work = job("a", 2, cpu=2, memory="4Gi", **{"nvidia.com/gpu": 1})
+    tuning = pw.tune(pool, work, effort=0.2)
+    assert tuning.cost_after == Decimal(cost)
+
+
+def test_work_that_runs_today_is_not_traded_for_cheaper_work():
+    # The four GPUs hold the large pod, for $3.912, or the two small ones, for $1.052.
+    group = pw.NodeGroup("g", instance_type="g4dn.12xlarge", max_nodes=1)
+    large = job("large", cpu=40, memory="13Gi", **{"nvidia.com/gpu": 4})
+    tuning = pw.tune(group, large, job("small", 2, cpu=2, memory="13Gi", **{"nvidia.com/gpu": 1}))
+    assert {one.name for one in tuning.after.stuck} == {one.name for one in tuning.before.stuck}
+    assert "which never run" in tuning.verdict
+
+
+def test_the_minimum_of_a_group_that_the_input_does_not_use_stays():
+    system = pw.NodeGroup("system", instance_type="m5.large", min_nodes=2, max_nodes=2)
+    tuning = pw.tune(system, pw.NodeGroup("g", instance_type="g5.xlarge", max_nodes=2), JOB)
+    # Two m5.large at $0.096, and two g5.xlarge at $1.006.
+    assert (tuning.improved, tuning.cost_after) == (False, Decimal("2.204"))
+
+
+def test_a_new_group_is_not_described_as_its_base_is():
+    tag = "k8s.io/cluster-autoscaler/node-template/"
+    tags = {
+        f"{tag}resources/nvidia.com/gpu": "4",
+        f"{tag}resources/cpu": "48",
+        f"{tag}label/node.kubernetes.io/instance-type": "g4dn.12xlarge",
+        "team": "ml",
+    }
+    config = EKSCTL + f"    desiredCapacity: 2\n    efaEnabled: true\n    tags: {json.dumps(tags)}\n"
+    tuning = pw.tune(config, job("sweep", 3, cpu=3, memory="13Gi", **{"nvidia.com/gpu": 1}))
+    old, new = objects_in(tuning)[0]["managedNodeGroups"]
+    assert (old["tags"], old["desiredCapacity"], old["efaEnabled"]) == (tags, 2, True)
+    assert (new["desiredCapacity"], "efaEnabled" in new) == (0, False)
+    assert new["tags"] == {
+        f"{tag}resources/nvidia.com/gpu": "1",
+        f"{tag}label/node.kubernetes.io/instance-type": "g4dn.xlarge",
+        "team": "ml",
+    }
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        [
+            AUTO_PROVISIONING,
+            "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent},\n"
+            " spec: {template: {spec: {containers: [{resources: {requests: {cpu: 1}}}]}}}}\n",
+        ],
+        [AUTO_PROVISIONING + "  kubelet: {systemReserved: {cpu: 1}}\n"],
+    ],
+)
+def test_no_compute_class_escapes_a_daemon_set_or_a_reservation_for_the_system(more):
+    tuning = pw.tune(more, job("etl", 8, cpu=1, memory="7Gi"))
+    assert (objects_in(tuning, "ComputeClass"), tuning.cost_after) == ([], tuning.cost_before)
+    assert "No pool is split from auto" in words(tuning)
+
+
+def test_pods_that_share_gpus_are_not_sent_to_a_compute_class_that_shares_none():
+    tuning = pw.tune(ROOT / "examples/gke", effort=0.1)
+    specs = [one["spec"].get("template", {}).get("spec", {}) for one in objects_in(tuning)]
+    (shared_gpu,) = (one for one in specs if "gke-gpu-sharing-strategy" in str(one))
+    assert "cloud.google.com/compute-class" not in shared_gpu["nodeSelector"]
+
+
+def test_a_pod_template_that_an_alias_repeats_is_steered_in_each_place():
+    manifest = """\
+apiVersion: kubeflow.org/v1
+kind: PyTorchJob
+metadata: {name: train}
+spec:
+  pytorchReplicaSpecs:
+    Master:
+      replicas: 1  # The leader.
+      template: &pod
+        spec:
+          containers: [{name: pytorch, resources: {limits: {cpu: 2, memory: 13Gi, nvidia.com/gpu: 1}}}]
+    Worker:
+      replicas: 1
+      template: *pod
+"""
+    tuning = pw.tune(POOL + "  limits: {cpu: 100}\n", manifest)
+    roles = objects_in(tuning, "PyTorchJob")[0]["spec"]["pytorchReplicaSpecs"].values()
+    selector = {"node.kubernetes.io/instance-type": "g5.xlarge"}
+    assert [one["template"]["spec"]["nodeSelector"] for one in roles] == [selector] * 2
+    assert any("# The leader." in one.text for one in tuning.files)
+
+
+def test_a_static_pool_keeps_its_name_and_today_is_said_to_be_a_default():
+    tuning = pw.tune(POOL.replace("name: gpu", "name: default") + "  replicas: 3\n", JOB, effort=0.1)
+    names = [one["metadata"]["name"] for one in objects_in(tuning, "NodePool")]
+    assert names.count("default") == 1 < len(names)
+    assert "today's cost is that of a default one" in tuning.verdict
+
+
 def test_eviction_is_never_turned_on():
     pool = T4_POOL + "  disruption: {consolidationPolicy: WhenEmpty, consolidateAfter: 5h}\n"
     tuning = pw.tune(pool, trace(), max_wait="1h")
@@ -197,12 +318,22 @@ def test_with_no_pools_it_makes_some_that_run_every_job(cloud, kind):
 def test_spot_and_commitments_are_proposed_only_if_they_are_offered():
     pool = pw.NodeGroup("g", instance_type="g5.xlarge", max_nodes=4)
     assert not pw.tune(pool, JOB, max_pools=1).improved
-    assert [one.kind for one in pw.tune(POOL, JOB, spot=True).changes if "spot" in one.action]
+    spot = pw.tune(POOL, JOB, spot=True)
+    assert [one.kind for one in spot.changes if "spot" in one.action]
+    assert "spot nodes are never interrupted" in words(spot)
     committed = pw.tune(MANIFESTS, commit_discount=0.4)
     assert (committed.changes[-1].action, committed.cost_after) == (
         "commit to 2 x g5.xlarge",
         Decimal("1.2072"),
     )
+
+
+def test_a_group_that_is_already_right_is_offered_a_commitment():
+    tuning = pw.tune(pw.NodeGroup("g", instance_type="g5.xlarge", max_nodes=4), JOB, commit_discount=0.5)
+    # Two nodes at half of $1.006.
+    assert [(one.action, one.saving) for one in tuning.changes] == [
+        ("commit to 2 x g5.xlarge", Decimal("1.006"))
+    ]
 
 
 def test_a_budget_buys_the_least_wait_and_one_that_is_too_small_is_said_to_be():
