@@ -100,7 +100,7 @@ std::vector<Source> rereadable(std::vector<Source> sources) {
   return sources;
 }
 
-Bundle::Bundle(const std::vector<Source>& sources, const TableOptions& table) : table_(table) {
+Bundle::Bundle(const std::vector<Source>& sources, TableOptions table) : table_(std::move(table)) {
   const auto load_file = [&](const std::string& path, const fs::path& name, bool in_folder) {
     if (inputs_.insert(canonical_path(path).string()).second)
       load(path, name.generic_string(), read_file(path), in_folder);

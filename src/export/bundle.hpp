@@ -23,7 +23,7 @@ class Bundle {
 
   /// The sources must be text, regular files or folders, and must read as a scenario. Job tables, and files
   /// that hold no input, are left out.
-  Bundle(const std::vector<Source>& sources, const TableOptions& table);
+  Bundle(const std::vector<Source>& sources, TableOptions table);
 
   /// Replaces the outermost map at this place.
   void edit(const Place& place, const Edit& change);

@@ -2,6 +2,7 @@
 #include "export/diff.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -23,10 +24,10 @@ bool comes_by_insertion(const Reach& before, int slot) {
 /// `rounds` are those before the one that reached the end.
 std::string script_from(const std::vector<Reach>& rounds, int slot, int old_lines) {
   std::string script;
-  for (auto before = rounds.rbegin(); before != rounds.rend(); ++before) {
-    const bool inserted = comes_by_insertion(*before, slot);
+  for (const Reach& before : std::views::reverse(rounds)) {
+    const bool inserted = comes_by_insertion(before, slot);
     slot -= inserted ? 0 : 1;
-    const int from = (*before)[slot];
+    const int from = before[slot];
     script.append(old_lines - from - (inserted ? 0 : 1), ' ').append(1, inserted ? '+' : '-');
     old_lines = from;
   }

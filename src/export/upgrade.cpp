@@ -103,8 +103,8 @@ class Upgrader {
          {"disruption", disruption},
          {"limits", get(spec, {"limits", "resources"})},
          {"weight", get(spec, {"weight"})}});
-    NodePtr result = with(with(tree::fresh_copy(object), {"apiVersion"}, text("karpenter.sh/v1")), {"kind"},
-                          text("NodePool"));
+    const NodePtr result = with(with(tree::fresh_copy(object), {"apiVersion"}, text("karpenter.sh/v1")),
+                                {"kind"}, text("NodePool"));
     return with(with(result, {"metadata", "name"}, text(name)), {"spec"}, pool);
   }
 

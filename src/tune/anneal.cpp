@@ -65,9 +65,12 @@ class Annealer {
           for (const std::size_t c : slot.classes) lane_of_[c] = lane;
           state_[lane] = std::move(slot);
         }
-      } else if ((cost += change) < least - 1e-9) {
-        least = cost;
-        best = state_;
+      } else {
+        cost += change;
+        if (cost < least - 1e-9) {
+          least = cost;
+          best = state_;
+        }
       }
       undo_.clear();
     }

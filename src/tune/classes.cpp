@@ -155,8 +155,9 @@ class Classifier {
     std::int64_t pods = role.pods;
     for (const LoadedTarget& loaded :
          model_.loaded()) {  // Only the simulation can tell how many it will have.
-      if (loaded.scaler != nullptr && loaded.target.workloads.contains(role.workload->name))
-        pods = std::max<std::int64_t>({pods, loaded.scaler->min_replicas, 1});
+      if (loaded.scaler == nullptr || !loaded.target.workloads.contains(role.workload->name)) continue;
+      const std::int64_t least = std::max<std::int64_t>(loaded.scaler->min_replicas, 1);
+      pods = std::max(pods, least);
     }
     for (std::int64_t& running : into.running) running += pods;
     into.mean += real(pods);

@@ -103,8 +103,10 @@ class Patcher {
     const Base& base = study_.bases[kind.base];
     NodePtr made =
         base.form == Form::absent ? new_group(lane) : tree::fresh_copy(bundle_.at(base.pool.origin.place));
-    if (base.form == Form::auto_provisioning)
-      return bundle_.add(lane_file, compute_class(lane, pool.name, made));
+    if (base.form == Form::auto_provisioning) {
+      bundle_.add(lane_file, compute_class(lane, pool.name, made));
+      return;
+    }
     made = with_purchasing(made, base.form, lane.purchasing);
     if (base.form == Form::eksctl_group) {
       made = with(fitted_to(made, base, kind), {"name"}, text(pool.name));

@@ -47,7 +47,7 @@ class Search {
 
  private:
   /// Each start with each of the settings, those that steer only if `steered`.
-  [[nodiscard]] std::vector<Design> with_starts(std::vector<Design> plain, bool steered) const {
+  [[nodiscard]] std::vector<Design> with_starts(const std::vector<Design>& plain, bool steered) const {
     std::vector<Design> designs = plain;
     for (Design start : starts_.designs) {
       for (const Design& settings : start.steered && !steered ? std::vector<Design>() : plain) {

@@ -17,7 +17,7 @@ constexpr int steady_search_seeds = 2;  ///< kube-scheduler's ties decide what s
 
 }  // namespace
 
-const TuneOptions& validated(const TuneOptions& options) {
+TuneOptions validated(const TuneOptions& options) {
   validate(options.conditions);
   require_threads(options.threads);
   require_option(options.max_pools >= 1 && options.max_pools <= 50, "max_pools", "use 1 to 50");

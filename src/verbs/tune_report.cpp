@@ -252,11 +252,10 @@ class TuningReporter {
     said.insert(said.begin(), std::move(method));
     for (const tuning::Base& base : study_.bases) {
       if (!base.used || base.form == tuning::Form::fixed || (base.divisible && !base.keeps_types)) continue;
-      const char* const lost =
-          base.keeps_types ? "its minValues"
-          : base.form == tuning::Form::auto_provisioning
-              ? "its node settings, or a DaemonSet that does not tolerate a ComputeClass's taint"
-              : "its limits, or what is tied to its name or type";
+      const char* lost = "its limits, or what is tied to its name or type";
+      if (base.keeps_types) lost = "its minValues";
+      if (base.form == tuning::Form::auto_provisioning)
+        lost = "its node settings, or a DaemonSet that does not tolerate a ComputeClass's taint";
       said.push_back(cat("No pool is split from ", base.pool.name, ": a new one would escape ", lost, '.'));
     }
     result.exported.basis = result.after.basis;

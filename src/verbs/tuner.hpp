@@ -39,7 +39,7 @@ class Tuner {
 };
 
 /// Throws InputError if an option is out of range.
-const TuneOptions& validated(const TuneOptions& options);
+TuneOptions validated(const TuneOptions& options);
 
 /// In tune_report.cpp. Measures the best design, and those near it, on the jobs that were held out.
 Tuning report_on(const tuning::Study& study, std::span<const tuning::Knob> knobs,

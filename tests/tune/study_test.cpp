@@ -41,7 +41,7 @@ TEST_CASE("the estimate of a lane is what the model of Karpenter launches in suc
   Random random(1);
   for (int round = 0; round < 12; ++round) {
     std::string text = pool_of_types("m6a.4xlarge, m6a.2xlarge, m6a.xlarge");
-    for (int job = 0; job < 6; ++job) {
+    for (std::int64_t job = 0; job < 6; ++job) {
       text += job_of_pods(
           cat('j', job), random.between(1, 9),
           cat("cpu: ", 500 * job + random.between(1, 499), "m, memory: ", random.between(1, 20), "Gi"));
