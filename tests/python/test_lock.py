@@ -3,7 +3,7 @@ import json
 import pytest
 
 import poolwright as pw
-from poolwright.pulumi._drift import changes_between
+from poolwright.pulumi._drift import changes_between, stable_name
 from poolwright.pulumi._lock import lock
 from poolwright.pulumi._pools import pools_of
 from support import MANIFESTS, POOL, ROOT
@@ -35,6 +35,10 @@ def types_in(pools):
         one["spec"]["template"]["spec"]["requirements"][-1]["values"] for one in pools.of_kind("NodePool")
     ]
     return groups + [name for names in listed for name in names]
+
+
+def own(kind, **spec):
+    return {"apiVersion": "poolwright/v1", "kind": kind, "metadata": {"name": "a"}, "spec": spec}
 
 
 def effects(result):
@@ -97,7 +101,7 @@ def test_gke_gets_groups_for_tpus_shares_and_reservations_or_limits_for_them():
     assert [one["gpuSharing"] for one in specs if "gpuSharing" in one] == [{"timeSlicing": 4}]
     assert [one["reservation"] for one in specs if "reservation" in one] == ["l4"]
     (auto,) = pools_of(plan, "auto-provisioning").of_kind("AutoProvisioning")
-    assert {key: auto["spec"]["limits"][key] for key in ("L4", "TPU-v5e")} == {"L4": 5, "TPU-v5e": 20}
+    assert {key: auto["spec"]["limits"][key] for key in ("L4", "TPU-v5e")} == {"L4": 5, "TPU-v5e": 16}
 
 
 def test_gpu_nodes_are_not_tainted_if_the_plan_has_other_pods_on_them():
@@ -139,6 +143,57 @@ def test_a_tuning_brings_the_workloads_that_it_steers():
 def test_pools_that_cannot_be_made_are_refused(source, form, cloud, said):
     with pytest.raises(pw.InputError, match=said):
         pools_of(source(), form, cloud)
+
+
+def deployment(name, replicas, limits, **pod):
+    containers = [{"name": "main", "image": "a:1", "resources": {"limits": limits}}]
+    template = {"metadata": {"labels": {"app": name}}, "spec": {"containers": containers} | pod}
+    spec = {"replicas": replicas, "selector": {"matchLabels": {"app": name}}, "template": template}
+    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec}
+
+
+@pytest.mark.parametrize("others", [[], [pw.Workload("web", cpu=1)]])
+@pytest.mark.parametrize("form", ["karpenter", "node-groups"])
+def test_a_workload_that_is_scaled_to_zero_gets_a_pool(form, others):
+    trigger = {"type": "prometheus", "metadata": {"threshold": "5", "query": "waiting"}}
+    scaler = {
+        "apiVersion": "keda.sh/v1alpha1",
+        "kind": "ScaledObject",
+        "metadata": {"name": "chat"},
+        "spec": {"scaleTargetRef": {"name": "chat"}, "maxReplicaCount": 4, "triggers": [trigger]},
+    }
+    pools = pools_of(pw.plan(deployment("chat", 0, {"nvidia.com/gpu": 1}), scaler, others), form)
+    assert pw.simulate(pools.manifests, deployment("chat", 4, {"nvidia.com/gpu": 1}), others).stuck == ()
+
+
+def test_pools_that_would_strand_a_tables_jobs_are_refused():
+    with pytest.raises(pw.InputError, match="give a tuning"):
+        pools_of(pw.plan(pw.Workload("web", cpu=1), ROOT / "examples/week/jobs.csv"), "karpenter")
+
+
+@pytest.mark.parametrize("given", [[], [POOL]])
+def test_karpenter_launches_into_the_reservation_that_the_plan_counts_on(given):
+    held = own("Overrides", reservations=[{"name": "cr-0a", "instanceType": "g5.xlarge", "count": 4}])
+    pools = pools_of(pw.plan(TRAIN, held, given), "karpenter")
+    (pool,), (node_class,) = pools.of_kind("NodePool"), pools.of_kind("EC2NodeClass")
+    required = {one["key"]: one["values"] for one in pool["spec"]["template"]["spec"]["requirements"]}
+    assert required["karpenter.sh/capacity-type"] == ["on-demand", "reserved"]
+    assert node_class["spec"]["capacityReservationSelectorTerms"] == [{"id": "cr-0a"}]
+
+
+def test_auto_provisioning_stays_within_the_inputs_limits():
+    auto = own("AutoProvisioning", limits={"cpu": 16, "memory": "1Ti", "nvidia-l4": 4})
+    (made,) = pools_of(pw.plan(TRAIN, auto, catalog="gcp"), "auto-provisioning").manifests
+    assert made["spec"]["limits"] == {"cpu": 16, "memory": "77Gi", "L4": 4}  # 64Gi and a fifth.
+
+
+def test_groups_from_a_node_pool_have_its_classs_disk_and_kubelet():
+    disks = [{"deviceName": "/dev/xvda", "ebs": {"volumeSize": "300Gi"}}]
+    node_class = own("EC2NodeClass", blockDeviceMappings=disks, kubelet={"maxPods": 20})
+    pool = own("NodePool", template={"spec": {"nodeClassRef": {"name": "a"}, "requirements": []}})
+    inputs = node_class | {"apiVersion": "karpenter.k8s.aws/v1"}, pool | {"apiVersion": "karpenter.sh/v1"}
+    (group,) = pools_of(pw.plan(TRAIN, *inputs), "node-groups").manifests
+    assert (group["spec"]["diskSize"], group["spec"]["kubelet"]) == ("300Gi", {"maxPods": 20})
 
 
 # Locks.
@@ -190,6 +245,69 @@ def test_an_edit_to_the_inputs_pool_takes_effect_without_new_types(path):
     assert (types_in(edited), effects(edited)) == (["g4dn.xlarge"], ["recreates-nodes"])
 
 
+@pytest.mark.parametrize("form", ["karpenter", "node-groups"])
+def test_a_new_workload_brings_in_no_type_that_only_prices_chose(path, form):
+    lock(path, pw.plan(TRAIN, priced(1.02)), form)
+    etl = pw.Workload("etl", cpu=3, memory="100Gi")
+    wider = lock(path, pw.plan(TRAIN, etl, priced(0.97)), form, threshold=1)
+    assert ([one for one in types_in(wider) if one.startswith("g")], effects(wider)) == (
+        ["g4dn.xlarge"],
+        ["adds"],
+    )
+
+
+@pytest.mark.parametrize("form", ["karpenter", "node-groups"])
+def test_a_type_that_the_input_no_longer_allows_is_dropped(path, form):
+    def plan(*families):
+        only = pw.Requirement("karpenter.k8s.aws/instance-family", "In", families)
+        return pw.plan(TRAIN, priced(1.02), pw.NodePool("p", requirements=[only]), spot=False)
+
+    lock(path, plan("g4dn", "g6"), form)
+    assert types_in(lock(path, plan("g6"), form, threshold=1)) == ["g6.xlarge"]
+
+
+@pytest.mark.parametrize("form", ["karpenter", "node-groups"])
+def test_a_ban_on_spot_takes_effect(path, form):
+    assert "spot" in json.dumps(lock(path, pw.plan(TRAIN, spot=True), form).manifests)
+    assert "spot" not in json.dumps(lock(path, pw.plan(TRAIN, spot=False), form, threshold=1).manifests)
+
+
+@pytest.mark.parametrize("verb", [pw.plan, pw.export])
+def test_the_plans_groups_take_the_place_of_one_that_the_input_no_longer_has(path, verb):
+    lock(path, verb(TRAIN, pw.NodeGroup("g", instance_type="g6.xlarge", max_nodes=4)), "node-groups")
+    assert types_in(lock(path, pw.plan(TRAIN), "node-groups", threshold=1)) == ["g4dn.xlarge"]
+
+
+def test_a_group_keeps_its_name_whatever_pods_come_and_go(path):
+    def names(most, **selector):
+        group = pw.NodeGroup("gpu", instance_type="g6.xlarge", max_nodes=most, labels={"team": "gpu"})
+        plan = pw.plan(group, pw.Workload("w", gpus=1, node_selector=selector))
+        return [one["metadata"]["name"] for one in lock(path, plan, "node-groups").manifests]
+
+    assert names(2) == names(3, team="gpu") != ["gpu"]  # That value is no group's name.
+    assert names(4, **{"eks.amazonaws.com/nodegroup": "gpu"}) == names(5) == ["gpu"]
+
+
+def test_an_edit_to_a_workload_keeps_a_tunings_pools_and_is_steered_to_them(path):
+    def tuning(price, image, memory="12Gi"):
+        work = deployment("train", 4, {"cpu": 2, "memory": memory, "nvidia.com/gpu": 1})
+        work["spec"]["template"]["spec"]["containers"][0]["image"] = image
+        return pw.tune(work, priced(price))
+
+    first = lock(path, tuning(1.02, "a:1"), "karpenter")
+    again = lock(path, tuning(0.97, "a:2"), "karpenter")
+    before, after = (one.workloads[0]["spec"]["template"]["spec"] for one in (first, again))
+    assert (again.manifests, again.changes) == (first.manifests, ())
+    assert (after["containers"][0]["image"], after["nodeSelector"]) == ("a:2", before["nodeSelector"])
+    assert "outgrown" in lock(path, tuning(0.97, "a:2", memory="40Gi"), "karpenter", threshold=1).reason
+
+
+@pytest.mark.parametrize("threshold", [None, 10, float("nan")])
+def test_a_threshold_is_a_share(path, threshold):
+    with pytest.raises(pw.InputError):
+        lock(path, pw.plan(TRAIN), "karpenter", threshold=threshold)
+
+
 def test_a_tuning_is_kept_with_its_workloads(path):
     first = lock(path, pw.tune(TRAIN, priced(1.02)), "karpenter")
     fresh = pw.tune(TRAIN, priced(0.97))
@@ -204,16 +322,76 @@ def test_a_tuning_is_kept_with_its_workloads(path):
         ("aws", {"maxNodes": 9, "labels": {"a": "b"}}, "in-place"),
         ("aws", {"diskSize": "200Gi"}, "replaces"),
         ("gcp", {"diskSize": "200Gi", "maxNodes": 9}, "recreates-nodes"),
-        ("gcp", {"zones": ["us-central1-a"]}, "in-place"),
+        ("gcp", {"zones": ["us-central1-a"]}, "recreates-nodes"),
         ("aws", {"zones": ["us-east-1a"]}, "replaces"),
         ("gcp", {"gpuSharing": {"timeSlicing": 2}}, "replaces"),
         ("azure", {"spot": True}, "replaces"),
+        ("aws", {"kubernetesVersion": "1.34", "gpuSharing": {"timeSlicing": 2}}, "in-place"),
+        ("azure", {"gpuSharing": {"timeSlicing": 2}}, "in-place"),
+        ("azure", {"gpuSharing": {"mig": "1g.10gb"}}, "replaces"),
     ],
 )
 def test_a_groups_change_is_classed_by_its_cloud(cloud, change, effect):
     old = {"kind": "NodeGroup", "metadata": {"name": "g"}, "spec": {"maxNodes": 1}}
     (found,) = changes_between([old], [old | {"spec": old["spec"] | change}], cloud)
     assert (found.effect, found.fields) == (effect, tuple(sorted(change)))
+
+
+SLICE = {"instanceType": "ct5lp-hightpu-4t", "tpuTopology": "4x4"}
+N1 = {"instanceType": "n1-standard-8"}
+
+
+@pytest.mark.parametrize(
+    ("cloud", "old", "new", "effect"),
+    [
+        # A launch template cannot be added to an EKS group or taken from it, only changed.
+        ("aws", {}, {"maxPods": 20}, "replaces"),
+        ("aws", {}, {"kubelet": {"podsPerCore": 2}}, "replaces"),
+        ("aws", {"localSsd": True}, {"localSsd": False}, "replaces"),
+        ("aws", {"maxPods": 20}, {"localSsd": True}, "recreates-nodes"),
+        ("aws", {"reservation": "cr-1"}, {"reservation": "cr-1", "maxPods": 20}, "recreates-nodes"),
+        ("gcp", {}, {"kubelet": {"maxPods": 20}}, "replaces"),
+        ("gcp", {}, {"labels": {"cloud.google.com/gke-gpu-sharing-strategy": "mps"}}, "replaces"),
+        ("gcp", {"zones": ["a"]}, {"zones": ["a", "b"]}, "in-place"),
+        ("gcp", {"zones": ["a", "b"]}, {"zones": ["a"]}, "recreates-nodes"),
+        ("gcp", SLICE | {"zones": ["a"]}, SLICE | {"zones": ["b"]}, "replaces"),
+        # The same group, written in another way.
+        ("aws", {"spot": False, "localSsd": False, "kubelet": {}}, {}, None),
+        ("aws", {"instanceType": None, "instanceTypes": ["m5.large"]}, {}, None),
+        ("aws", {"zones": ["b", "a"], "diskSize": "1Ti"}, {"zones": ["a", "b"], "diskSize": "1024Gi"}, None),
+        ("azure", {"maxPods": 20, "zones": "a"}, {"kubelet": {"maxPods": 20}, "zones": ["a"]}, None),
+        (
+            "gcp",
+            N1 | {"accelerator": "T4"},
+            N1 | {"accelerator": {"type": "nvidia-tesla-t4", "count": 1}},
+            None,
+        ),
+    ],
+)
+def test_a_group_gets_a_new_name_just_when_it_is_replaced(cloud, old, new, effect):
+    specs = [{"instanceType": "m5.large", "maxNodes": 8} | one for one in (old, new)]
+    sides = [[{"kind": "NodeGroup", "metadata": {"name": "g"}, "spec": one}] for one in specs]
+    assert [one.effect for one in changes_between(*sides, cloud)] == [effect] * bool(effect)
+    assert len({stable_name("g", one, cloud) for one in specs}) == 1 + (effect == "replaces")
+
+
+def test_names_are_the_same_in_every_release():
+    spec = {"instanceType": "g6.xlarge", "spot": True, "maxNodes": 1}
+    assert stable_name("l4", spec, "aws") == "l4-522b"
+    assert len(stable_name("x" * 63, SLICE, "gcp") + "-100") == 40
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "effect"),
+    [
+        ("NodeGroup", SLICE | {"maxNodes": 8}, SLICE | {"maxNodes": 4}, "replaces"),  # The second slice goes.
+        ("AutoProvisioning", {}, {"maxPods": 32}, "replaces"),
+        ("AutoProvisioning", {}, {"diskSize": "200Gi"}, "in-place"),
+    ],
+)
+def test_changes_on_gke_that_reach_beyond_one_pool(kind, old, new, effect):
+    sides = [[{"kind": kind, "metadata": {"name": "g"}, "spec": one}] for one in (old, new)]
+    assert [one.effect for one in changes_between(*sides, "gcp")] == [effect]
 
 
 def test_karpenter_leaves_nodes_alone_if_requirements_only_widen():

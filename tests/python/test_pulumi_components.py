@@ -239,6 +239,10 @@ SLICE = {"tpuTopology": "4x4", "zones": ["us-central1-a"]}
         (lambda: gke(group("g9-standard-8")), "its GPUs are unknown"),
         (lambda: gke(group("ct5lp-hightpu-4t", tpuTopology="4x4")), "lies in one zone"),
         (lambda: gke(group("ct5lp-hightpu-4t", maxNodes=3, **SLICE)), "one slice has 4 nodes"),
+        (
+            lambda: gke(group("ct5lp-hightpu-4t", maxNodes=8, **SLICE) | {"metadata": {"name": "a" * 40}}),
+            "up to 40",
+        ),
         (lambda: gke_cluster(auto(limits={"L4": 8})), "needs cpu and memory"),
         (lambda: gke_cluster(auto(limits={"cpu": 8, "memory": "8Gi", "A10G": 1})), "does not sell"),
         (lambda: gke_cluster(auto(localSsd=True)), "spec.localSsd"),
@@ -508,6 +512,27 @@ def test_a_group_of_the_plan_takes_the_place_of_the_system_pool():
     cluster = children["cluster"].inputs
     assert cluster["clusterAutoscaling"]["autoProvisioningDefaults"]["diskSize"] == 200
     assert cluster["defaultMaxPodsPerNode"] == 64
+
+
+def test_a_group_that_a_compute_class_names_is_the_classs_alone():
+    names_it = COMPUTE_CLASS | {"spec": {"priorities": [{"nodepools": ["a"]}]}}
+    children = made(lambda: gke_cluster(auto(), names_it, group("e2-standard-4")))
+    config, key = children["pool-a"].inputs["nodeConfig"], "cloud.google.com/compute-class"
+    assert config["labels"] == {key: "c"}
+    assert config["taints"] == [{"key": key, "value": "c", "effect": "NO_SCHEDULE"}]
+    assert "pool-system" in children
+
+
+def test_a_quota_counts_objects_by_their_own_keys():
+    others = {"pods": 9, "count/jobs.batch": 2, "storage": "1Ti"}
+    hard = made(lambda: components.TeamNamespace("x", gpus=1, resources=others))["quota"].inputs["spec"][
+        "hard"
+    ]
+    assert [key for key in sorted(hard) if "gpu" not in key] == [
+        "count/jobs.batch",
+        "pods",
+        "requests.storage",
+    ]
 
 
 def test_a_spot_pool_on_aks():

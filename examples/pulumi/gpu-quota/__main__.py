@@ -13,6 +13,7 @@ in_cluster = pulumi.ResourceOptions(providers=[kube])
 job = yaml.safe_load(Path("job.yaml").read_text())
 
 # The group is given here, so the plan only proves that it holds the job.
+# It starts empty, so the cluster needs Cluster Autoscaler.
 only_gpu_pods = [poolwright.Taint("nvidia.com/gpu", "present")]
 l4 = poolwright.NodeGroup("l4", instance_type="g6.xlarge", max_nodes=8, taints=only_gpu_pods)
 groups = EksNodeGroups(

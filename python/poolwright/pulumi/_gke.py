@@ -1,22 +1,19 @@
 """GKE node pools with GPUs, TPUs or neither."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pulumi
 import pulumi_gcp as gcp
 
 from ._component import Component, Overrides, plain
-from ._groups import CLOUD_EFFECTS, Group, groups_in, listed
+from ._groups import CLOUD_EFFECTS, Group, groups_in
 from ._hardware import gke_names
 from ._pools import PoolSource, pools_of
+from ._spelling import hosts_per_slice, listed, split_sharing
 
-# Labels that GKE sets itself, and by which a pool may ask for sharing.
-_STRATEGY = "cloud.google.com/gke-gpu-sharing-strategy"
-_CLIENTS = "cloud.google.com/gke-max-shared-clients-per-gpu"
-_PARTITION = "cloud.google.com/gke-gpu-partition-size"
 _LOCAL_SSDS_PER_GPU = {"a2-ultragpu": 1, "a3-highgpu": 2, "a3-megagpu": 2}
 
 
@@ -41,15 +38,8 @@ def upkeep(spec: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _sharing_by_label(labels: Mapping[str, str]) -> dict[str, Any]:
-    sharing: dict[str, Any] = {"mig": labels[_PARTITION]} if _PARTITION in labels else {}
-    if _STRATEGY in labels:
-        sharing["mps" if labels[_STRATEGY] == "mps" else "timeSlicing"] = labels.get(_CLIENTS, 2)
-    return sharing
-
-
 def _sharing(group: Group) -> dict[str, Any]:
-    sharing = group.sharing or _sharing_by_label(group.labels)
+    sharing = group.sharing or split_sharing(group.labels)[0]
     if sharing.get("renamed") or sharing.get("migStrategy") == "mixed":
         raise group.refusal("gpuSharing", "GKE offers every share as nvidia.com/gpu", "use that name")
     if sharing.get("onePerPod", "timeSlicing" in sharing) != ("timeSlicing" in sharing):
@@ -93,7 +83,7 @@ def _node_config(group: Group) -> dict[str, Any]:
         "spot": bool(group.spec.get("spot")),
         "disk_size_gb": group.disk_gib,
         "guest_accelerators": gpus or None,
-        "labels": {k: v for k, v in group.labels.items() if k not in (_STRATEGY, _CLIENTS, _PARTITION)},
+        "labels": split_sharing(group.labels)[1],
         "taints": [
             {"key": key, "value": value, "effect": CLOUD_EFFECTS[effect]}
             for key, value, effect in group.taints
@@ -116,10 +106,10 @@ def _node_config(group: Group) -> dict[str, Any]:
 def _hosts_per_slice(group: Group) -> int:
     if "tpuTopology" not in group.spec:
         return 1
-    chips = re.search(r"-(\d+)t$", group.instance_types[0])
-    if not chips:
+    hosts = hosts_per_slice(group.instance_types[0], group.spec["tpuTopology"])
+    if hosts is None:
         raise group.refusal("tpuTopology", f"{group.instance_types[0]} has no TPUs")
-    return max(math.prod(map(int, group.spec["tpuTopology"].lower().split("x"))) // int(chips[1]), 1)
+    return hosts
 
 
 def _sizes(group: Group, zones: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -156,11 +146,13 @@ def node_pools(
     """Each one's arguments, but for its cluster."""
     pools = []
     for group in groups:
-        group.check_name(r"[a-z]([a-z0-9-]{0,38}[a-z0-9])?", "GKE takes up to 40 of a-z, 0-9 and hyphens")
         group.refuse_if_set("a GKE node pool", "kubelet", "tags")
         config = _node_config(group) | node_identity(service_account)
         common = {"node_config": config, "max_pods_per_node": group.max_pods, **upkeep(group.spec)}
         for name, size in _sizes(group, group.zones or sorted(listed(zones))).items():
+            replace(group, name=name).check_name(
+                r"[a-z]([a-z0-9-]{0,38}[a-z0-9])?", "GKE takes up to 40 of a-z, 0-9 and hyphens"
+            )
             pools.append({"name": name, **common, **size})
     return pools
 

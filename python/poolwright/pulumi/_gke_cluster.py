@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pulumi
@@ -12,13 +13,25 @@ from .._extras import need
 from .._verbs import inspect
 from ._component import Component, Overrides, custom_resource
 from ._gke import node_identity, node_pools, upkeep
-from ._groups import Group, cannot_create, gibibytes, groups_in, listed
+from ._groups import Group, cannot_create, groups_in
 from ._hardware import gke_names
 from ._pools import PoolSource, pools_of
+from ._spelling import gibibytes, listed
 
+_CLASS = "cloud.google.com/compute-class"
 _SYSTEM_TYPE, _SYSTEM_NODES = "e2-standard-4", 2
 # The limits cap all pools together, so they are raised by the system pool at its largest.
 _SYSTEM_ROOM = {"cpu": 4 * _SYSTEM_NODES, "memory": 16 * _SYSTEM_NODES}
+
+
+def _in_its_class(group: Group, classes: Sequence[Mapping[str, Any]]) -> Group:
+    """GKE labels and taints only the pools that it makes for a class, not those that the class names."""
+    for one in classes:
+        name, rules = one["metadata"]["name"], one["spec"].get("priorities") or ()
+        if name != "default" and any(group.name in listed(rule.get("nodepools")) for rule in rules):
+            taints = sorted({*group.taints, (_CLASS, name, "NoSchedule")})
+            return replace(group, labels=group.labels | {_CLASS: name}, taints=taints)
+    return group
 
 
 def _holds_system_pods(group: Group) -> bool:
@@ -90,7 +103,7 @@ class GkeCluster(Component):
         classes = found.of_kind("ComputeClass")
         if classes:
             need("pulumi_kubernetes", "GkeCluster, for its compute classes,", extra="kubernetes")
-        groups = groups_in(found)
+        groups = [_in_its_class(one, classes) for one in groups_in(found)]
         has_system = any(map(_holds_system_pods, groups))
         limits = _limits(auto, {} if has_system else _SYSTEM_ROOM)
         spec = {key: value for key, value in auto["spec"].items() if value is not None}

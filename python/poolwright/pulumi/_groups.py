@@ -1,22 +1,16 @@
 """NodeGroup manifests in one spelling, as the components for EKS, GKE and AKS read them."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 from .._errors import InputError, refusal
 from .._verbs import inspect
 from ._hardware import Machine, machine
 from ._pools import Pools
+from ._spelling import gibibytes, given, listed
 
-_UNITS = {"": 1, "k": 1000, "Ki": 1024} | {
-    f"{letter}{suffix}": base**power
-    for power, letter in enumerate("MGTPE", 2)
-    for suffix, base in (("", 1000), ("i", 1024))
-}
 # How EKS and GKE spell a taint's effect.
 CLOUD_EFFECTS = {
     "NoSchedule": "NO_SCHEDULE",
@@ -25,21 +19,8 @@ CLOUD_EFFECTS = {
 }
 
 
-def gibibytes(quantity: object) -> int:
-    """Rounded up. The reader has already checked the quantity."""
-    text = str(quantity).strip()
-    number = re.sub(r"[A-Za-z]+$", "", text)
-    unit = text[len(number) :]
-    return math.ceil(Decimal(number) * (Decimal("0.001") if unit == "m" else _UNITS[unit]) / 2**30)
-
-
 def cannot_create(kind: str, name: str, field: str, why: str, remedy: str) -> InputError:
     return refusal("cannot-create", why, remedy, field=f'{kind} "{name}": {field}')
-
-
-def listed(value: Any) -> list[Any]:
-    """A field that takes one item or several."""
-    return list(value) if isinstance(value, list | tuple) else [value] if value else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,12 +58,8 @@ class Group:
             raise cannot_create("NodeGroup", self.name, "metadata.name", rule, "rename the group")
 
 
-def _given(fields: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {key: value for key, value in (fields or {}).items() if value not in (None, "", [], (), {})}
-
-
 def _group(manifest: Mapping[str, Any], cloud: str) -> Group:
-    spec = _given(manifest["spec"])
+    spec = given(manifest["spec"])
     # The reader knows every spelling of taints, labels and accelerators. The reservation itself is not here.
     alone = {**manifest, "spec": {key: value for key, value in spec.items() if key != "reservation"}}
     (pool,) = inspect(alone, catalog=cloud).pools
@@ -90,7 +67,7 @@ def _group(manifest: Mapping[str, Any], cloud: str) -> Group:
     (model,) = required.get("poolwright/accelerator") or [""]
     (count,) = required.get("poolwright/accelerator-count") or [0]
     types = listed(spec.get("instanceTypes") or spec["instanceType"])
-    kubelet = _given(spec.get("kubelet"))
+    kubelet = given(spec.get("kubelet"))
     max_pods = kubelet.pop("maxPods", spec.get("maxPods"))
     return Group(
         name=manifest["metadata"]["name"],
@@ -106,7 +83,7 @@ def _group(manifest: Mapping[str, Any], cloud: str) -> Group:
         disk_gib=gibibytes(spec["diskSize"]) if "diskSize" in spec else None,
         max_pods=max_pods and int(max_pods),
         kubelet=kubelet,
-        sharing=_given(spec.get("gpuSharing")),
+        sharing=given(spec.get("gpuSharing")),
     )
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,14 @@ from typing import Any
 from .._calls import as_number
 from .._errors import refusal
 from .._results import Plan
-from .._tuning import Export
-from ._drift import PoolChange, changes_between, digest_of
+from .._tuning import Export, Tuning
+from ._drift import PoolChange, changes_between, digest_of, with_locked_names
 from ._lock_file import SCHEMA, read_lock, write_lock
-from ._planned import Choice, choices_of
-from ._pools import Form, Pools, check_source, in_order, planned, pools_of
+from ._planned import Choice, choices_of, still_allowed
+from ._pools import Form, Pools, check_source, extended, in_order, of_plan, planned, pools_of
 from ._sizes import at_full_scale, left_out, runs_on
+from ._steering import steered_again
 from ._work import Manifest, Work, key_of, simulate
-
-_PRICES = ("Overrides", "NodeOverlay")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,44 +35,90 @@ class _State:
     pools: Sequence[Manifest]
     workloads: Sequence[Manifest] = ()
     choices: Sequence[Choice] = ()
+    originals: Sequence[Manifest] = ()  #: The workloads before they were steered.
 
 
 def _state_in(body: dict[str, Any]) -> _State:
     choices = [Choice(**one | {"labels": tuple(map(tuple, one["labels"]))}) for one in body["choices"]]
-    return _State(body["pools"], body["workloads"], choices)
+    return _State(body["pools"], body["workloads"], choices, body["originals"])
 
 
 def _intent_of(source: Plan | Export, work: Work) -> str:
-    """A digest of what the user decides about the pools. A tuning's depend on all of its work."""
-    rest = [] if isinstance(source, Plan) else [one for one in work.others if one["kind"] not in _PRICES]
-    tables = [] if isinstance(source, Plan) else sorted(text.decode() for _, text in work.tables)
-    return digest_of([in_order(work.pools), in_order(rest), tables])
+    """A digest of what the user decides about the pools. Workloads are no part of it."""
+    written = work if isinstance(source, (Plan, Tuning)) else Work.of_export(source)
+    return digest_of([type(source).__name__, in_order(written.pools), work.allows_spot])
+
+
+def _originals(work: Work, steered: Sequence[Manifest]) -> Sequence[Manifest]:
+    keys = {key_of(one) for one in steered}
+    return in_order(one for one in work.others if key_of(one) in keys)
+
+
+def _steered(work: Work, state: _State) -> Work:
+    steered = {key_of(one): one for one in state.workloads}
+    others = [steered.pop(key_of(one), one) for one in work.others]
+    return replace(work, others=(*others, *steered.values()))
+
+
+def _stuck(work: Work, state: _State) -> set[str]:
+    return {*left_out(runs_on(at_full_scale(_steered(work, state)), state.pools))}
 
 
 def _saving(work: Work, old: _State, new: _State) -> float:
     def cost_of(state: _State) -> float:
-        patched = {key_of(one): one for one in state.workloads}
-        scenario = work.scenario(state.pools, [patched.get(key_of(one), one) for one in work.others])
+        scenario = _steered(work, state).scenario(state.pools)
         return float(simulate(scenario, seeds=3).comparison[0].cost.median)
 
     before = cost_of(old)
     return 1 - cost_of(new) / before if before else 0
 
 
-def _made_to_fit(
+def _choices_for(work: Work, names: Collection[str]) -> list[Choice]:
+    """What a plan buys for these workloads alone."""
+    full = at_full_scale(work)
+    rest = {(one.kind, one.name) for one in full.inspect().workloads if one.name not in names}
+
+    def stays(manifest: Manifest) -> bool:
+        kind, namespace, name = key_of(manifest)
+        return (kind, f"{namespace or 'default'}/{name}") not in rest
+
+    alone = replace(full, others=tuple(filter(stays, full.others)))
+    return choices_of(alone.plan(), alone.inspect())
+
+
+def _plan_to_keep(
     work: Work, old: _State, fresh: _State, form: Form, *, same_intent: bool
 ) -> tuple[_State, str]:
     """The least that must change for the input as it is now: nothing, then sizes, then more kinds of node."""
-    full = at_full_scale(work)
-    unavoidable = left_out(runs_on(full, fresh.pools)).keys()
-    if same_intent and left_out(runs_on(full, old.pools)).keys() <= unavoidable:
+    if not same_intent and not old.choices:  # As when a tuning was locked.
+        return fresh, "The input's pools have changed."
+    unavoidable = _stuck(work, fresh)
+    if same_intent and _stuck(work, old) <= unavoidable:
         return old, "The locked pools are kept."
     cause = "The pods have outgrown the locked pools" if same_intent else "The input's pools have changed"
-    pools, stuck = planned(work, old.choices, form)
+    choices = old.choices if same_intent else still_allowed(work, old.choices)
+    # A pool that is new, or has lost its choices, takes the plan's. A NodePool that was left wide stays so.
+    wide = {name for kind, _, name in map(key_of, old.pools) if kind == "NodePool"}
+    settled = {one.pool for one in choices} | (wide - {one.pool for one in old.choices})
+    chosen_afresh = [one for one in fresh.choices if not same_intent and one.pool not in settled]
+    choices = [*choices, *chosen_afresh]
+    pools, stuck = planned(work, choices, form)
     if stuck.keys() <= unavoidable:
-        return _State(pools, (), old.choices), f"{cause}. The locked instance types are kept."
-    both = sorted({*old.choices, *fresh.choices})
-    return _State(planned(work, both, form)[0], (), both), f"{cause}, and need more instance types."
+        return _State(pools, (), choices), f"{cause}. The locked types are kept where they are still allowed."
+    # A fresh plan may put new pods on GPU nodes beside the old, which would take the taint off a locked pool.
+    apart = _choices_for(work, stuck.keys() - unavoidable)
+    choices = extended(work, choices, [*dict.fromkeys([*apart, *fresh.choices])], form)
+    return _State(planned(work, choices, form)[0], (), choices), f"{cause}, and need other instance types."
+
+
+def _export_to_keep(work: Work, old: _State, fresh: _State, *, same_intent: bool) -> tuple[_State, str]:
+    if not same_intent:
+        return fresh, "The input's pools have changed."
+    workloads = in_order(steered_again(old.originals, old.workloads, work.others))
+    kept = _State(old.pools, workloads, (), _originals(work, workloads))
+    if _stuck(work, kept) <= _stuck(work, fresh):
+        return kept, "The locked pools are kept."
+    return fresh, "The pods have outgrown the locked pools."
 
 
 def _tell_pulumi(path: Path, result: Lock) -> bool:
@@ -105,7 +150,8 @@ def lock(path: str | os.PathLike[str], source: Plan | Export, form: Form, *, thr
     check_source(source, form, None)
     if not isinstance(source, (Plan, Export)):
         raise TypeError("the source is locked already; give the plan or the tuning")
-    if not 0 <= (as_number("threshold", threshold) or 0) <= 1:
+    share = as_number("threshold", threshold)
+    if share is None or not 0 <= share <= 1:
         raise refusal(
             "bad-option", "this is out of range", "use a share from 0 to 1, such as 0.1", field="threshold"
         )
@@ -114,12 +160,9 @@ def lock(path: str | os.PathLike[str], source: Plan | Export, form: Form, *, thr
     if body is not None and (body["form"], body["cloud"]) != (form, cloud):
         message = f"this lock holds {body['form']} on {body['cloud']}, not {form} on {cloud}"
         raise refusal("bad-lock", message, "give each component a lock of its own", file=str(path))
-    pools, work = pools_of(source, form), Work.of_input(source._asked)
-    fresh = _State(
-        pools.manifests,
-        pools.workloads,
-        choices_of(source, work.inspect()) if isinstance(source, Plan) else (),
-    )
+    work = Work.of_input(source._asked)
+    pools, choices = of_plan(source, form) if isinstance(source, Plan) else (pools_of(source, form), [])
+    fresh = _State(pools.manifests, pools.workloads, choices, _originals(work, pools.workloads))
     intent, saving = _intent_of(source, work), None
 
     if body is None:
@@ -127,25 +170,21 @@ def lock(path: str | os.PathLike[str], source: Plan | Export, form: Form, *, thr
     else:
         old, same_intent = _state_in(body), body["intent"] == intent
         if isinstance(source, Plan):
-            state, reason = _made_to_fit(work, old, fresh, form, same_intent=same_intent)
+            state, reason = _plan_to_keep(work, old, fresh, form, same_intent=same_intent)
         else:
-            state, reason = (
-                (old, "The locked pools are kept.") if same_intent else (fresh, "The input has changed.")
-            )
+            state, reason = _export_to_keep(work, old, fresh, same_intent=same_intent)
         saving = 0 if in_order(state.pools) == fresh.pools else _saving(work, state, fresh)
-        if saving > threshold:
+        if saving > share:
             state, reason = (
                 fresh,
-                f"Fresh pools save {saving:.1%}, which is over the threshold of {threshold:.1%}.",
+                f"Fresh pools save {saving:.1%}, which is over the threshold of {share:.1%}.",
             )
 
-    state = replace(state, pools=in_order(state.pools))
+    state = replace(state, pools=in_order(with_locked_names(state.pools, old.pools, cloud)))
     changes = tuple(changes_between(old.pools, state.pools, cloud))
     result = Lock(cloud, form, tuple(state.pools), tuple(state.workloads), changes, reason, saving)
-    stored = {"pools": state.pools, "workloads": state.workloads, "choices": [*map(asdict, state.choices)]}
-    new_body = json.loads(
-        json.dumps({"schema": SCHEMA, "form": form, "cloud": cloud, "intent": intent, **stored})
-    )
+    stored = {"schema": SCHEMA, "form": form, "cloud": cloud, "intent": intent, **asdict(state)}
+    new_body = json.loads(json.dumps(stored))
     if not _tell_pulumi(path, result) and new_body != body:
         write_lock(path, new_body)
     return result

@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 import pulumi
 
 from ._groups import cannot_create
+from ._planned import OUR_CLASS
 from ._pools import Pools
 
 Ids: TypeAlias = pulumi.Input[Sequence[pulumi.Input[str]]]
 
 _DISCOVERY = "karpenter.sh/discovery"
 _STAND_IN = [{"tags": {_DISCOVERY: "my-cluster"}}]  # What `export` writes when it is told no cluster.
-_EXPORTED_CLASS = "poolwright"  # And the class that it makes for a pool with none.
 
 
 def class_name(pool: Mapping[str, Any]) -> str:
@@ -30,7 +30,7 @@ def _image(name: str, spec: Mapping[str, Any], ami: str | None) -> Any:
     family, _, release = terms[0].get("alias", "").partition("@") if terms else ("", "", "latest")
     if release != "latest" or family.startswith("windows"):  # Windows has no other release.
         return terms
-    if name == _EXPORTED_CLASS:
+    if name == OUR_CLASS:
         family = ""
     family = family or spec.get("amiFamily", "").lower()
     if ami is None or (family and not ami.startswith(f"{family}@")):
@@ -67,7 +67,7 @@ def node_classes(
         spec["amiSelectorTerms"] = _image(name, spec, ami)
         for field, ids in (("subnet", subnet_ids), ("securityGroup", security_group_ids)):
             spec[f"{field}SelectorTerms"] = _selector(spec.get(f"{field}SelectorTerms"), ids, cluster_name)
-        if name not in given or name == _EXPORTED_CLASS:
+        if name not in given or name == OUR_CLASS:
             # The default of 20Gi holds no training image. Bottlerocket keeps images on its second disk.
             second = spec["amiSelectorTerms"][0].get("alias", "").startswith("bottlerocket@")
             ebs = {"volumeSize": "200Gi", "volumeType": "gp3", "encrypted": True}

@@ -1,22 +1,34 @@
 """From the nodes that a plan buys to pools that can launch them, as yet without bounds."""
 
 import copy
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from .._errors import refusal
-from .._inspection import Inspection
+from .._inspection import Inspection, PoolSummary
+from .._model import Override
 from .._results import Plan
+from .._verbs import select
 from ._drift import stable_name
+from ._hardware import gke_names
+from ._spelling import gibibytes, given, split_sharing
 from ._work import Manifest, Work
 
 TYPE = "node.kubernetes.io/instance-type"
+OUR_CLASS = "poolwright"  #: The EC2NodeClass of a pool that has none, as `export` also names it.
 UNBOUNDED = 1000  #: The maximum of a group that is yet to be sized, as `tune` also leaves it.
+_CAPACITY = "karpenter.sh/capacity-type"
 _GPU = "nvidia.com/gpu"
-_SHARING = "cloud.google.com/gke-gpu-sharing-strategy"
-_SHARES = "cloud.google.com/gke-max-shared-clients-per-gpu"
-_PARTITION = "cloud.google.com/gke-gpu-partition-size"
+_NAME_LABELS = {
+    "agentpool",
+    "cloud.google.com/gke-nodepool",
+    "eks.amazonaws.com/nodegroup",
+    "kubernetes.azure.com/agentpool",
+}
+_KUBELET_SETTINGS = ("evictionHard", "kubeReserved", "maxPods", "podsPerCore", "systemReserved")
 _NODE_SETTINGS = (
     "diskSize", "localSsd", "maxPods", "kubelet", "kubernetesVersion", "imageStreaming", "autoRepair",
     "autoUpgrade", "zones",
@@ -70,6 +82,31 @@ def choices_of(plan: Plan, seen: Inspection) -> list[Choice]:
     return sorted(replace(one, twin=twin) for one, count in slices.items() for twin in range(count))
 
 
+def still_allowed(work: Work, choices: Sequence[Choice]) -> list[Choice]:
+    """Without those whose pool is gone, or that an edit to it or a ban on spot has ruled out."""
+    pools = {one.name for one in work.inspect().pools}
+    prices = json.loads(work.reading)
+    everything = Override(price=1)  # So that a price that is gone rules out nothing.
+    allowed = {
+        name: {
+            (one.instance_type, one.capacity_type)
+            for one in select(work.pools, everything, pool=name, cpu="1m", **prices).candidates
+        }
+        for name in {one["metadata"]["name"] for one in work.pools if one["kind"] == "NodePool"}
+    }
+    return [
+        one
+        for one in choices
+        if one.pool in pools
+        and (work.allows_spot or one.capacity_type != "spot")
+        and (
+            one.pool not in allowed
+            or one.reservation
+            or (one.instance_type, one.capacity_type) in allowed[one.pool]
+        )
+    ]
+
+
 def _own(kind: str, name: str, spec: Manifest) -> Manifest:
     return {"apiVersion": "poolwright/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 
@@ -87,10 +124,37 @@ def _narrowed(pool: Manifest, choices: Sequence[Choice]) -> Manifest:
     return pool
 
 
+def _into_reservations(pool: Manifest, choices: Sequence[Choice], classes: dict[str, Manifest]) -> Manifest:
+    """Karpenter launches into one only if its class selects it. One with no ID is a discount on demand."""
+    ids = {one.reservation for one in choices if re.fullmatch(r"cr-[0-9a-f]+", one.reservation)}
+    node = pool["spec"]["template"]["spec"]
+    if ids:
+        name = node["nodeClassRef"]["name"]
+        new = {"apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass", "metadata": {"name": name}}
+        spec = classes.setdefault(name, new | {"spec": {}})["spec"]
+        terms = spec.get("capacityReservationSelectorTerms") or []
+        if all("id" in one for one in terms):  # A term of tags is taken to select them all.
+            terms += [{"id": one} for one in sorted(ids - {one["id"] for one in terms})]
+        spec["capacityReservationSelectorTerms"] = terms
+        for one in node["requirements"]:
+            if (one["key"], one["operator"]) == (_CAPACITY, "In") and "reserved" not in one["values"]:
+                one["values"] = [*one["values"], "reserved"]
+    return pool
+
+
 def node_pools(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
     """The input's own, kept to the plan's types. With none, one for CPU nodes and one for the rest."""
-    own = [one for one in work.pools if one["kind"] in ("NodePool", "EC2NodeClass")]
-    if work.pools and not any(one["kind"] == "NodePool" for one in own):
+    classes = {
+        one["metadata"]["name"]: copy.deepcopy(one) for one in work.pools if one["kind"] == "EC2NodeClass"
+    }
+    for pool, used in _node_pools(work, choices):
+        yield _into_reservations(_narrowed(pool, used), used, classes) if used else pool
+    yield from classes.values()
+
+
+def _node_pools(work: Work, choices: Sequence[Choice]) -> Iterator[tuple[Manifest, list[Choice]]]:
+    own = [one for one in work.pools if one["kind"] == "NodePool"]
+    if work.pools and not own:
         raise refusal(
             "bad-option",
             "the plan's pools are not Karpenter's",
@@ -98,15 +162,14 @@ def node_pools(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
             field="pools",
         )
     for pool in own:
-        used = [one for one in choices if one.pool == pool["metadata"]["name"] and pool["kind"] == "NodePool"]
-        yield _narrowed(pool, used) if used else pool
+        yield pool, [one for one in choices if one.pool == pool["metadata"]["name"]]
     for name in () if own else ("cpu", "gpu"):
         if not (used := [one for one in choices if bool(one.accelerator) == (name == "gpu")]):
             continue
-        terms = sorted({one.capacity_type for one in used} - {"reserved"} or {"on-demand"})
+        terms = sorted({"on-demand" if one.reservation else one.capacity_type for one in used})
         node: Manifest = {
-            "nodeClassRef": {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"},
-            "requirements": [{"key": "karpenter.sh/capacity-type", "operator": "In", "values": terms}],
+            "nodeClassRef": {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": OUR_CLASS},
+            "requirements": [{"key": _CAPACITY, "operator": "In", "values": terms}],
         }
         if all(one.taintable for one in used):
             node["taints"] = [{"key": _GPU, "value": "present", "effect": "NoSchedule"}]
@@ -116,40 +179,48 @@ def node_pools(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
             "disruption": {"consolidationPolicy": "WhenEmpty", "consolidateAfter": "1m"},
         }
         weight = {"weight": 1} if name == "cpu" else {}
-        yield _narrowed(
-            {
-                "apiVersion": "karpenter.sh/v1",
-                "kind": "NodePool",
-                "metadata": {"name": name},
-                "spec": spec | weight,
-            },
-            used,
-        )
+        pool = {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": name}}
+        yield pool | {"spec": spec | weight}, used
+
+
+def _node_settings(pool: PoolSummary, work: Work) -> Manifest:
+    """What an AutoProvisioning, or a NodePool's class, says of its nodes, as a NodeGroup says it."""
+    specs = {(one["kind"], one["metadata"].get("name")): given(one.get("spec")) for one in work.pools}
+    if (auto := specs.get(("AutoProvisioning", pool.name))) is not None:
+        return {key: auto[key] for key in _NODE_SETTINGS if key in auto}
+    node_class = specs.get(("EC2NodeClass", pool.node_class), {})
+    disks = [given(one.get("ebs")).get("volumeSize") for one in node_class.get("blockDeviceMappings", ())]
+    kubelet = given(node_class.get("kubelet"))
+    return given(
+        {
+            "diskSize": max(filter(None, disks), key=gibibytes, default=None),
+            "localSsd": node_class.get("instanceStorePolicy") == "RAID0" or None,
+            "kubelet": {key: kubelet[key] for key in _KUBELET_SETTINGS if key in kubelet},
+        }
+    )
+
+
+def _selected_by_name(seen: Inspection) -> set[str]:
+    names = set()
+    for pods in (*seen.workloads, *seen.daemon_sets):
+        names |= {value for key, value in pods.node_selector.items() if key in _NAME_LABELS}
+        required = [one for term in pods.node_affinity for one in term if one.key in _NAME_LABELS]
+        names |= {str(value) for one in required for value in one.values}
+    return names
 
 
 def _group_spec(choice: Choice, work: Work, seen: Inspection) -> Manifest:
     machine, _, attached = choice.instance_type.partition("+")
     pool = next(one for one in seen.pools if one.name == choice.pool)
-    written = next(
-        (
-            one
-            for one in work.pools
-            if one["metadata"].get("name") == choice.pool and one["kind"] == "AutoProvisioning"
-        ),
-        {},
-    )
-    spec = {key: value for key, value in written.get("spec", {}).items() if key in _NODE_SETTINGS}
-    labels = {**pool.labels, **dict(choice.labels)}
-    sharing: Manifest = {"mig": labels.pop(_PARTITION)} if _PARTITION in labels else {}
-    if _SHARING in labels:
-        sharing["mps" if labels.pop(_SHARING) == "mps" else "timeSlicing"] = int(labels.pop(_SHARES, 2))
+    spec = _node_settings(pool, work)
+    sharing, labels = split_sharing({**pool.labels, **dict(choice.labels)})
     taints = [f"{one.key}={one.value or ''}:{one.effect}" for one in pool.taints]
     if not work.pools and choice.taintable:
         taints.append(f"{_GPU}=present:NoSchedule")
     if choice.nvidia and seen.catalog.cloud == "aws":  # Or Cluster Autoscaler may launch two for one pod.
         labels.setdefault("k8s.amazonaws.com/accelerator", choice.accelerator.lower())
     is_tpu = choice.accelerator.startswith("TPU")
-    given = {
+    fields = {
         "instanceType": machine,
         "accelerator": f"{choice.accelerator}:{attached.partition('x')[0]}"
         if attached and not is_tpu
@@ -163,7 +234,7 @@ def _group_spec(choice: Choice, work: Work, seen: Inspection) -> Manifest:
         "taints": taints,
         "maxNodes": choice.hosts if choice.hosts > 1 else UNBOUNDED,
     }
-    return spec | {key: value for key, value in given.items() if value}
+    return spec | {key: value for key, value in fields.items() if value}
 
 
 def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
@@ -177,9 +248,7 @@ def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
         )
     seen = work.inspect()
     own = {one["metadata"]["name"]: one for one in work.pools if one["kind"] == "NodeGroup"}
-    terms = [term for one in (*seen.workloads, *seen.daemon_sets) for term in one.node_affinity]
-    selected = {value for one in (*seen.workloads, *seen.daemon_sets) for value in one.node_selector.values()}
-    selected |= {str(value) for term in terms for one in term for value in one.values}
+    selected = _selected_by_name(seen)
     for name, group in own.items():
         stable = name if name in selected else stable_name(name, group["spec"], seen.catalog.cloud)
         yield _own("NodeGroup", stable, group["spec"])
@@ -203,7 +272,15 @@ def auto_provisioning(work: Work, choices: Sequence[Choice]) -> Iterator[Manifes
     own = next(
         (one for one in work.pools if one["kind"] == "AutoProvisioning"), _own("AutoProvisioning", "auto", {})
     )
-    models = {one.accelerator: 8 * UNBOUNDED for one in choices if one.accelerator}
-    limits = {"cpu": 256 * UNBOUNDED, "memory": f"{2048 * UNBOUNDED}Gi", **models}
+    pools = work.inspect().pools
+    most = next((one.cluster_limits for one in pools if one.name == own["metadata"]["name"]), {})
+    limits: Manifest = {
+        "cpu": most["cpu"] // 1000 if "cpu" in most else 256 * UNBOUNDED,
+        "memory": f"{most['memory'] // 2**30 if 'memory' in most else 2048 * UNBOUNDED}Gi",
+    }
+    sold_as = {key: {*gke_names(key)} for key in most if key not in limits}
+    for model in sorted({one.accelerator for one in choices if one.accelerator}):
+        caps = [most[key] for key, names in sold_as.items() if not names.isdisjoint(gke_names(model))]
+        limits[model] = min(caps, default=8 * UNBOUNDED)
     yield _own("AutoProvisioning", own["metadata"]["name"], own["spec"] | {"limits": limits})
     yield from (one for one in work.pools if one["kind"] in ("ComputeClass", "NodeGroup"))

@@ -11,7 +11,7 @@ from .._results import Plan
 from .._tuning import Export, Tuning
 from . import _planned
 from ._planned import UNBOUNDED, Choice
-from ._sizes import at_full_scale, sized
+from ._sizes import at_full_scale, left_out, runs_on, sized
 from ._work import Manifest, Work, key_of
 
 Form: TypeAlias = Literal["karpenter", "node-groups", "auto-provisioning"]
@@ -82,29 +82,72 @@ def check_source(source: object, form: str, cloud: str | None) -> None:
         )
 
 
-def planned(work: Work, choices: Sequence[Choice], form: Form) -> tuple[list[Manifest], Mapping[str, str]]:
-    """Sized pools for these kinds of node, and what does not run on them."""
+def _checked(pools: Pools) -> Pools:
+    if not pools.of_kind(_MAIN_KINDS[pools.form]):
+        raise _refusal(
+            f"there is no {_MAIN_KINDS[pools.form]} to create",
+            "give pools of that kind, or workloads that need a node",
+        )
+    return pools
+
+
+def _unbounded(work: Work, choices: Sequence[Choice], form: Form) -> list[Manifest]:
     make = {
         "karpenter": _planned.node_pools,
         "node-groups": _planned.node_groups,
         "auto-provisioning": _planned.auto_provisioning,
     }[form]
-    return sized(
-        at_full_scale(work), [*make(work, choices)], {one.accelerator for one in choices if one.accelerator}
-    )
+    return [*make(work, choices)]
 
 
-def _of_plan(plan: Plan, form: Form) -> Pools:
+def planned(work: Work, choices: Sequence[Choice], form: Form) -> tuple[list[Manifest], Mapping[str, str]]:
+    """Sized pools for these kinds of node, and what does not run on them."""
+    models = {one.accelerator for one in choices if one.accelerator}
+    return sized(at_full_scale(work), _unbounded(work, choices, form), models)
+
+
+def extended(work: Work, choices: Sequence[Choice], more: Sequence[Choice], form: Form) -> list[Choice]:
+    """With those of `more` that some pod needs. They come last, so that earlier groups keep their names."""
+    full = at_full_scale(work)
+
+    def stuck_with(added: Sequence[Choice]) -> set[str]:
+        return {*left_out(runs_on(full, _unbounded(work, [*choices, *added], form)))}
+
+    needed = [one for one in more if one not in choices]
+    least = stuck_with(needed)
+    for choice in needed[::-1]:
+        others = [one for one in needed if one != choice]
+        if stuck_with(others) <= least:
+            needed = others
+    return [*choices, *needed]
+
+
+def of_plan(plan: Plan, form: Form) -> tuple[Pools, list[Choice]]:
+    """The pools, and the kinds of node that they were made from."""
     work = Work.of_input(plan._asked)
-    pools, stuck = planned(work, _planned.choices_of(plan, work.inspect()), form)
-    for share in plan.shares:
-        reason = stuck.get(share.workload, "")
-        if reason and not any(word in reason.lower() for word in ("quota", "limit", "maximum")):
+    full = at_full_scale(work)
+
+    def at_most() -> list[Choice]:
+        """A plan buys nothing for a workload that is scaled to zero."""
+        return _planned.choices_of(full.plan(), full.inspect())
+
+    choices = _planned.choices_of(plan, work.inspect()) or at_most()
+    pools, stuck = planned(work, choices, form)
+    if stuck:
+        choices = extended(work, choices, at_most(), form)
+        pools, stuck = planned(work, choices, form)
+        unavoidable = left_out(runs_on(full, work.pools)).keys() - {one.workload for one in plan.shares}
+        workloads = {one.name for one in full.inspect().workloads}
+        for name, reason in stuck.items():
+            if name in unavoidable or any(word in reason.lower() for word in ("quota", "limit", "maximum")):
+                continue
             raise _refusal(
-                f"as {form}, the plan's pools do not run {share.workload}: {reason}",
-                "plan with pools of that form",
+                f"as {form}, the plan's pools do not run {name}: {reason}",
+                "plan with pools of that form"
+                if name in workloads
+                else "a plan buys nothing for a table of jobs, so give a tuning",
             )
-    return Pools(plan.catalog.cloud, form, in_order(pools), ())
+    return _checked(Pools(plan.catalog.cloud, form, in_order(pools), ())), choices
 
 
 def _of_export(export: Export, form: Form) -> Pools:
@@ -130,10 +173,4 @@ def pools_of(source: PoolSource, form: Form, cloud: str | None = None) -> Pools:
     check_source(source, form, cloud)
     if isinstance(source, Pools):
         return source
-    pools = _of_plan(source, form) if isinstance(source, Plan) else _of_export(source, form)
-    if not pools.of_kind(_MAIN_KINDS[form]):
-        raise _refusal(
-            f"there is no {_MAIN_KINDS[form]} to create",
-            "give pools of that kind, or workloads that need a node",
-        )
-    return pools
+    return of_plan(source, form)[0] if isinstance(source, Plan) else _checked(_of_export(source, form))

@@ -11,6 +11,7 @@ from dataclasses import replace
 from .._simulation import Simulation
 from .._verbs import select
 from ._planned import UNBOUNDED
+from ._spelling import gibibytes
 from ._work import Manifest, Work, key_of, simulate
 
 _SEEDS = range(1, 6)
@@ -92,7 +93,8 @@ def _bounded(pool: Manifest, peaks: Mapping[str, Counter[str]], margin: float) -
             "cpu": str(math.ceil(peak["cpu"] * math.ceil(peak["nodes"] * margin) / peak["nodes"]))
         }
     elif kind == "AutoProvisioning":
-        spec["limits"] = {name: max(room.get(name, 0), 1) for name in spec["limits"]}
+        most = spec["limits"] | {"memory": gibibytes(spec["limits"]["memory"])}
+        spec["limits"] = {name: min(max(room.get(name, 0), 1), most[name]) for name in most}
         spec["limits"]["memory"] = f"{spec['limits']['memory']}Gi"
     return {**pool, "spec": spec}
 

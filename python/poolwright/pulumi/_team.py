@@ -11,6 +11,11 @@ from ._device_plugin import GPU
 
 Amount: TypeAlias = pulumi.Input[int | float | str]
 
+_OBJECTS = (
+    "configmaps", "persistentvolumeclaims", "pods", "replicationcontrollers", "resourcequotas", "secrets",
+    "services", "services.loadbalancers", "services.nodeports",
+)  # fmt: skip
+
 
 def _text(amount: Amount) -> Any:
     if isinstance(amount, int | float | str):
@@ -22,7 +27,8 @@ def _quota_key(resource: str) -> str:
     """The API server accepts any other key for a GPU, and never enforces it."""
     if resource in ("gpu", "gpus") or resource.startswith(("requests.", "limits.")):
         raise ValueError(f'"{resource}" is not a resource; name it as a pod does, such as "{GPU}"')
-    return f"requests.{resource}"
+    # With the prefix, a count of objects would be refused or never enforced.
+    return resource if resource in _OBJECTS or resource.startswith("count/") else f"requests.{resource}"
 
 
 class TeamNamespace(Component):

@@ -1,7 +1,7 @@
 """A result's input as objects, to try other pools on."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,7 +11,7 @@ from .. import _core
 from .._calls import translating_failures
 from .._decode import decode_result
 from .._inspection import Inspection
-from .._results import Asked
+from .._results import Asked, Plan
 from .._simulation import Simulation
 from .._tuning import Export
 
@@ -76,11 +76,20 @@ class Work:
             document = _core.export(asked.sources, asked.reading, "")
         return Work.of_export(decode_result(Export, document, _asked=asked))
 
-    def scenario(self, pools: Iterable[Manifest], others: Sequence[Manifest] | None = None) -> _core.Scenario:
-        items = [*pools, *(self.others if others is None else others)]
+    @property
+    def allows_spot(self) -> bool:
+        return json.loads(self.reading)["spot"] is not False
+
+    def scenario(self, pools: Iterable[Manifest]) -> _core.Scenario:
+        items = [*pools, *self.others]
         text = json.dumps({"apiVersion": "v1", "kind": "List", "items": items}).encode()
         with translating_failures():
             return _core.Scenario([(b"<pools>", text), *self.tables], self.reading, None, None)
+
+    def plan(self) -> Plan:
+        with translating_failures():
+            document = self.scenario(self.pools).plan("{}", None)
+        return decode_result(Plan, document, _asked=None)
 
     def inspect(self) -> Inspection:
         return decode_result(Inspection, self.scenario(self.pools).inspect("", None))
