@@ -15,6 +15,8 @@ struct CheckOptions {
   /// A workload to explain, with or without its namespace. An object's name stands for each of its roles.
   std::string explain{};
   std::string instance_type{};  ///< With `explain`: why the plan does not put it on this type.
+  /// It is an error if the pools can cost more than this, or if that cannot be told.
+  std::optional<Money> budget_per_hour{};
 };
 
 /// An error is certain, given the input. Whatever an object outside the input could put right is less.
@@ -59,11 +61,30 @@ struct Explanation {
   std::optional<TypeVerdict> instance_type{};
 };
 
+/// What one pool can cost, if no other takes from a limit that they share.
+struct PoolRange {
+  std::string pool{};
+  Money floor_per_hour{};
+  std::optional<Money> ceiling_per_hour{};  ///< Unset if nothing limits it.
+};
+
+/// What the input's pools can cost together. The four amounts are unset unless `not_totalled` is empty.
+struct CostRange {
+  std::optional<Money> floor_per_hour{};    ///< Of their minimums, and of reservations.
+  std::optional<Money> ceiling_per_hour{};  ///< No nodes within the limits cost more. Unset if unbounded.
+  /// Since the old states of a Pulumi preview. Unset without one, or if either side has no such amount.
+  std::optional<Money> floor_change_per_hour{};
+  std::optional<Money> ceiling_change_per_hour{};
+  std::vector<PoolRange> pools{};           ///< Those that have a price.
+  std::vector<std::string> not_totalled{};  ///< Why the pools' sum is not the whole.
+};
+
 struct Report {
   std::vector<Finding> findings{};  ///< Errors first.
   std::int64_t suppressed = 0;      ///< Findings left out by CheckOptions::ignore or an annotation.
   std::vector<Explanation> explanations{};
   Basis basis{};
+  std::optional<CostRange> cost{};  ///< Set if the input has a Pulumi stack, or there is a budget.
 };
 
 /// Finds what will fail, waste money or end a job. Throws InputError or Cancelled.

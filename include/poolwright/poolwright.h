@@ -109,8 +109,9 @@ PW_API pw_status pw_simulate(const pw_scenario* scenario, const char* options_js
 PW_API pw_status pw_decide(const pw_scenario* scenario, const char* options_json, size_t options_len,
                            pw_control* control, pw_doc** out);
 
-/** Finds what will fail, waste money or end a job. Options: `ignore`, `explain`, `instance_type`, and
- * `format`, which is "json" or "sarif". Findings of any severity are PW_OK. See docs/check.md. */
+/** Finds what will fail, waste money or end a job. Options: `ignore`, `explain`, `instance_type`,
+ * `budget_per_hour`, and `format`, which is "json" or "sarif". Findings of any severity are PW_OK. See
+ * docs/check.md. */
 PW_API pw_status pw_check(const pw_scenario* scenario, const char* options_json, size_t options_len,
                           pw_control* control, pw_doc** out);
 

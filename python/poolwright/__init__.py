@@ -49,7 +49,7 @@ from ._model import (
     Toleration,
     Workload,
 )
-from ._report import Explanation, Finding, Location, PoolVerdict, Report, TypeVerdict
+from ._report import CostRange, Explanation, Finding, Location, PoolRange, PoolVerdict, Report, TypeVerdict
 from ._results import (
     Baseline,
     Baselines,
@@ -130,6 +130,7 @@ __all__ = [
     "Change",
     "CloudPlan",
     "ControllersSummary",
+    "CostRange",
     "DaemonSet",
     "DaemonSetSummary",
     "Decision",
@@ -175,6 +176,7 @@ __all__ = [
     "Plan",
     "PodAffinityTerm",
     "PodMove",
+    "PoolRange",
     "PoolSummary",
     "PoolVerdict",
     "PriceParts",

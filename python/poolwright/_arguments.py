@@ -39,6 +39,7 @@ FLAGS = {
     **AUTOSCALING_FLAGS,
     **PROMETHEUS_FLAGS,
     **{name: f"--{name}" for name in ("catalog", "effort", "explain", "ignore", "region", "threads")},
+    "budget_per_hour": "--budget-per-hour",
     "capacity_types": "--capacity-type",
     "gpu_memory_gb": "--gpu-memory",
     "gpu_models": "--gpu-model",
@@ -111,6 +112,7 @@ def _add_check(verb: argparse.ArgumentParser) -> None:
     )
     add("--explain", metavar="WORKLOAD", help="say where a workload goes, and what each pool makes of it")
     add("--instance-type", metavar="TYPE", help="with --explain: say why the plan does not use this type")
+    add("--budget-per-hour", type=finite, metavar="DOLLARS", help="fail if the pools can cost more")
 
 
 def _add_plan(verb: argparse.ArgumentParser) -> None:

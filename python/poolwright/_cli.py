@@ -102,6 +102,7 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
                 ignore=args.ignore,
                 explain=args.explain,
                 instance_type=args.instance_type,
+                budget_per_hour=args.budget_per_hour,
                 on_progress=on_progress,
             )
             return report, _DONE if report.passed else _FINDINGS

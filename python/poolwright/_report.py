@@ -60,12 +60,34 @@ class Explanation:
 
 
 @dataclass(frozen=True, slots=True)
+class PoolRange:
+    """What one pool can cost, if no other takes from a limit that they share."""
+
+    pool: str
+    floor_per_hour: Decimal
+    ceiling_per_hour: Decimal | None  #: None if nothing limits it.
+
+
+@dataclass(frozen=True, slots=True)
+class CostRange:
+    """What the pools can cost together. The four amounts are None unless `not_totalled` is empty."""
+
+    floor_per_hour: Decimal | None  #: Of their minimums, and of reservations.
+    ceiling_per_hour: Decimal | None  #: No nodes within the limits cost more. None if unbounded.
+    floor_change_per_hour: Decimal | None  #: Since the old states of a Pulumi preview.
+    ceiling_change_per_hour: Decimal | None
+    pools: tuple[PoolRange, ...]  #: Those that have a price.
+    not_totalled: tuple[str, ...]  #: Why the pools' sum is not the whole.
+
+
+@dataclass(frozen=True, slots=True)
 class Report(_Result):
     """Findings, errors first, and any explanations that were asked for."""
 
     findings: tuple[Finding, ...]
     suppressed: int  #: Findings left out by ``ignore`` or an annotation.
     explanations: tuple[Explanation, ...]
+    cost: CostRange | None  #: Set if the input has a Pulumi stack, or there is a budget.
     _sarif: str = field(repr=False, compare=False)
 
     @property

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Final
 
 from ._layout import Row, Section
-from ._report import Explanation, Finding, Location, Report
-from ._words import counted, listed, prose
+from ._report import CostRange, Explanation, Finding, Location, Report
+from ._words import bill, counted, hourly, listed, prose
 
 _MOST_OF_A_RULE = 5  #: Errors are all shown.
 _SEVERITIES: Final = ("error", "warning", "note")
@@ -39,6 +40,32 @@ def _explanation_sections(found: Explanation) -> Iterator[Section]:
     yield Section("Pools", pools, ["Name", "Fits", "Why"])
 
 
+def cost_lines(cost: CostRange) -> list[tuple[str, str]]:
+    def total(dollars: Decimal | None, change: Decimal | None) -> str:
+        shown = "unbounded" if dollars is None else bill(dollars)
+        if change is None:
+            return shown
+        return (
+            f"{shown} ({'up' if change > 0 else 'down'} {hourly(abs(change))} an hour)"
+            if change
+            else f"{shown} (no change)"
+        )
+
+    return [("Not totalled:", why) for why in cost.not_totalled] or [
+        ("Floor:", total(cost.floor_per_hour, cost.floor_change_per_hour)),
+        ("Ceiling:", total(cost.ceiling_per_hour, cost.ceiling_change_per_hour)),
+    ]
+
+
+def _cost_sections(cost: CostRange) -> Iterator[Section]:
+    pools: list[Row] = []
+    for one in cost.pools:
+        most = "unbounded" if one.ceiling_per_hour is None else hourly(one.ceiling_per_hour)
+        pools.append(([one.pool, hourly(one.floor_per_hour), most], []))
+    yield Section("Cost of each pool", pools, ["Pool", ">Floor/hour", ">Ceiling/hour", ""])
+    yield Section("Cost", [prose(*line) for line in cost_lines(cost)])
+
+
 def _summary(report: Report, hidden: Counter[str]) -> Section:
     counts = Counter(finding.severity for finding in report.findings)
     parts = [counted(counts[severity], severity) for severity in _SEVERITIES if counts[severity]]
@@ -62,4 +89,6 @@ def report_sections(report: Report) -> Iterator[Section]:
             yield _finding_section(finding)
         else:
             hidden[finding.rule] += 1
+    if report.cost:
+        yield from _cost_sections(report.cost)
     yield _summary(report, hidden)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -172,6 +173,7 @@ def check(
     ignore: str | Iterable[str] = (),
     explain: str | None = None,
     instance_type: str | None = None,
+    budget_per_hour: float | Decimal | None = None,
     on_progress: OnProgress = None,
 ) -> Report:
     """Finds what in the inputs will fail, waste money or end a job.
@@ -186,12 +188,16 @@ def check(
         ignore: Ids of rules whose findings are only counted.
         explain: A workload's name. The report then says where it goes, and what each pool makes of it.
         instance_type: With `explain`, a type. The report then says why the plan does not use it.
+        budget_per_hour: Dollars. It is an error if the pools can cost more, or if that cannot be told.
         on_progress: See `Progress`.
 
     Raises:
         InputError: If an input or the catalog cannot be used, or a rule or workload is unknown.
     """
-    rules = {"ignore": as_names("ignore", ignore)}
+    rules = {
+        "ignore": as_names("ignore", ignore),
+        "budget_per_hour": as_number("budget_per_hour", budget_per_hour),
+    }
     asked = {"explain": as_name("explain", explain), "instance_type": as_name("instance_type", instance_type)}
     reporter = reporter_of(on_progress)
     with translating_failures():

@@ -4,6 +4,7 @@
 
 #include "model/labels.hpp"
 #include "model/names.hpp"
+#include "pulumi/stacks.hpp"
 #include "schedule/explain.hpp"
 #include "schedule/gpu_sharing.hpp"
 #include "schedule/node_facts.hpp"
@@ -176,6 +177,11 @@ std::string doubt_about(const Survey& survey, const PodSpec& pod) {
 }
 
 std::string doubt_about_pools(const Scenario& scenario) {
+  return scenario.stacks && !scenario.stacks->doubt.empty() ? scenario.stacks->doubt
+                                                            : doubt_about_manifests(scenario);
+}
+
+std::string doubt_about_manifests(const Scenario& scenario) {
   for (const NotModelled& one : scenario.not_modelled) {
     const bool unread_pool =
         one.object.starts_with("NodePool ") && (one.field.empty() || one.field == "spec.replicas");

@@ -12,6 +12,8 @@ std::string doubt_about(const Survey& survey, const PodSpec& pod);
 
 /// Why the input may describe nodes that the model lacks, as a clause. Empty if it does not.
 std::string doubt_about_pools(const Scenario& scenario);
+/// The same, leaving aside what a Pulumi stack does not show.
+std::string doubt_about_manifests(const Scenario& scenario);
 
 /// Of a pool with no options: whether it would have none in a fuller catalog too.
 bool is_surely_empty(const Survey& survey, std::size_t pool);

@@ -8,6 +8,7 @@
 
 #include "check/survey.hpp"
 #include "model/scaling.hpp"
+#include "pulumi/stacks.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
 
@@ -79,8 +80,8 @@ void run_rule(const Survey& survey, const Rule& rule, bool ignored, Report& repo
     if (ignored || ignores(target.origin) || ignores(claim.cause)) {
       suppressed.insert(wording);
     } else {
-      found[wording].push_back(
-          {target.object, claim.place.line > 0 ? claim.place : locate(target.part(), claim.trails)});
+      found[wording].push_back({with_resource_name(target.object, target.origin->document),
+                                claim.place.line > 0 ? claim.place : locate(target.part(), claim.trails)});
     }
   });
   report.suppressed += std::ssize(suppressed);
@@ -108,9 +109,9 @@ Target::Target(const NodePool& pool) : Target(kind_of(pool), pool.name, pool.ori
 const std::vector<Rule>& all_rules() {
   static const std::vector<Rule> table = [] {
     std::vector<Rule> rules;
-    for (const auto family :
-         {fit_rules(), spelling_rules(), pool_rules(), admission_rules(), limit_rules(), eviction_rules(),
-          size_rules(), supply_rules(), template_rules(), accelerator_rules(), scaler_rules()}) {
+    for (const auto family : {fit_rules(), spelling_rules(), pool_rules(), admission_rules(), limit_rules(),
+                              eviction_rules(), size_rules(), supply_rules(), template_rules(),
+                              accelerator_rules(), scaler_rules(), stack_rules()}) {
       rules.insert(rules.end(), family.begin(), family.end());
     }
     return rules;

@@ -63,6 +63,7 @@ std::span<const Rule> supply_rules();
 std::span<const Rule> template_rules();
 std::span<const Rule> accelerator_rules();
 std::span<const Rule> scaler_rules();
+std::span<const Rule> stack_rules();
 
 const std::vector<Rule>& all_rules();
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "check/cost_range.hpp"
 #include "check/spelling.hpp"
 #include "model/quantity.hpp"
 #include "schedule/admission.hpp"
@@ -64,9 +65,11 @@ class Survey {
   /// The scenario with every type on sale in every way and place, and no minimums. A missing price keeps no
   /// pod Pending, and what is retired or unavailable has rules of its own.
   Scenario launchable;
-  NodeOptions options;        ///< Of `launchable`. Their prices only order them.
-  std::vector<Shape> shapes;  ///< Their pods are those of `launchable`.
-  BitSet retired;             ///< The pools' options whose type is retired.
+  NodeOptions options;             ///< Of `launchable`. Their prices only order them.
+  std::vector<Shape> shapes;       ///< Their pods are those of `launchable`.
+  BitSet retired;                  ///< The pools' options whose type is retired.
+  std::optional<Money> budget;     ///< For an hour.
+  std::optional<CostSurvey> cost;  ///< Set if there is a budget or a Pulumi stack.
 
  private:
   std::set<std::string> foreign_;

@@ -10,6 +10,7 @@
 #include "export/diff.hpp"
 #include "export/splice.hpp"
 #include "export/tree.hpp"
+#include "pulumi/stacks.hpp"
 #include "read/folder.hpp"
 #include "read/helm_output.hpp"
 #include "read/job_table.hpp"
@@ -143,6 +144,12 @@ void Bundle::load(const std::string& source, std::string name, const std::string
     written.documents = parse_documents(written.text, source);
   } catch (const InputError&) {
     return;  // The scenario has a note on it.
+  }
+  if (const auto manifests = with_stacks_translated(written.documents, source)) {
+    for (const NodePtr& object : *manifests) add("stack.yaml", object);
+    return note(
+        "stack.yaml has a Pulumi stack's resources as manifests, without secret or unknown values. "
+        "Make its changes in the program.");
   }
   if (std::ranges::none_of(written.documents, holds_input)) return;
   const bool json = is_json_text(written.text);

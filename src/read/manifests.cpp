@@ -178,6 +178,17 @@ bool looks_like_manifest(std::string_view text) {
   return has("kind") && (has("apiVersion") || has("metadata:"));
 }
 
+bool is_read_object(const NodePtr& object) {
+  Subject subject;
+  const Field root(object, subject);
+  const std::string kind = root["kind"].text();
+  const std::string version = root["apiVersion"].text();
+  if (kind == "ConfigMap") return configures_gpus(root) || configures_controllers(root);
+  const Removal* const removal = find_removal(version, kind);
+  return find_kind(kind, version) != nullptr ||
+         (removal != nullptr && removal->same_fields && find_kind(kind, removal->replacement) != nullptr);
+}
+
 std::vector<NodePtr> ManifestReader::parse(std::string_view bytes, const std::string& file, Found found) {
   std::string text;
   try {
@@ -266,6 +277,7 @@ void ManifestReader::identify(const NodePtr& node, const std::string& file, Foun
   Subject subject{.file = file};
   const Field root(node, subject);
   if (!root || (found == Found::in_folder && is_saved_result(root))) return;
+  if (stack_document_kind(node) != StackDocument::none) return add_stack(node, file);
   if (is_spot_trace(root)) {
     traces_.push_back(read_spot_trace(root));
     return;
@@ -311,7 +323,7 @@ void ManifestReader::add_object(const NodePtr& node, const std::string& file, co
   const Field metadata = root["metadata"];
   const bool generated = !metadata["name"].has_content();
   const std::string name = metadata[generated ? "generateName" : "name"].text();
-  if (!name.empty()) subject.object = cat(kind, ' ', quote(name));
+  if (!name.empty()) subject.object = with_resource_name(cat(kind, ' ', quote(name)), node);
   const KindReader* known = find_kind(kind, version);
   if (removal != nullptr) {
     removed_apis_.push_back({{root["apiVersion"].place(), node},
@@ -461,8 +473,10 @@ Scenario ManifestReader::finish() {
                       .message = "this is empty, and there is no other input",
                       .remedy = "check the command that wrote it"});
   }
+  if (stacks_) stacks_->previous_pools = pools_before_previews();
   number_generated_names();
   Scenario scenario = read_entries();
+  scenario.stacks = stacks_;
   scenario.removed_apis = std::move(removed_apis_);
   return scenario;
 }

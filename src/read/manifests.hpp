@@ -6,17 +6,23 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "pulumi/stacks.hpp"
 #include "read/document.hpp"
 #include "read/objects.hpp"
 
 namespace poolwright {
 
 bool looks_like_manifest(std::string_view text);
+
+/// Whether the object is of a kind and version that has a reader, and could bear on an answer.
+bool is_read_object(const NodePtr& object);
 
 /// Gathers objects from any number of files, and every fault in them, so that one run reports them all.
 class ManifestReader {
@@ -64,6 +70,9 @@ class ManifestReader {
   void number_generated_names();
   void read_replaced(Objects& objects);
   Scenario read_entries();
+  // In stack_manifests.cpp.
+  void add_stack(const NodePtr& document, const std::string& file);
+  [[nodiscard]] std::optional<std::vector<NodePool>> pools_before_previews() const;
 
   std::vector<Entry> entries_;
   std::map<Identity, std::size_t> by_identity_;  ///< To an entry.
@@ -75,6 +84,10 @@ class ManifestReader {
   std::vector<RemovedApi> removed_apis_;
   std::vector<NotModelled> not_modelled_;
   std::vector<Diagnostic> faults_;
+  std::shared_ptr<detail::Stacks> stacks_;
+  PoolOwners pool_owners_;
+  std::vector<StackManifest> previews_;  ///< Whole documents.
+  std::set<NodePtr> previewed_;          ///< The manifests that they became.
   bool read_something_ = false;
 };
 

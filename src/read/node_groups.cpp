@@ -6,6 +6,7 @@
 #include "catalog/price_list.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"
+#include "pulumi/stacks.hpp"
 #include "read/node_class.hpp"
 #include "read/objects.hpp"
 #include "read/option_tags.hpp"
@@ -163,7 +164,8 @@ void read_node_group(const Object& object, Objects& into) {
   group.settings = read_group_settings(spec);
 
   PoolDraft draft{.pool = pool_of(group), .reservations = one_or_many(spec["reservation"])};
-  draft.reservations_must_exist = true;
+  // A Pulumi program names reservations for the cloud, and need not describe them.
+  draft.reservations_must_exist = !object.root["metadata"]["annotations"][resource_annotation];
   if (spec["selfManaged"].boolean()) {
     if (cloud && cloud != Cloud::aws) {
       spec["selfManaged"].fail("bad-value", "only a group on EKS can be self-managed", "remove it");

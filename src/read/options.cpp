@@ -8,6 +8,7 @@
 #include "model/labels.hpp"
 #include "prices/calendar.hpp"
 #include "read/option_fields.hpp"
+#include "read/pool_fields.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -172,7 +173,13 @@ DecideOptions parse_decide_options(std::string_view json) {
 CheckRequest parse_check_options(std::string_view json) {
   constexpr std::array<std::pair<std::string_view, bool>, 2> is_sarif = {{{"json", false}, {"sarif", true}}};
   CheckRequest request;
-  with_options(json, "ignore explain instance_type format", [&](const Field& root) {
+  with_options(json, "ignore explain instance_type budget_per_hour format", [&](const Field& root) {
+    if (const Field budget = root["budget_per_hour"]) {
+      const auto micros = parse_millionths(budget.text());
+      if (!micros)
+        budget.fail("bad-option", "this is not an amount of 0 or more", "give US dollars for one hour");
+      request.options.budget_per_hour = Money{*micros};
+    }
     for (const Field& id : root["ignore"].items()) request.options.ignore.push_back(id.text());
     request.options.explain = root["explain"].text();
     request.options.instance_type = root["instance_type"].text();

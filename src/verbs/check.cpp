@@ -16,12 +16,20 @@ Report check(const Scenario& scenario, const CheckOptions& options, const Contro
                       .message = "a type is chosen for a workload, and none is named",
                       .remedy = "also name the workload to explain"});
   }
+  if (options.budget_per_hour && *options.budget_per_hour < Money{}) {
+    throw InputError({.code = "bad-option",
+                      .field = "budget_per_hour",
+                      .message = "this is negative",
+                      .remedy = "give US dollars for one hour"});
+  }
   validate(scenario);
   Monitor monitor(control);
   monitor.set_stage("checking");
   monitor.poll();
-  const Survey survey(scenario, monitor);
+  Survey survey(scenario, monitor);
   Report report{.basis = basis_of(survey.priced)};
+  survey.budget = options.budget_per_hour;
+  if (survey.budget || scenario.stacks) report.cost = survey.cost.emplace(survey_cost(scenario)).range;
   note_left_to_simulate(scenario, report.basis);
   run_rules(survey, options.ignore, report);
   if (!options.explain.empty()) {

@@ -41,12 +41,28 @@ Json write_explanation(const Explanation& one) {
                        {"instance_type", one.instance_type ? write_type(*one.instance_type) : Json()}});
 }
 
+Json write_pool_range(const PoolRange& one) {
+  return Json::object({{"pool", one.pool},
+                       {"floor_per_hour", one.floor_per_hour},
+                       {"ceiling_per_hour", Json::or_null(one.ceiling_per_hour)}});
+}
+
+Json write_cost_range(const CostRange& cost) {
+  return Json::object({{"floor_per_hour", Json::or_null(cost.floor_per_hour)},
+                       {"ceiling_per_hour", Json::or_null(cost.ceiling_per_hour)},
+                       {"floor_change_per_hour", Json::or_null(cost.floor_change_per_hour)},
+                       {"ceiling_change_per_hour", Json::or_null(cost.ceiling_change_per_hour)},
+                       {"pools", Json::array_of(cost.pools, write_pool_range)},
+                       {"not_totalled", Json::array_of(cost.not_totalled)}});
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
   return Json::object(with_basis({{"schema", "poolwright.check/v1"},
                                   {"findings", Json::array_of(report.findings, write_finding)},
                                   {"suppressed", report.suppressed},
+                                  {"cost", report.cost ? write_cost_range(*report.cost) : Json()},
                                   {"explanations", Json::array_of(report.explanations, write_explanation)}},
                                  report.basis))
       .document();

@@ -12,10 +12,15 @@
 #include <poolwright/model/scaling.hpp>
 #include <poolwright/model/workload.hpp>
 
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace poolwright {
+
+namespace detail {
+struct Stacks;
+}
 
 /// Where spot nodes may be bought.
 enum class Spot {
@@ -49,6 +54,8 @@ struct Scenario {
   std::vector<PodScaler> scalers{};
   ScalerReadings readings{};
   std::vector<LoadSeries> loads{};
+  /// Opaque: what Pulumi's previews and states say beyond their objects. Null if the input has none.
+  std::shared_ptr<const detail::Stacks> stacks{};
 };
 
 /// What a result rests on.
