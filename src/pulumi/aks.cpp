@@ -39,14 +39,14 @@ NodePtr aks_zones(const Field& numbers, const StackResource* cluster) {
   return tree::texts(zones);
 }
 
-void check_aks_name(Translator& translator, const std::string& name) {
+void check_aks_name(StackTranslator& translator, const std::string& name) {
   const bool plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") == std::string::npos;
   if (name.empty() || (plain && !is_digit(name[0]) && name.size() <= 12)) return;
   translator.refused(cat("AKS takes no pool called ", quote(name)),
                      "use at most 12 lower-case letters and digits, with a letter first");
 }
 
-void add_aks_pool(Translator& translator, const NodePtr& inputs, std::string_view path,
+void add_aks_pool(StackTranslator& translator, const NodePtr& inputs, std::string_view path,
                   std::string_view name_key, const StackResource* cluster) {
   const bool scales = tree::text_at(inputs, {"enableAutoScaling"}) == "true";
   const std::optional<Field> seen = translator.visible(
@@ -80,13 +80,13 @@ void add_aks_pool(Translator& translator, const NodePtr& inputs, std::string_vie
 
 }  // namespace
 
-void translate_aks_pool(Translator& translator) {
+void translate_aks_pool(StackTranslator& translator) {
   const NodePtr& inputs = translator.resource.inputs;
   add_aks_pool(translator, inputs, "", "agentPoolName",
                translator.linked(aks_cluster_type, tree::get(inputs, {"resourceName"})));
 }
 
-void translate_aks_cluster(Translator& translator) {
+void translate_aks_cluster(StackTranslator& translator) {
   const NodePtr& inputs = translator.resource.inputs;
   const NodePtr list = tree::get(inputs, {"agentPoolProfiles"});
   // The whole list, if that is hidden, so that it is reported.

@@ -14,7 +14,7 @@ struct EksTemplate {
   std::int64_t disk_gib = 0;
 };
 
-EksTemplate eks_launch_template(Translator& translator) {
+EksTemplate eks_launch_template(StackTranslator& translator) {
   const NodePtr block = tree::get(translator.resource.inputs, {"launchTemplate"});
   if (!block) return {.found = true};
   const NodePtr reference =
@@ -38,7 +38,7 @@ EksTemplate eks_launch_template(Translator& translator) {
 }
 
 /// A group's own tags are not on its Auto Scaling group, and from EKS the autoscaler takes only resources.
-NodePtr eks_template_tags(Translator& translator, const Field& own) {
+NodePtr eks_template_tags(StackTranslator& translator, const Field& own) {
   NodePtr tags;
   for (const auto& [key, value] : own.entries()) {
     if (key.starts_with(cat(template_tag_prefix, "resources/"))) tags = tree::with(tags, {key}, value.node());
@@ -61,7 +61,7 @@ NodePtr eks_template_tags(Translator& translator, const Field& own) {
 
 }  // namespace
 
-void translate_eks_cluster(Translator& translator) {
+void translate_eks_cluster(StackTranslator& translator) {
   const std::optional<Field> cluster =
       translator.visible(translator.resource.inputs, "", "computeConfig.enabled", "");
   if (cluster && (*cluster)["computeConfig"]["enabled"].boolean() &&
@@ -69,7 +69,7 @@ void translate_eks_cluster(Translator& translator) {
     translator.leave_out("computeConfig", "Auto Mode's built-in pools are not modelled");
 }
 
-void translate_eks_group(Translator& translator) {
+void translate_eks_group(StackTranslator& translator) {
   const std::optional<Field> seen =
       translator.visible(translator.resource.inputs, "",
                          "instanceTypes capacityType scalingConfig.minSize scalingConfig.maxSize",

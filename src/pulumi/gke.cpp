@@ -52,7 +52,7 @@ GkeZones zones_of_cluster(const StackResource& cluster) {
   return zones_at(setting("location"), setting("nodeLocations"));
 }
 
-GkeZones zones_of_pool(const Translator& translator) {
+GkeZones zones_of_pool(const StackTranslator& translator) {
   const StackResource& pool = translator.resource;
   if (const NodePtr own = tree::get(pool.inputs, {"nodeLocations"}); names_zones(own))
     return listed_zones(own);
@@ -69,7 +69,7 @@ struct GkeBounds {
   std::int64_t most;
 };
 
-std::optional<GkeBounds> gke_bounds(Translator& translator, const Field& pool, const GkeZones& zones) {
+std::optional<GkeBounds> gke_bounds(StackTranslator& translator, const Field& pool, const GkeZones& zones) {
   const Field scaling = pool["autoscaling"];
   const GkeBounds total{scaling["totalMinNodeCount"].integer(0), scaling["totalMaxNodeCount"].integer(0)};
   GkeBounds each{scaling["minNodeCount"].integer(0), scaling["maxNodeCount"].integer(0)};
@@ -100,7 +100,7 @@ std::optional<GkeBounds> gke_bounds(Translator& translator, const Field& pool, c
 }
 
 /// Absent if it has none.
-Field gke_accelerator(Translator& translator, const Field& config) {
+Field gke_accelerator(StackTranslator& translator, const Field& config) {
   const Field list = config["guestAccelerators"];
   const bool wrong_list = list.is(Node::Kind::map);
   const std::vector<Field> entries = wrong_list ? std::vector{list} : list.items();
@@ -137,7 +137,7 @@ std::string why_gke_pool_is_unread(const Field& config, const Field& gpu) {
   return "";
 }
 
-void add_gke_pool(Translator& translator, const NodePtr& inputs, std::string_view path,
+void add_gke_pool(StackTranslator& translator, const NodePtr& inputs, std::string_view path,
                   const std::string& default_name, const GkeZones& zones) {
   const std::optional<Field> seen = translator.visible(inputs, path, gke_pool_needs, gke_pool_uses);
   if (!seen) return;
@@ -179,7 +179,7 @@ void add_gke_pool(Translator& translator, const NodePtr& inputs, std::string_vie
       }));
 }
 
-void add_gke_auto_provisioning(Translator& translator, const GkeZones& zones) {
+void add_gke_auto_provisioning(StackTranslator& translator, const GkeZones& zones) {
   const NodePtr block = tree::get(translator.resource.inputs, {"clusterAutoscaling"});
   const std::optional<Field> seen = translator.visible(
       block, "clusterAutoscaling", "enabled resourceLimits",
@@ -213,7 +213,7 @@ void add_gke_auto_provisioning(Translator& translator, const GkeZones& zones) {
                                  {"autoUpgrade", content_of(defaults["management"]["autoUpgrade"])}}));
 }
 
-void check_gke_cluster(Translator& translator, const Field& cluster) {
+void check_gke_cluster(StackTranslator& translator, const Field& cluster) {
   if (cluster["minMasterVersion"].text() == "latest" || cluster["nodeVersion"].text() == "latest") {
     translator.mistake("unpinned-version", Severity::warning,
                        "its version is \"latest\", which shows as a change in previews",
@@ -229,7 +229,7 @@ void check_gke_cluster(Translator& translator, const Field& cluster) {
   }
 }
 
-void add_gke_default_pool(Translator& translator, const GkeZones& zones) {
+void add_gke_default_pool(StackTranslator& translator, const GkeZones& zones) {
   const NodePtr& inputs = translator.resource.inputs;
   const bool others = std::ranges::any_of(translator.all, [&](const StackResource& one) {
     return one.type == "gcp:container/nodePool:NodePool" &&
@@ -252,12 +252,12 @@ void add_gke_default_pool(Translator& translator, const GkeZones& zones) {
 
 }  // namespace
 
-void translate_gke_pool(Translator& translator) {
+void translate_gke_pool(StackTranslator& translator) {
   add_gke_pool(translator, translator.resource.inputs, "", translator.resource.name,
                zones_of_pool(translator));
 }
 
-void translate_gke_cluster(Translator& translator) {
+void translate_gke_cluster(StackTranslator& translator) {
   const NodePtr& inputs = translator.resource.inputs;
   const std::optional<Field> cluster =
       translator.visible(inputs, "", "enableAutopilot removeDefaultNodePool", "");

@@ -27,7 +27,7 @@ std::string object_name(const StackResource& one) {
 
 /// A name that is another resource's output is unknown in a preview, but is that resource's name all the
 /// same.
-NodePtr with_link(const Translator& translator, const NodePtr& object, tree::Path path,
+NodePtr with_link(const StackTranslator& translator, const NodePtr& object, tree::Path path,
                   const std::string& kind) {
   const NodePtr reference = tree::get(object, path);
   if (!is_hidden(reference)) return object;
@@ -39,7 +39,7 @@ NodePtr with_link(const Translator& translator, const NodePtr& object, tree::Pat
   return other == nullptr ? object : tree::with(object, path, tree::text(object_name(*other)));
 }
 
-NodePtr completed_object(const Translator& translator) {
+NodePtr completed_object(const StackTranslator& translator) {
   const std::string& type = translator.resource.type;
   const std::size_t first = type.find(':') + 1;
   std::string version = type.substr(first, type.rfind(':') - first);
@@ -59,7 +59,7 @@ bool has_default_provider(const StackResource& one) {
   return matches_glob("*:pulumi:providers:kubernetes::default*", tree::text_at(one.state, {"provider"}));
 }
 
-void check_provider(Translator& translator) {
+void check_provider(StackTranslator& translator) {
   if (!has_default_provider(translator.resource)) return;
   const bool mixed = std::ranges::any_of(translator.all, [](const StackResource& one) {
     return one.type.starts_with("kubernetes:") && tree::get(one.state, {"provider"}) &&
@@ -73,7 +73,7 @@ void check_provider(Translator& translator) {
       "give it the provider, or a parent that has it");
 }
 
-void check_image_alias(Translator& translator, const NodePtr& object) {
+void check_image_alias(StackTranslator& translator, const NodePtr& object) {
   for (const NodePtr& term : tree::items(tree::get(object, {"spec", "amiSelectorTerms"}))) {
     if (!tree::text_at(term, {"alias"}).ends_with("@latest")) continue;
     translator.mistake("unpinned-version", Severity::warning,
@@ -83,14 +83,14 @@ void check_image_alias(Translator& translator, const NodePtr& object) {
 }
 
 /// Only one object of a name is read, so two clusters' pools would count as one.
-bool has_namesake(const Translator& translator) {
+bool has_namesake(const StackTranslator& translator) {
   const StackResource& own = translator.resource;
   return std::ranges::any_of(translator.all.data(), &own, [&](const StackResource& one) {
     return one.type == own.type && object_name(one) == object_name(own);
   });
 }
 
-void check_karpenter_chart(Translator& translator, const NodePtr& inputs) {
+void check_karpenter_chart(StackTranslator& translator, const NodePtr& inputs) {
   const auto given = [&](tree::Path path) {
     NodePtr node = inputs;
     for (const std::string_view key : path) node = is_hidden(node) ? node : tree::get(node, {key});
@@ -116,7 +116,7 @@ void check_karpenter_chart(Translator& translator, const NodePtr& inputs) {
 
 }  // namespace
 
-void translate_kubernetes(Translator& translator) {
+void translate_kubernetes(StackTranslator& translator) {
   check_provider(translator);
   const Visible seen = without_hidden(completed_object(translator));
   if (!seen.node) return translator.leave_out("", "its inputs are secret and not checked");
@@ -148,7 +148,7 @@ void translate_kubernetes(Translator& translator) {
       seen.node, {"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}, nullptr));
 }
 
-void translate_helm_release(Translator& translator) {
+void translate_helm_release(StackTranslator& translator) {
   check_provider(translator);
   translator.note("",
                   "a Helm release does not list its objects, so its pods and any pools are left out; "

@@ -11,32 +11,32 @@
 namespace poolwright {
 namespace {
 
-bool has_children(const Translator& translator) {
+bool has_children(const StackTranslator& translator) {
   return std::ranges::any_of(translator.all, [&](const StackResource& one) {
     return tree::text_at(one.state, {"parent"}) == translator.resource.urn;
   });
 }
 
-void unread_nodes(Translator& translator) {
+void unread_nodes(StackTranslator& translator) {
   translator.leave_out("", "this type is not read", "to plan with them, give them as a NodeGroup");
 }
 
-void unread_machines(Translator& translator) {
+void unread_machines(StackTranslator& translator) {
   translator.note("", "machines outside a cluster are not read, and are in no cost");
 }
 
-void eks_component(Translator& translator) {
+void eks_component(StackTranslator& translator) {
   if (!has_children(translator)) return unread_nodes(translator);
   translator.note("", "this component is not read itself; only the resources that it makes are");
 }
 
-void object_bundle(Translator& translator) {
+void object_bundle(StackTranslator& translator) {
   if (!has_children(translator)) translator.note("", "its objects are not listed, so they are left out");
 }
 
 struct ResourceReader {
   std::string_view pattern;
-  void (*translate)(Translator&);
+  void (*translate)(StackTranslator&);
 };
 
 /// The first that matches a type reads it.
@@ -101,7 +101,7 @@ Translation translate_stack(const NodePtr& document, const std::string& file, St
       return matches_glob(one.pattern, resource.type);
     });
     if (reader == resource_readers.end()) continue;
-    Translator translator(resource, listing.resources, owners, result);
+    StackTranslator translator(resource, listing.resources, owners, result);
     reader->translate(translator);
   }
   note_several_clusters(listing.resources, result);

@@ -21,16 +21,16 @@ NodePtr put_at(const Node& node, const Place& place, bool every) {
 
 }  // namespace
 
-Translator::Translator(const StackResource& one, std::span<const StackResource> every, PoolOwners& owners,
-                       Translation& into)
+StackTranslator::StackTranslator(const StackResource& one, std::span<const StackResource> every,
+                                 PoolOwners& owners, Translation& into)
     : resource(one),
       all(every),
       subject_{.file = one.place.file, .object = cat(one.type, ' ', quote(one.name))},
       owners_(owners),
       into_(into) {}
 
-std::optional<Field> Translator::visible(const NodePtr& part, std::string_view path, std::string_view needed,
-                                         std::string_view used) {
+std::optional<Field> StackTranslator::visible(const NodePtr& part, std::string_view path,
+                                              std::string_view needed, std::string_view used) {
   const Visible seen = without_hidden(part);
   const auto field_of = [&](const HiddenValue& one) {
     return cat(path, path.empty() || one.path.empty() ? "" : ".", one.path);
@@ -50,30 +50,31 @@ std::optional<Field> Translator::visible(const NodePtr& part, std::string_view p
                subject_);
 }
 
-void Translator::note(std::string_view field, std::string message) {
+void StackTranslator::note(std::string_view field, std::string message) {
   into_.not_modelled.push_back({resource.place, subject_.object, cat(field), std::move(message)});
 }
 
-void Translator::leave_out(std::string_view field, std::string_view cause, std::string_view remedy) {
+void StackTranslator::leave_out(std::string_view field, std::string_view cause, std::string_view remedy) {
   note(field, cat(cause, ", so its nodes are left out", remedy.empty() ? "" : "; ", remedy));
   into_.gaps.push_back(cat(subject_.object, ": ", cause));
   if (into_.doubt.empty()) into_.doubt = cat(subject_.object, " has nodes that are left out");
 }
 
-void Translator::doubt(std::string_view field) {
+void StackTranslator::doubt(std::string_view field) {
   if (into_.doubt.empty()) into_.doubt = cat(field, " of ", subject_.object, " is not checked");
 }
 
-void Translator::mistake(std::string_view rule, Severity severity, std::string message, std::string fix) {
+void StackTranslator::mistake(std::string_view rule, Severity severity, std::string message,
+                              std::string fix) {
   into_.mistakes.push_back(
       {rule, severity, resource.type, resource.name, resource.place, std::move(message), std::move(fix)});
 }
 
-void Translator::refused(std::string message, std::string fix) {
+void StackTranslator::refused(std::string message, std::string fix) {
   mistake("cloud-refuses", Severity::error, std::move(message), std::move(fix));
 }
 
-void Translator::check_taint_effect(const std::string& effect, bool upper_case) {
+void StackTranslator::check_taint_effect(const std::string& effect, bool upper_case) {
   for (const auto& [camel, upper] :
        {std::pair("NoSchedule", "NO_SCHEDULE"), std::pair("PreferNoSchedule", "PREFER_NO_SCHEDULE"),
         std::pair("NoExecute", "NO_EXECUTE")}) {
@@ -83,13 +84,13 @@ void Translator::check_taint_effect(const std::string& effect, bool upper_case) 
   }
 }
 
-void Translator::add(const NodePtr& manifest) {
+void StackTranslator::add(const NodePtr& manifest) {
   const NodePtr named =
       tree::with(manifest, {"metadata", "annotations", resource_annotation}, tree::text(resource.name));
   into_.manifests.push_back({put_at(*named, resource.place, resource.in_program), resource.place.file});
 }
 
-void Translator::add_pool(std::string_view kind, const std::string& name, const NodePtr& spec) {
+void StackTranslator::add_pool(std::string_view kind, const std::string& name, const NodePtr& spec) {
   const std::string owner = cat(resource.urn, '#', ++pools_);
   std::string own = name;
   for (int number = 2; owners_.try_emplace(own, owner).first->second != owner; ++number)
@@ -105,7 +106,7 @@ NodePtr content_of(const Field& field) { return field.has_content() ? field.node
 
 NodePtr gibibytes_node(std::int64_t size) { return size > 0 ? tree::text(cat(size, "Gi")) : nullptr; }
 
-NodePtr taints_node(Translator& translator, const Field& taints) {
+NodePtr taints_node(StackTranslator& translator, const Field& taints) {
   std::vector<NodePtr> known;
   for (const Field& taint : taints.items()) {
     if (!taint["key"] || !taint["effect"]) continue;

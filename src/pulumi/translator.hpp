@@ -14,10 +14,10 @@
 namespace poolwright {
 
 /// Translates one resource.
-class Translator {
+class StackTranslator {
  public:
-  Translator(const StackResource& one, std::span<const StackResource> every, PoolOwners& owners,
-             Translation& into);
+  StackTranslator(const StackResource& one, std::span<const StackResource> every, PoolOwners& owners,
+                  Translation& into);
 
   /// A part of the inputs, found at `path`, without its hidden values. Those that touch the `used` paths are
   /// noted. Absent, with the part left out, if one touches the `needed` paths.
@@ -57,16 +57,16 @@ NodePtr content_of(const Field& field);
 /// A size in GiB as a quantity. Null for 0.
 NodePtr gibibytes_node(std::int64_t size);
 /// A cloud's list of `{key, value, effect}`, less those that are not known.
-NodePtr taints_node(Translator& translator, const Field& taints);
+NodePtr taints_node(StackTranslator& translator, const Field& taints);
 
-void translate_kubernetes(Translator& translator);
-void translate_helm_release(Translator& translator);
-void translate_gke_cluster(Translator& translator);
-void translate_gke_pool(Translator& translator);
-void translate_eks_cluster(Translator& translator);
-void translate_eks_group(Translator& translator);
-void translate_aks_cluster(Translator& translator);
-void translate_aks_pool(Translator& translator);
+void translate_kubernetes(StackTranslator& translator);
+void translate_helm_release(StackTranslator& translator);
+void translate_gke_cluster(StackTranslator& translator);
+void translate_gke_pool(StackTranslator& translator);
+void translate_eks_cluster(StackTranslator& translator);
+void translate_eks_group(StackTranslator& translator);
+void translate_aks_cluster(StackTranslator& translator);
+void translate_aks_pool(StackTranslator& translator);
 
 inline constexpr std::string_view gke_cluster_type = "gcp:container/cluster:Cluster";
 inline constexpr std::string_view eks_group_type = "aws:eks/nodeGroup:NodeGroup";

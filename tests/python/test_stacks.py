@@ -21,7 +21,7 @@ spec:
     - {instanceTypes: g2-standard-8, capacityType: spot, price: 0.25}
     - {instanceTypes: g2-standard-8, price: 1}
     - {instanceTypes: e2-medium, price: 0.03}
-    - {instanceTypes: ct5lp-hightpu-4t, price: 5}
+    - {instanceTypes: "ct5lp-*", price: 5}
 """
 G6 = Decimal("0.9776")  # A g6.2xlarge, which has one GPU.
 
@@ -32,7 +32,11 @@ def gke_pool(name="l4", config=(), **inputs):
 
 
 def gke_cluster(**inputs):
-    return GKE_CLUSTER, "ml", {"location": "us-central1", "removeDefaultNodePool": True, **inputs}
+    return (
+        GKE_CLUSTER,
+        "ml",
+        {"name": "ml", "location": "us-central1", "removeDefaultNodePool": True, **inputs},
+    )
 
 
 def eks_group(name="g6", least=1.0, most=4.0, **inputs):
@@ -195,7 +199,9 @@ def test_a_karpenter_pool_is_bounded_only_by_limits():
 def test_the_change_counts_creations_updates_and_deletions():
     before = [eks_group("kept"), eks_group("grown"), eks_group("gone")]
     after = [eks_group("kept"), eks_group("grown", most=10), eks_group("new", least=0, most=1)]
-    report = pw.check(preview_of(after, before), pw.NodeGroup("beside", "g6.2xlarge", max_nodes=1))
+    report = pw.check(
+        preview_of(after, before), pw.NodeGroup("beside", instance_type="g6.2xlarge", max_nodes=1)
+    )
     cost = report.cost
     assert (cost.floor_per_hour, cost.ceiling_per_hour) == (2 * G6, 16 * G6)
     assert (cost.floor_change_per_hour, cost.ceiling_change_per_hour) == (-G6, 3 * G6)
