@@ -113,7 +113,7 @@ Field gke_accelerator(StackTranslator& translator, const Field& config) {
   return none ? config[""] : entries[0];
 }
 
-NodePtr gke_sharing(const Field& gpu) {
+NodePtr gke_sharing_block(const Field& gpu) {
   const Field sharing = gpu["gpuSharingConfig"];
   const std::int64_t clients = sharing["maxSharedClientsPerGpu"].integer(0);
   const NodePtr block = tree::map({{sharing["gpuSharingStrategy"].text() == "MPS" ? "mps" : "timeSlicing",
@@ -163,7 +163,7 @@ void add_gke_pool(StackTranslator& translator, const NodePtr& inputs, std::strin
           {"spot", tree::flag(spot)},
           {"zones", zones.names.empty() ? nullptr : tree::texts(zones.names)},
           {"accelerator", gpu ? tree::text(cat(gpu["type"].text(), ':', gpu["count"].integer(1))) : nullptr},
-          {"gpuSharing", gke_sharing(gpu)},
+          {"gpuSharing", gke_sharing_block(gpu)},
           {"tpuTopology", content_of(pool["placementPolicy"]["tpuTopology"])},
           {"reservation", spot ? nullptr : gke_reservation(config["reservationAffinity"])},
           {"labels", content_of(config["labels"])},

@@ -379,7 +379,9 @@ def test_a_provider_on_only_some_resources():
 
 
 def test_tune_works_on_the_translated_manifests():
-    jobs = "name,submit,duration,gpus\n" + "".join(f"j{k},{k * 7200},1800,1\n" for k in range(12))
+    jobs = "name,submit,duration,gpus,cpu,memory\n" + "".join(
+        f"j{k},{k * 7200},1800,1,2,8Gi\n" for k in range(12)
+    )
     stack = state_of(
         [karpenter_pool({"nvidia.com/gpu": "4"}), ("aws:rds/instance:Instance", "db", {"a": "hunter2"})]
     )
