@@ -55,8 +55,14 @@ void add_aks_pool(StackTranslator& translator, const NodePtr& inputs, std::strin
   if (!seen) return;
   const Field& pool = *seen;
   check_aks_name(translator, pool[name_key].text());
-  if (pool["osType"].text() == "Windows") return translator.leave_out(path, "Windows is not modelled");
-  if (!pool["vmSize"].has_content()) return translator.leave_out(path, "AKS chooses its size", "give vmSize");
+  if (pool["osType"].text() == "Windows") {
+    translator.leave_out(path, "Windows is not modelled");
+    return;
+  }
+  if (!pool["vmSize"].has_content()) {
+    translator.leave_out(path, "AKS chooses its size", "give vmSize");
+    return;
+  }
   for (const Field& taint : pool["nodeTaints"].items())
     translator.check_taint_effect(taint.text().substr(taint.text().rfind(':') + 1), false);
   const NodePtr sharing = aks_mig_profile(pool["vmSize"].text(), pool["gpuInstanceProfile"].text());

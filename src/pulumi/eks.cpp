@@ -77,15 +77,22 @@ void translate_eks_group(StackTranslator& translator) {
   if (!seen) return;
   const Field& group = *seen;
   const std::string image = group["amiType"].text();
-  if (image.starts_with("WINDOWS")) return translator.leave_out("amiType", "Windows is not modelled");
-  if (group["capacityType"].text() == "CAPACITY_BLOCK")
-    return translator.leave_out("capacityType", "Capacity Blocks have no known price");
+  if (image.starts_with("WINDOWS")) {
+    translator.leave_out("amiType", "Windows is not modelled");
+    return;
+  }
+  if (group["capacityType"].text() == "CAPACITY_BLOCK") {
+    translator.leave_out("capacityType", "Capacity Blocks have no known price");
+    return;
+  }
   if (image.starts_with("BOTTLEROCKET"))
     translator.note("amiType", "Bottlerocket is not modelled here: nodes are sized as AL2023's");
   const EksTemplate launch = eks_launch_template(translator);
   NodePtr types = content_of(group["instanceTypes"]);
-  if (!types && !launch.found)
-    return translator.leave_out("launchTemplate", "its instance type is not known", "give instanceTypes");
+  if (!types && !launch.found) {
+    translator.leave_out("launchTemplate", "its instance type is not known", "give instanceTypes");
+    return;
+  }
   if (!types)
     types = tree::list({tree::text(launch.instance_type.empty() ? "t3.medium" : launch.instance_type)});
   const Field scaling = group["scalingConfig"].required();

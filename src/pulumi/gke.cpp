@@ -144,8 +144,10 @@ void add_gke_pool(StackTranslator& translator, const NodePtr& inputs, std::strin
   const Field& pool = *seen;
   const Field config = pool["nodeConfig"];
   const Field gpu = gke_accelerator(translator, config);
-  if (const std::string why = why_gke_pool_is_unread(config, gpu); !why.empty())
-    return translator.leave_out(path, why);
+  if (const std::string why = why_gke_pool_is_unread(config, gpu); !why.empty()) {
+    translator.leave_out(path, why);
+    return;
+  }
   const std::optional<GkeBounds> bounds = gke_bounds(translator, pool, zones);
   if (!bounds) return;
   if (pool["queuedProvisioning"]["enabled"].boolean())
@@ -189,8 +191,10 @@ void add_gke_auto_provisioning(StackTranslator& translator, const GkeZones& zone
   for (const Field& limit : (*seen)["resourceLimits"].items()) {
     const std::string name = limit["resourceType"].required().text();
     const std::int64_t most = limit["maximum"].integer(0);
-    if (name != "cpu" && name != "memory" && accelerators_named(name).empty())
-      return translator.leave_out("clusterAutoscaling", cat(quote(name), " is not a known accelerator"));
+    if (name != "cpu" && name != "memory" && accelerators_named(name).empty()) {
+      translator.leave_out("clusterAutoscaling", cat(quote(name), " is not a known accelerator"));
+      return;
+    }
     if (most > 0)
       limits = tree::with(limits, {name}, name == "memory" ? gibibytes_node(most) : tree::number(most));
     if (limit["minimum"].integer(0) > 0)
@@ -200,7 +204,8 @@ void add_gke_auto_provisioning(StackTranslator& translator, const GkeZones& zone
   if (!tree::get(limits, {"cpu"}) || !tree::get(limits, {"memory"})) {
     translator.refused("auto-provisioning has no maximum for both cpu and memory",
                        "add them to clusterAutoscaling.resourceLimits");
-    return translator.leave_out("clusterAutoscaling", "auto-provisioning lacks its limits");
+    translator.leave_out("clusterAutoscaling", "auto-provisioning lacks its limits");
+    return;
   }
   const Field defaults = (*seen)["autoProvisioningDefaults"];
   NodePtr places = content_of((*seen)["autoProvisioningLocations"]);
@@ -263,8 +268,10 @@ void translate_gke_cluster(StackTranslator& translator) {
       translator.visible(inputs, "", "enableAutopilot removeDefaultNodePool", "");
   if (!cluster) return;
   check_gke_cluster(translator, *cluster);
-  if ((*cluster)["enableAutopilot"].boolean())
-    return translator.leave_out("enableAutopilot", "Autopilot is not modelled");
+  if ((*cluster)["enableAutopilot"].boolean()) {
+    translator.leave_out("enableAutopilot", "Autopilot is not modelled");
+    return;
+  }
   const GkeZones zones = zones_of_cluster(translator.resource);
   const bool removed = (*cluster)["removeDefaultNodePool"].boolean();
   const NodePtr list = tree::get(inputs, {"nodePools"});

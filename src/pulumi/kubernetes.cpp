@@ -100,9 +100,10 @@ void check_karpenter_chart(StackTranslator& translator, const NodePtr& inputs) {
     translator.mistake("karpenter-chart", Severity::warning, message, fix);
   };
   const std::string version = tree::text_at(inputs, {"version"});
-  if (version.starts_with("0.") || version.starts_with("v0."))
-    return report("this Karpenter is older than 1.0, and has no v1 API",
-                  "install a 1.x release of the OCI chart");
+  if (version.starts_with("0.") || version.starts_with("v0.")) {
+    report("this Karpenter is older than 1.0, and has no v1 API", "install a 1.x release of the OCI chart");
+    return;
+  }
   if (tree::get(inputs, {"values", "clusterName"}) || tree::get(inputs, {"values", "clusterEndpoint"})) {
     report("the chart ignores clusterName and clusterEndpoint at the top of its values",
            "move them under `settings`");
@@ -119,24 +120,37 @@ void check_karpenter_chart(StackTranslator& translator, const NodePtr& inputs) {
 void translate_kubernetes(StackTranslator& translator) {
   check_provider(translator);
   const Visible seen = without_hidden(completed_object(translator));
-  if (!seen.node) return translator.leave_out("", "its inputs are secret and not checked");
+  if (!seen.node) {
+    translator.leave_out("", "its inputs are secret and not checked");
+    return;
+  }
   const std::string kind = tree::text_at(seen.node, {"kind"});
   if (kind.ends_with("Patch")) {
-    if (makes_nodes(kind.substr(0, kind.size() - 5)))
-      return translator.leave_out("", "a patch is not applied");
-    return translator.note("", "a patch is not applied");
+    if (makes_nodes(kind.substr(0, kind.size() - 5))) {
+      translator.leave_out("", "a patch is not applied");
+      return;
+    }
+    translator.note("", "a patch is not applied");
+    return;
   }
   if (!is_read_object(seen.node)) {  // The reader says so, if it could matter.
-    return translator.add(tree::object(tree::text_at(seen.node, {"apiVersion"}), kind,
-                                       object_name(translator.resource), nullptr));
+    translator.add(tree::object(tree::text_at(seen.node, {"apiVersion"}), kind,
+                                object_name(translator.resource), nullptr));
+    return;
   }
-  if (makes_nodes(kind) && has_namesake(translator))
-    return translator.leave_out("", "another pool has its name, and all are read as one cluster's");
+  if (makes_nodes(kind) && has_namesake(translator)) {
+    translator.leave_out("", "another pool has its name, and all are read as one cluster's");
+    return;
+  }
   for (const HiddenValue& one : seen.hidden) {
     if (one.is_under(incidental_keys)) continue;
     const std::string cause = cat(one.path, " is ", one.what(), " and not checked");
-    if (makes_nodes(kind)) return translator.leave_out(one.path, cause, "give a plain value");
-    return translator.note(one.path, cat(cause, ", so the object is left out; give a plain value"));
+    if (makes_nodes(kind)) {
+      translator.leave_out(one.path, cause, "give a plain value");
+      return;
+    }
+    translator.note(one.path, cat(cause, ", so the object is left out; give a plain value"));
+    return;
   }
   for (const HiddenValue& one : seen.hidden) {
     translator.note(one.path, cat("this is ", one.what(), ", so it is not checked"));

@@ -59,7 +59,7 @@ std::vector<StackResource> resources_of_state(const Field& root) {
 /// Absent where the step says nothing about what the stack owns on that side.
 std::optional<Field> state_in_step(const Field& step, StackSide side) {
   const std::string op = step["op"].required().text();
-  const Field state = step[side == StackSide::before ? "oldState" : "newState"];
+  Field state = step[side == StackSide::before ? "oldState" : "newState"];
   // The other steps of a replacement repeat what its `replace` step says.
   const bool repeated = op == "delete-replaced" || op == "discard-replaced" || op == "remove-pending-replace";
   const bool ends = op == "delete" || op == "discard";

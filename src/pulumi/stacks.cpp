@@ -26,7 +26,10 @@ void unread_machines(StackTranslator& translator) {
 }
 
 void eks_component(StackTranslator& translator) {
-  if (!has_children(translator)) return unread_nodes(translator);
+  if (!has_children(translator)) {
+    unread_nodes(translator);
+    return;
+  }
   translator.note("", "this component is not read itself; only the resources that it makes are");
 }
 

@@ -12,7 +12,7 @@ VERSION = "3.125.0"
 _PLUGIN = Path(__file__).with_name("plugin.py")
 _LAUNCHERS = {
     "pulumi-language-python": [_PLUGIN, "language"],
-    "pulumi-analyzer-policy-python": ["__main__.py"],
+    "pulumi-analyzer-policy-python": ["-u", "__main__.py"],  # The SDK does not flush its port.
     **{f"pulumi-resource-{name}": [_PLUGIN, "provider"] for name in ("aws", "gcp", "kubernetes")},
 }
 
