@@ -277,7 +277,10 @@ void ManifestReader::identify(const NodePtr& node, const std::string& file, Foun
   Subject subject{.file = file};
   const Field root(node, subject);
   if (!root || (found == Found::in_folder && is_saved_result(root))) return;
-  if (stack_document_kind(node) != StackDocument::none) return add_stack(node, file);
+  if (stack_document_kind(node) != StackDocument::none) {
+    add_stack(node, file);
+    return;
+  }
   if (is_spot_trace(root)) {
     traces_.push_back(read_spot_trace(root));
     return;

@@ -17,7 +17,9 @@ TYPES = "instance_type,vcpus,memory_gib,on_demand_usd_per_hour\nm6a.large,2,8,0.
 
 def printed(program, *args, **env):
     command = [sys.executable, "-c", "import sys, poolwright as pw\n" + textwrap.dedent(program), *args]
-    done = subprocess.run(command, cwd=ROOT, env=os.environ | env, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | env, capture_output=True, text=True, timeout=600
+    )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
