@@ -70,9 +70,10 @@ type SelectOptions struct {
 
 // CheckOptions are those of [Scenario.Check].
 type CheckOptions struct {
-	Ignore       []string `json:"ignore,omitempty"`
-	Explain      string   `json:"explain,omitempty"`
-	InstanceType string   `json:"instance_type,omitempty"`
+	Ignore        []string `json:"ignore,omitempty"`
+	Explain       string   `json:"explain,omitempty"`
+	InstanceType  string   `json:"instance_type,omitempty"`
+	BudgetPerHour *Money   `json:"budget_per_hour,omitempty"`
 }
 
 // Conditions are those of the cloud and the jobs that an autoscaler works in.

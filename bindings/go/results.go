@@ -104,6 +104,16 @@ type ControllersSummary struct {
 	Scheduler         map[string]string `json:"scheduler"`
 }
 
+// CostRange: What the pools can cost together. The four amounts are Null unless `not_totalled` is empty.
+type CostRange struct {
+	FloorPerHour         *Money      `json:"floor_per_hour"`        // Of their minimums, and of reservations.
+	CeilingPerHour       *Money      `json:"ceiling_per_hour"`      // No nodes within the limits cost more. Nil if unbounded.
+	FloorChangePerHour   *Money      `json:"floor_change_per_hour"` // Since the old states of a Pulumi preview.
+	CeilingChangePerHour *Money      `json:"ceiling_change_per_hour"`
+	Pools                []PoolRange `json:"pools"`        // Those that have a price.
+	NotTotalled          []string    `json:"not_totalled"` // Why the pools' sum is not the whole.
+}
+
 // DaemonSetSummary: A DaemonSet, after admission.
 type DaemonSetSummary struct {
 	Name         string            `json:"name"`
@@ -510,6 +520,13 @@ type PodMove struct {
 	WhyNot      string `json:"why_not"`
 }
 
+// PoolRange: What one pool can cost, if no other takes from a limit that they share.
+type PoolRange struct {
+	Pool           string `json:"pool"`
+	FloorPerHour   Money  `json:"floor_per_hour"`
+	CeilingPerHour *Money `json:"ceiling_per_hour"` // Nil if nothing limits it.
+}
+
 // PoolSummary: A pool as it was read.
 type PoolSummary struct {
 	Name          string            `json:"name"`
@@ -609,6 +626,7 @@ type Report struct {
 	Findings     []Finding      `json:"findings"`
 	Suppressed   int64          `json:"suppressed"` // Findings left out by `ignore` or an annotation.
 	Explanations []Explanation  `json:"explanations"`
+	Cost         *CostRange     `json:"cost"` // Set if the input has a Pulumi stack, or there is a budget.
 }
 
 // Requirement: A condition on a node label: `Requirement("karpenter.k8s.aws/instance-family", "In", ["g5"])`.

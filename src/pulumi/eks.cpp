@@ -14,14 +14,27 @@ struct EksTemplate {
   std::int64_t disk_gib = 0;
 };
 
+/// Only a template's latest version is in a stack.
+bool is_older_version(const NodePtr& version, const StackResource& launch) {
+  if (!version || is_hidden(version) || version->text == "$Latest" || !launch.outputs) return false;
+  const NodePtr made = without_hidden(launch.outputs).node;
+  const std::string latest = tree::text_at(made, {"latestVersion"});
+  const std::string used =
+      version->text == "$Default" ? tree::text_at(made, {"defaultVersion"}) : version->text;
+  const std::string had = tree::text_at(made, {"instanceType"});
+  return (!latest.empty() && used != latest) ||
+         (!had.empty() && had != tree::text_at(launch.inputs, {"instanceType"}));
+}
+
 EksTemplate eks_launch_template(StackTranslator& translator) {
   const NodePtr block = tree::get(translator.resource.inputs, {"launchTemplate"});
   if (!block) return {.found = true};
   const NodePtr reference =
       is_hidden(block) ? block : tree::get(block, {tree::get(block, {"id"}) ? "id" : "name"});
   const StackResource* other = translator.linked("aws:ec2/launchTemplate:LaunchTemplate", reference);
-  if (other == nullptr) {
-    translator.note("launchTemplate", "this is not in the stack, so the default disk and kubelet are used");
+  if (other == nullptr || is_older_version(tree::get(block, {"version"}), *other)) {
+    translator.note("launchTemplate",
+                    "this, or its version, is not in the stack, so the default disk and kubelet are used");
     translator.doubt("launchTemplate");
     return {};
   }

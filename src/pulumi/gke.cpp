@@ -52,13 +52,23 @@ GkeZones zones_of_cluster(const StackResource& cluster) {
   return zones_at(setting("location"), setting("nodeLocations"));
 }
 
+/// A change to a cluster's zones moves all its pools.
+bool changes_zones(const StackResource& cluster) {
+  const NodePtr given = tree::get(cluster.inputs, {"nodeLocations"});
+  if (!cluster.outputs || !names_zones(given)) return false;
+  const std::vector<std::string> had = listed_zones(tree::get(cluster.outputs, {"nodeLocations"})).names;
+  return is_hidden(given) || !std::ranges::is_permutation(listed_zones(given).names, had);
+}
+
 GkeZones zones_of_pool(const StackTranslator& translator) {
   const StackResource& pool = translator.resource;
   if (const NodePtr own = tree::get(pool.inputs, {"nodeLocations"}); names_zones(own))
     return listed_zones(own);
-  if (GkeZones made = listed_zones(tree::get(pool.outputs, {"nodeLocations"})); made.count > 0) return made;
-  if (const auto* cluster = translator.linked(gke_cluster_type, tree::get(pool.inputs, {"cluster"})))
-    return zones_of_cluster(*cluster);
+  const StackResource* const cluster =
+      translator.linked(gke_cluster_type, tree::get(pool.inputs, {"cluster"}));
+  GkeZones made = listed_zones(tree::get(pool.outputs, {"nodeLocations"}));
+  if (cluster != nullptr && (made.count == 0 || changes_zones(*cluster))) return zones_of_cluster(*cluster);
+  if (made.count > 0) return made;
   GkeZones zones = zones_at(tree::get(pool.inputs, {"location"}), nullptr);
   zones.assumed = true;
   return zones;
@@ -86,7 +96,11 @@ std::optional<GkeBounds> gke_bounds(StackTranslator& translator, const Field& po
                        "remove nodeCount");
   }
   if (total.most > 0) return total;
-  if (!scales) each.least = each.most = pool["nodeCount"].integer(pool["initialNodeCount"].integer(0));
+  if (!scales) {
+    const NodePtr resized = without_hidden(tree::get(translator.resource.outputs, {"nodeCount"})).node;
+    const std::optional<std::int64_t> now = resized ? parse_integer(resized->text) : std::nullopt;
+    each.least = each.most = pool["nodeCount"].integer(now.value_or(pool["initialNodeCount"].integer(0)));
+  }
   if (zones.count == 0) {
     translator.leave_out("nodeLocations", "its counts are for each zone, and its zones are not known",
                          "give nodeLocations, or total counts");
@@ -237,7 +251,7 @@ void check_gke_cluster(StackTranslator& translator, const Field& cluster) {
 void add_gke_default_pool(StackTranslator& translator, const GkeZones& zones) {
   const NodePtr& inputs = translator.resource.inputs;
   const bool others = std::ranges::any_of(translator.all, [&](const StackResource& one) {
-    return one.type == "gcp:container/nodePool:NodePool" &&
+    return one.type == gke_pool_type &&
            linked_resource(translator.all, one, gke_cluster_type, tree::get(one.inputs, {"cluster"})) ==
                &translator.resource;
   });

@@ -16,6 +16,9 @@ constexpr std::string_view incidental_keys =
     "subnetSelectorTerms securityGroupSelectorTerms amiSelectorTerms tags userData kmsKeyID serverAddress "
     "authenticationRef entrypoint runtimeEnvYAML status";
 
+/// A key in one of these may be spelled like one of those.
+constexpr std::string_view maps_of_users_keys = "nodeSelector matchLabels limits requests";
+
 bool makes_nodes(const std::string& kind) {
   return kind == "NodePool" || kind == "Provisioner" || kind == "ComputeClass";
 }
@@ -117,6 +120,11 @@ void check_karpenter_chart(StackTranslator& translator, const NodePtr& inputs) {
 
 }  // namespace
 
+void reserve_pool_name(const StackResource& one, PoolOwners& owners) {
+  if (one.type.starts_with("kubernetes:") && makes_nodes(one.type.substr(one.type.rfind(':') + 1)))
+    owners.try_emplace(object_name(one), one.urn);
+}
+
 void translate_kubernetes(StackTranslator& translator) {
   check_provider(translator);
   const Visible seen = without_hidden(completed_object(translator));
@@ -143,7 +151,7 @@ void translate_kubernetes(StackTranslator& translator) {
     return;
   }
   for (const HiddenValue& one : seen.hidden) {
-    if (one.is_under(incidental_keys)) continue;
+    if (one.is_under(incidental_keys) && !one.is_under(maps_of_users_keys)) continue;
     const std::string cause = cat(one.path, " is ", one.what(), " and not checked");
     if (makes_nodes(kind)) {
       translator.leave_out(one.path, cause, "give a plain value");

@@ -86,9 +86,13 @@ std::string why_partial(const Field& root) {
   const auto is_error = [](const Field& one) { return one["severity"].text() == "error"; };
   if (!root["changeSummary"] || std::ranges::any_of(root["diagnostics"].items(), is_error))
     return "the preview failed, so it may not list every resource; run `pulumi preview` to see why";
-  const auto is_same = [](const Field& step) { return step["op"].text() == "same"; };
-  const std::int64_t missing =
-      root["changeSummary"]["same"].integer(0) - std::ranges::count_if(root["steps"].items(), is_same);
+  const auto unlisted = [&](std::string_view op) {
+    const auto is_one = [&](const Field& step) { return step["op"].text() == op; };
+    return root["changeSummary"][op].integer(0) - std::ranges::count_if(root["steps"].items(), is_one);
+  };
+  if (unlisted("create") > 0 || unlisted("update") > 0)
+    return "the preview counts changes that it does not list; give all that `pulumi preview --json` prints";
+  const std::int64_t missing = unlisted("same");
   if (missing <= 0) return "";
   return cat("the preview leaves out ", counted(missing, "unchanged resource"),
              "; run `pulumi preview --json --show-sames`");
@@ -140,8 +144,11 @@ StackDocument stack_document_kind(const NodePtr& document) {
 StackListing list_resources(const NodePtr& document, const std::string& file, StackSide side) {
   Subject subject{.file = file};
   const Field root(document, subject);
-  if (stack_document_kind(document) == StackDocument::state) return {resources_of_state(root), ""};
-  return {resources_of_preview(root, side), why_partial(root)};
+  if (stack_document_kind(document) != StackDocument::state)
+    return {resources_of_preview(root, side), why_partial(root)};
+  const bool unfinished = root["deployment"]["pending_operations"].has_content();
+  return {resources_of_state(root),
+          unfinished ? "an update is running or was interrupted; let it end, or run `pulumi refresh`" : ""};
 }
 
 const StackResource* linked_resource(std::span<const StackResource> all, const StackResource& from,
@@ -157,6 +164,8 @@ const StackResource* linked_resource(std::span<const StackResource> all, const S
   const std::vector<NodePtr> needs = tree::items(tree::get(from.state, {"dependencies"}));
   if (!needs.empty()) {
     return only([&](const StackResource& one) {
+      if (known && !tree::text_at(one.state, {"id"}).empty())
+        return false;  // It exists, and is not called so.
       return std::ranges::any_of(needs, [&](const NodePtr& urn) { return urn->text == one.urn; });
     });
   }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "pulumi/translator.hpp"
+#include "read/home.hpp"
 #include "read/manifests.hpp"
 #include "support/strings.hpp"
 
@@ -34,7 +35,18 @@ void eks_component(StackTranslator& translator) {
 }
 
 void object_bundle(StackTranslator& translator) {
-  if (!has_children(translator)) translator.note("", "its objects are not listed, so they are left out");
+  if (has_children(translator)) return;
+  if (without_hidden(translator.resource.inputs).hidden.empty()) {
+    translator.note("", "its objects are not listed, so they are left out");
+  } else {
+    translator.leave_out("", "its objects are secret or unknown until the update, and may be pools");
+  }
+}
+
+/// pulumi-eks keeps a cluster's default nodes in one.
+void cloud_formation_stack(StackTranslator& translator) {
+  if (matches_glob("*eks:index:*", tree::text_at(translator.resource.state, {"parent"})))
+    unread_nodes(translator);
 }
 
 struct ResourceReader {
@@ -49,9 +61,14 @@ constexpr auto resource_readers = std::to_array<ResourceReader>({
     {"kubernetes:yaml*", object_bundle},
     {"kubernetes:kustomize:*", object_bundle},
     {"kubernetes:kustomize/*", object_bundle},
+    {"kubernetes:karpenter.sh/*List", unread_nodes},
+    {"kubernetes:karpenter.sh/*:NodeClaim", unread_nodes},
+    {"kubernetes:cloud.google.com/*:ComputeClassList", unread_nodes},
+    {"kubernetes:container.cnrm.cloud.google.com/*", unread_nodes},
+    {"kubernetes:cluster.x-k8s.io/*:Machine*", unread_nodes},
     {"kubernetes:*/*:*", translate_kubernetes},
     {gke_cluster_type, translate_gke_cluster},
-    {"gcp:container/nodePool:NodePool", translate_gke_pool},
+    {gke_pool_type, translate_gke_pool},
     {"aws:eks/cluster:Cluster", translate_eks_cluster},
     {eks_group_type, translate_eks_group},
     {aks_cluster_type, translate_aks_cluster},
@@ -60,6 +77,7 @@ constexpr auto resource_readers = std::to_array<ResourceReader>({
     {"eks:index:NodeGroupV2", eks_component},
     {"eks:index:ManagedNodeGroup", eks_component},
     {"eks:index:Cluster", eks_component},
+    {"aws:cloudformation/stack:Stack", cloud_formation_stack},
     {"aws:autoscaling/group:Group", unread_nodes},
     {"aws:eks/fargateProfile:FargateProfile", unread_nodes},
     {"aws-native:eks:Nodegroup", unread_nodes},
@@ -76,16 +94,27 @@ constexpr auto resource_readers = std::to_array<ResourceReader>({
     {"azure-native:compute:VirtualMachineScaleSet", unread_machines},
 });
 
-/// One model has one cluster, where a limit on auto-provisioning caps every pool.
-void note_several_clusters(std::span<const StackResource> all, Translation& into) {
-  const auto provisions = [](const StackManifest& one) {
-    return tree::text_at(one.node, {"kind"}) == "AutoProvisioning";
+GkeClusters gke_clusters_of(std::span<const StackResource> all, const Translation& made) {
+  const auto is_own_cluster = [&](const StackResource& one) {
+    // Mocks record neither providers nor links.
+    if (one.type != gke_pool_type || !tree::get(one.state, {"provider"})) return one.type == gke_cluster_type;
+    return linked_resource(all, one, gke_cluster_type, tree::get(one.inputs, {"cluster"})) == nullptr;
   };
-  if (std::ranges::count(all, gke_cluster_type, &StackResource::type) > 1 &&
-      std::ranges::any_of(into.manifests, provisions)) {
-    into.gaps.emplace_back(
-        "the stack has several clusters, and auto-provisioning's limits are read as one's");
-  }
+  return {static_cast<int>(std::ranges::count_if(all, is_own_cluster)),
+          std::ranges::any_of(made.manifests, [](const StackManifest& one) {
+            return tree::text_at(one.node, {"kind"}) == "AutoProvisioning";
+          })};
+}
+
+/// Empty for a zone, which a pool keeps.
+std::string region_of_resource(const StackResource& one) {
+  const bool of_aws = one.type.starts_with("aws:eks/") || one.type == "pulumi:providers:aws";
+  if (!of_aws && !one.type.starts_with("gcp:container/") && one.type != aks_cluster_type) return "";
+  const NodePtr given = tree::get(one.inputs, {of_aws ? "region" : "location"});
+  if (!given || is_hidden(given)) return "";
+  std::string region = lowercase(given->text);
+  std::erase(region, ' ');
+  return of_aws || region_of_zone(region).empty() ? region : "";
 }
 
 }  // namespace
@@ -99,7 +128,10 @@ Translation translate_stack(const NodePtr& document, const std::string& file, St
     result.gaps.push_back(listing.partial);
     result.doubt = "the preview does not list every resource";
   }
+  for (const StackResource& resource : listing.resources) reserve_pool_name(resource, owners);
   for (const StackResource& resource : listing.resources) {
+    if (const std::string region = region_of_resource(resource); !region.empty())
+      result.regions.try_emplace(region, resource.place);
     const auto* const reader = std::ranges::find_if(resource_readers, [&](const ResourceReader& one) {
       return matches_glob(one.pattern, resource.type);
     });
@@ -107,7 +139,7 @@ Translation translate_stack(const NodePtr& document, const std::string& file, St
     StackTranslator translator(resource, listing.resources, owners, result);
     reader->translate(translator);
   }
-  note_several_clusters(listing.resources, result);
+  result.clusters = gke_clusters_of(listing.resources, result);
   return result;
 }
 

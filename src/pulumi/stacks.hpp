@@ -27,6 +27,16 @@ struct StackMistake {
   std::string fix;
 };
 
+/// One model has one cluster, where a limit on auto-provisioning caps every pool.
+struct GkeClusters {
+  int count = 0;  ///< With one for each pool whose cluster is not in its stack.
+  bool provision = false;
+
+  [[nodiscard]] bool are_confused() const { return count > 1 && provision; }
+};
+inline constexpr std::string_view several_clusters =
+    "there are several clusters, and auto-provisioning's limits are read as one's";
+
 struct detail::Stacks {
   Place place;  ///< Of the first document.
   std::vector<StackMistake> mistakes;
@@ -34,6 +44,8 @@ struct detail::Stacks {
   std::string doubt;              ///< Why pods may fit although the pools say not, as a clause.
   /// The input's pools before its previews. Unset if it has none, or not all of the old pools are known.
   std::optional<std::vector<NodePool>> previous_pools;
+  GkeClusters clusters;
+  std::map<std::string, Place> regions;  ///< With the first resource that names each.
 };
 
 struct StackManifest {
@@ -48,6 +60,8 @@ struct Translation {
   std::vector<StackMistake> mistakes;
   std::vector<std::string> gaps;
   std::string doubt;
+  GkeClusters clusters;
+  std::map<std::string, Place> regions;
 };
 
 enum class StackDocument { none, preview, state };

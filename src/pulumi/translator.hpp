@@ -59,6 +59,9 @@ NodePtr gibibytes_node(std::int64_t size);
 /// A cloud's list of `{key, value, effect}`, less those that are not known.
 NodePtr taints_node(StackTranslator& translator, const Field& taints);
 
+/// A Kubernetes pool keeps its name, so a cloud's pool of that name is the one to gain a number.
+void reserve_pool_name(const StackResource& one, PoolOwners& owners);
+
 void translate_kubernetes(StackTranslator& translator);
 void translate_helm_release(StackTranslator& translator);
 void translate_gke_cluster(StackTranslator& translator);
@@ -69,6 +72,7 @@ void translate_aks_cluster(StackTranslator& translator);
 void translate_aks_pool(StackTranslator& translator);
 
 inline constexpr std::string_view gke_cluster_type = "gcp:container/cluster:Cluster";
+inline constexpr std::string_view gke_pool_type = "gcp:container/nodePool:NodePool";
 inline constexpr std::string_view eks_group_type = "aws:eks/nodeGroup:NodeGroup";
 inline constexpr std::string_view aks_cluster_type = "azure-native:containerservice:ManagedCluster";
 

@@ -29,6 +29,10 @@ void ManifestReader::add_stack(const NodePtr& document, const std::string& file)
   std::ranges::move(now.not_modelled, std::back_inserter(not_modelled_));
   std::ranges::move(now.mistakes, std::back_inserter(stacks_->mistakes));
   std::ranges::move(now.gaps, std::back_inserter(stacks_->gaps));
+  stacks_->regions.merge(now.regions);
+  const GkeClusters had = stacks_->clusters;
+  stacks_->clusters = {had.count + now.clusters.count, had.provision || now.clusters.provision};
+  if (stacks_->clusters.are_confused() && !had.are_confused()) stacks_->gaps.emplace_back(several_clusters);
   if (stacks_->doubt.empty()) stacks_->doubt = now.doubt;
 }
 
@@ -43,13 +47,18 @@ std::optional<std::vector<NodePool>> ManifestReader::pools_before_previews() con
   try {
     for (const auto& [document, file] : previews_) {
       const Translation old = translate_stack(document, file, StackSide::before, owners);
-      if (!old.gaps.empty()) return std::nullopt;
+      if (!old.gaps.empty() || old.clusters.are_confused()) return std::nullopt;
       for (const auto& [node, source] : old.manifests) {
         if (bears_on_cost(tree::text_at(node, {"kind"})))
           before.add_document(node, source, Found::by_name, "", "");
       }
     }
-    return before.finish().pools;
+    Scenario old = before.finish();
+    const bool lacks_pool = std::ranges::any_of(old.not_modelled, [](const NotModelled& one) {
+      return one.object.starts_with("NodePool ") && (one.field.empty() || one.field == "spec.replicas");
+    });
+    if (lacks_pool) return std::nullopt;
+    return std::move(old.pools);
   } catch (const InputError&) {
     return std::nullopt;  // A fault that the preview puts right refuses nothing.
   }

@@ -7,6 +7,7 @@
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "pulumi/stacks.hpp"
 #include "schedule/gpu_sharing.hpp"
 #include "support/strings.hpp"
 
@@ -87,6 +88,17 @@ void describe_pool(const NodeOptions& options, std::size_t index, Basis& basis) 
         {pool.origin.place, cat("NodePool ", quote(pool.name)), cat(label::zone),
          cat("nodes in ", join(std::vector(foreign.begin(), foreign.end())), " are priced as in ", region,
              "; give a catalog for their own region")});
+  }
+}
+
+void note_regions_of_stacks(const Scenario& scenario, Basis& basis) {
+  const std::string& priced = scenario.catalog.region;
+  if (!scenario.stacks || priced.empty()) return;
+  for (const auto& [region, place] : scenario.stacks->regions) {
+    if (region == priced) continue;
+    basis.not_modelled.push_back(
+        {place, "", "",
+         cat("nodes in ", region, " are priced as in ", priced, "; give a catalog for their own region")});
   }
 }
 
@@ -172,6 +184,7 @@ Basis basis_of(const NodeOptions& options, Outlook outlook) {
           "Disks, traffic and the control plane are not priced."));
   describe_catalog(catalog, scenario.today, basis);
   note_idle_overrides(scenario, basis);
+  note_regions_of_stacks(scenario, basis);
   if (scenario.pools.empty()) describe_default_pool(scenario, basis);
   if (scenario.daemon_sets.empty()) {
     basis.assumptions.emplace_back("No DaemonSet was given, so no room is kept for any.");

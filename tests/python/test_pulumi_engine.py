@@ -7,7 +7,7 @@ import pytest
 
 import poolwright as pw
 from conda_forge import UnavailableError
-from pulumi_engine import Project
+from pulumi_engine import POLICY_SDK, Project
 from support import ROOT
 
 G6 = Decimal("0.9776")  # A g6.2xlarge, which has one GPU.
@@ -40,7 +40,8 @@ def eks(most="4", gpus="1"):
 
 @pytest.fixture
 def project(tmp_path):
-    pytest.importorskip("pulumi_policy")
+    if not POLICY_SDK.exists():
+        pytest.skip("needs the policy SDK that ./dev test installs")
     try:
         return Project(tmp_path)
     except UnavailableError as error:

@@ -214,6 +214,7 @@ def test_a_replacement_counts_once():
     (step,) = preview["steps"]
     ending = {"op": "delete-replaced", "urn": step["urn"], "oldState": step["oldState"]}
     preview["steps"] = [step | {"op": "create-replacement"}, step | {"op": "replace"}, ending]
+    preview["changeSummary"] = {"replace": 1}
     cost = pw.check(preview).cost
     assert (cost.ceiling_per_hour, cost.ceiling_change_per_hour) == (2 * G6, -2 * G6)
 

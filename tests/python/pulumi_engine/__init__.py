@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 
 from conda_forge import installed
+from support import ROOT
 
 VERSION = "3.125.0"
+POLICY_SDK = ROOT / "build/policy"  # From ./dev test.
 _PLUGIN = Path(__file__).with_name("plugin.py")
 _LAUNCHERS = {
     "pulumi-language-python": [_PLUGIN, "language"],
@@ -38,6 +40,7 @@ class Project:
             "PULUMI_CONFIG_PASSPHRASE": "test",
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+            "PYTHONPATH": str(POLICY_SDK),
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         (self.folder / "Pulumi.yaml").write_text("name: ml\nruntime: python\n")
