@@ -158,9 +158,10 @@ void Bundle::load(const std::string& source, std::string name, const std::string
   }
   if (const auto manifests = with_stacks_translated(written.documents, source)) {
     for (const NodePtr& object : *manifests) add("stack.yaml", object);
-    return note(
+    note(
         "stack.yaml has a Pulumi stack's resources as manifests, without secret or unknown values. "
         "Make its changes in the program.");
+    return;
   }
   if (std::ranges::none_of(written.documents, holds_input)) return;
   const bool json = is_json_text(written.text);

@@ -30,7 +30,9 @@ NodePtr completed_workload(NodePtr object, Bundle& bundle) {
   if (is_job) return with_default(object, {"spec", "template", "spec", "restartPolicy"}, tree::text("Never"));
   if (tree::get(object, {"spec", "selector"})) return object;
   const NodePtr own = tree::map({{"app", tree::text(tree::text_at(object, {"metadata", "name"}))}});
-  object = with_default(object, {"spec", "template", "metadata", "labels"}, own);
+  const NodePtr labels = tree::get(object, {"spec", "template", "metadata", "labels"});
+  if (!labels || labels->children.empty())
+    object = tree::with(object, {"spec", "template", "metadata", "labels"}, own);
   return tree::with(object, {"spec", "selector", "matchLabels"},
                     tree::fresh_copy(tree::get(object, {"spec", "template", "metadata", "labels"})));
 }

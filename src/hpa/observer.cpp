@@ -69,8 +69,6 @@ Observer::Sampled Observer::sample_of(const ScaledPod& pod, const ScalingMetric&
     if (found != custom_.end()) sampled.value = found->second;
   } else if (const auto found = readings_.pods.find(pod.name); found != readings_.pods.end()) {
     const ScalerReadings::OfPod& reading = found->second;
-    if (metric.source == Source::container_resource && !reading.containers.contains(metric.of))
-      return {.failure = cat("the sample of pod ", pod.name, " has no container ", quote(metric.of))};
     sampled.time = {reading.seconds.value_or(now), reading.window_seconds};
     for (const auto& [name, usage] : reading.containers) {
       if (metric.source == Source::container_resource && name != metric.of) continue;

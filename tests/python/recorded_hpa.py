@@ -5,6 +5,7 @@ import datetime
 import json
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 import poolwright as pw
@@ -12,6 +13,8 @@ from recorded_values import Json, differences, manifest, value_of
 
 NOW = 1_800_000_000
 LABELS = {"app": "target"}
+# The mean that the controller reports over no replicas: infinity as a Go integer. We report none.
+OVER_ZERO = (Fraction(-(2**63), 1000), Fraction(2**63 - 1, 1000))
 NO_READINGS = {"pods": [], "objectMetrics": {}, "externalMetrics": {}}
 
 
@@ -114,7 +117,8 @@ def answer_differences(label: str, decision: pw.Decision, conditions: Json, answ
     if "currentMetrics" in answer:
         metrics = json.loads(decision.to_json(), parse_float=str, parse_int=str)["scalers"][0]["metrics"]
         recorded = [
-            one and {key: value_of(str(value)) for key, value in one.items()}
+            one
+            and {key: read for key, value in one.items() if (read := value_of(str(value))) not in OVER_ZERO}
             for one in answer["currentMetrics"] or []
         ]
         yield from differences(f"{label}metrics", [*map(status_of, metrics)], recorded)
