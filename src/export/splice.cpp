@@ -1,6 +1,7 @@
 #include "export/splice.hpp"
 
 #include <poolwright/error.hpp>
+#include <utility>
 
 #include <algorithm>
 #include <optional>

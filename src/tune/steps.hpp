@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tune/design.hpp"
 #include "tune/knobs.hpp"
 
 namespace poolwright::tuning {

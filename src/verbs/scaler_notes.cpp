@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/scaling.hpp"
+#include "schedule/offers.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

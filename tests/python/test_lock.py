@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -117,12 +118,19 @@ def test_names_suit_aks():
     assert (name[:8], len(name), name.isalnum()) == ("nc4ast4v", 12, True)
 
 
-def test_a_tuning_brings_the_workloads_that_it_steers():
-    pools = pools_of(pw.tune(MANIFESTS), "karpenter")
-    assert [one["metadata"]["name"] for one in pools.of_kind("NodePool")] == ["gpu", "gpu-g5-xlarge"]
-    assert [one["spec"]["template"]["spec"]["nodeSelector"] for one in pools.workloads] == [
-        {"karpenter.sh/nodepool": "gpu-g5-xlarge"}
-    ]
+def test_a_tuning_brings_the_workloads_that_it_steers_and_steers_them_after_an_edit(path):
+    def locked(image):
+        files = sorted(ROOT.glob("examples/training/*.yaml"))
+        texts = [re.sub(r"image: [^\s,}]+", f"image: {image}", one.read_text()) for one in files]
+        result = lock(path, pw.tune(*texts, effort=0.3), "karpenter")
+        return result, {one["metadata"]["name"]: one["spec"]["template"]["spec"] for one in result.workloads}
+
+    (first, before), (again, after) = locked("a:1"), locked("a:2")
+    pool = before["tokenize"]["nodeSelector"]["karpenter.sh/nodepool"]
+    assert pool in [one["metadata"]["name"] for one in first.of_kind("NodePool")]
+    assert (again.manifests, again.changes) == (first.manifests, ())
+    assert after["tokenize"]["containers"][0]["image"] == "a:2"
+    assert after["tokenize"]["nodeSelector"] == before["tokenize"]["nodeSelector"]
 
 
 @pytest.mark.parametrize(
@@ -288,7 +296,7 @@ def test_a_group_keeps_its_name_whatever_pods_come_and_go(path):
     assert names(4, **{"eks.amazonaws.com/nodegroup": "gpu"}) == names(5) == ["gpu"]
 
 
-def test_an_edit_to_a_workload_keeps_a_tunings_pools_and_is_steered_to_them(path):
+def test_an_edit_to_a_workload_keeps_a_tunings_pools_until_they_are_outgrown(path):
     def tuning(price, image, memory="12Gi"):
         work = deployment("train", 4, {"cpu": 2, "memory": memory, "nvidia.com/gpu": 1})
         work["spec"]["template"]["spec"]["containers"][0]["image"] = image
@@ -296,9 +304,7 @@ def test_an_edit_to_a_workload_keeps_a_tunings_pools_and_is_steered_to_them(path
 
     first = lock(path, tuning(1.02, "a:1"), "karpenter")
     again = lock(path, tuning(0.97, "a:2"), "karpenter")
-    before, after = (one.workloads[0]["spec"]["template"]["spec"] for one in (first, again))
     assert (again.manifests, again.changes) == (first.manifests, ())
-    assert (after["containers"][0]["image"], after["nodeSelector"]) == ("a:2", before["nodeSelector"])
     assert "outgrown" in lock(path, tuning(0.97, "a:2", memory="40Gi"), "karpenter", threshold=1).reason
 
 

@@ -20,6 +20,8 @@ COMPONENTS = {
     "GkeCluster": ("gcp", "auto-provisioning", {"project": "acme", **GKE}),
     "AksAgentPools": ("azure", "node-groups", {"cluster_name": "ml", "resource_group_name": "ml"}),
 }
+#: GkeNodePools is told its zones, and must name the GPUs that come with a machine type.
+FILLED_IN = {"topology.kubernetes.io/zone", "poolwright/accelerator", "poolwright/accelerator-count"}
 TOLERATIONS = [pw.Toleration("nvidia.com/gpu")]
 
 
@@ -30,19 +32,40 @@ def resources(component, pools, preview=False):
     return [(one.token, one.name, one.inputs) for one in found if one.custom]
 
 
-def essence(pool):
+def short_name(value):
+    """GKE's `nvidia-tesla-t4` is the `T4`."""
+    return value.lower().removeprefix("nvidia-tesla-")
+
+
+def essence(pool, without):
     """A component may add labels, and a stack names a pool after its resource."""
     taints = sorted((one.key, one.value, one.effect) for one in pool.taints)
-    needs = sorted((one.key, one.operator, sorted(one.values)) for one in pool.requirements)
-    return pool.kind, needs, taints, pool.min_nodes, dict(pool.limits), pool.gpu_sharing, pool.weight
+    needs = sorted(
+        (one.key, one.operator, sorted(map(short_name, one.values)))
+        for one in pool.requirements
+        if one.key not in without
+    )
+    limits = dict(pool.limits)
+    return (
+        pool.kind,
+        needs,
+        pool.instance_types,
+        taints,
+        pool.min_nodes,
+        limits,
+        pool.gpu_sharing,
+        pool.weight,
+    )
 
 
 def assert_same_pools(planned, stack, cloud):
     wanted = pw.inspect(planned.manifests, catalog=cloud).pools
     got = [one for one in pw.inspect(stack).pools if not one.name.endswith("system")]
-    assert sorted(map(essence, got), key=repr) == sorted(map(essence, wanted), key=repr)
+    assert len(got) == len(wanted) > 0
     for pool in wanted:
-        assert any(essence(one) == essence(pool) and pool.labels.items() <= one.labels.items() for one in got)
+        left_open = FILLED_IN - {one.key for one in pool.requirements}
+        (same,) = [one for one in got if essence(one, left_open) == essence(pool, ())]
+        assert pool.labels.items() <= same.labels.items()
 
 
 def assert_works(*inputs):
