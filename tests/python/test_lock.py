@@ -119,9 +119,10 @@ def test_names_suit_aks():
 
 
 def test_a_tuning_brings_the_workloads_that_it_steers_and_steers_them_after_an_edit(path):
-    def locked(image):
+    def locked(image, memory=r"\g<0>"):
         files = sorted(ROOT.glob("examples/training/*.yaml"))
         texts = [re.sub(r"image: [^\s,}]+", f"image: {image}", one.read_text()) for one in files]
+        texts = [re.sub(r"memory: \d\dGi", memory, text) for text in texts]
         result = lock(path, pw.tune(*texts, effort=0.3), "karpenter")
         return result, {one["metadata"]["name"]: one["spec"]["template"]["spec"] for one in result.workloads}
 
@@ -131,6 +132,7 @@ def test_a_tuning_brings_the_workloads_that_it_steers_and_steers_them_after_an_e
     assert (again.manifests, again.changes) == (first.manifests, ())
     assert after["tokenize"]["containers"][0]["image"] == "a:2"
     assert after["tokenize"]["nodeSelector"] == before["tokenize"]["nodeSelector"]
+    assert "outgrown" in locked("a:2", "memory: 40Gi")[0].reason
 
 
 @pytest.mark.parametrize(
@@ -296,7 +298,7 @@ def test_a_group_keeps_its_name_whatever_pods_come_and_go(path):
     assert names(4, **{"eks.amazonaws.com/nodegroup": "gpu"}) == names(5) == ["gpu"]
 
 
-def test_an_edit_to_a_workload_keeps_a_tunings_pools_until_they_are_outgrown(path):
+def test_an_edit_to_a_workload_keeps_a_tunings_pools(path):
     def tuning(price, image, memory="12Gi"):
         work = deployment("train", 4, {"cpu": 2, "memory": memory, "nvidia.com/gpu": 1})
         work["spec"]["template"]["spec"]["containers"][0]["image"] = image
@@ -305,7 +307,8 @@ def test_an_edit_to_a_workload_keeps_a_tunings_pools_until_they_are_outgrown(pat
     first = lock(path, tuning(1.02, "a:1"), "karpenter")
     again = lock(path, tuning(0.97, "a:2"), "karpenter")
     assert (again.manifests, again.changes) == (first.manifests, ())
-    assert "outgrown" in lock(path, tuning(0.97, "a:2", memory="40Gi"), "karpenter", threshold=1).reason
+    # Pods that are not steered can grow, as the input's own pool stays as a fallback.
+    assert lock(path, tuning(0.97, "a:2", memory="40Gi"), "karpenter", threshold=1).changes == ()
 
 
 @pytest.mark.parametrize("threshold", [None, 10, float("nan")])
