@@ -233,6 +233,24 @@ void validate_budgets(const std::vector<DisruptionBudget>& budgets) {
   }
 }
 
+void validate_shape_count(const Scenario& scenario) {
+  std::size_t specs = scenario.workloads.size();
+  for (const Job& job : scenario.jobs) specs += job.roles.size();
+  if (specs <= most_shapes) return;
+  std::set<Resources> shapes;
+  const auto add = [&](const PodSpec& pod, std::string_view kind, const std::string& name,
+                       const Place& place) {
+    if (!shapes.insert(pod.requests).second || shapes.size() <= most_shapes) return;
+    Checker(kind, name, place)
+        .fail("requests", cat("this takes the input past ", most_shapes, " different requests"),
+              "round them, such as to whole CPUs and GiB, or give the input in parts", "too-large");
+  };
+  for (const Workload& one : scenario.workloads) add(one.pod, one.kind, one.name, one.origin.place);
+  for (const Job& job : scenario.jobs) {
+    for (const JobRole& role : job.roles) add(*role.pod, "job", job.name, job.place);
+  }
+}
+
 }  // namespace
 
 void validate(const Scenario& scenario) {
@@ -277,6 +295,7 @@ void validate(const Scenario& scenario) {
   validate_gangs(scenario);
   validate_budgets(scenario.disruption_budgets);
   validate_jobs(scenario);
+  validate_shape_count(scenario);
   validate_stock(scenario.stock);
   validate_controllers(scenario.controllers);
   validate_scaling(scenario);

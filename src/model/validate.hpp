@@ -17,6 +17,10 @@ inline constexpr std::int64_t most_job_pods = 100'000;
 inline constexpr std::int64_t most_pods_of_all_jobs = 20'000'000;
 inline constexpr std::int64_t most_seconds = std::int64_t{1} << 40;
 
+// These bound the work of a call.
+inline constexpr std::size_t most_shapes = 50'000;
+inline constexpr std::int64_t longest_run = std::int64_t{3650} * 24 * 3600;  ///< Simulated seconds.
+
 /// Throws InputError unless the scenario holds what the verbs rely on. The reader gives better messages for
 /// most of these faults; this covers scenarios built in code.
 void validate(const Scenario& scenario);

@@ -87,7 +87,7 @@ void validate_load(const LoadSeries& load) {
   }
   if (load.length_seconds <= last)
     check.fail("length_seconds", "it ends before its last level", "give the length of the whole series");
-  if (load.length_seconds > std::int64_t{3650} * 24 * 3600)
+  if (load.length_seconds > longest_run)
     check.fail("length_seconds", "it lasts over ten years", "check the unit of its times");
   check.range("start_seconds", load.start_seconds.value_or(0), most_seconds);
   check.range("startup_seconds", load.startup_seconds, most_startup_seconds);

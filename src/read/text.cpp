@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -96,6 +97,8 @@ void read_blocks(const std::string& path, const std::function<bool(std::string_v
 }
 
 std::string read_file(const std::string& path) {
+  std::error_code no_size;  // As for a pipe, whose bytes are counted as they come.
+  if (std::filesystem::file_size(path, no_size) > largest_file && !no_size) refuse_large_file(path);
   std::string bytes;
   read_blocks(path, [&](std::string_view block) {
     if (bytes.append(block).size() > largest_file) refuse_large_file(path);
@@ -105,6 +108,7 @@ std::string read_file(const std::string& path) {
 }
 
 std::string decode_text(std::string_view bytes, const std::string& file) {
+  if (bytes.size() > largest_file) refuse_large_file(file);
   // Without a byte order mark, UTF-16 shows in the zero half of its first, ASCII, character.
   const bool two = bytes.size() >= 2;
   const bool big_endian = bytes.starts_with("\xFE\xFF") || (two && bytes[0] == '\0');

@@ -1,5 +1,7 @@
 #include "simulate/ledger.hpp"
 
+#include <poolwright/error.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -22,7 +24,14 @@ GpuShare gpus_of_node(const InstanceType* type, const Resources& offered) {
   return saturate(Wide{most} * whole_gpu);
 }
 
-Money rounded_cost(Wide price_seconds) { return {saturate((price_seconds + 1800) / 3600)}; }
+Money rounded_cost(Wide price_seconds) {
+  constexpr std::int64_t trillion_dollars = 1'000'000'000'000'000'000;
+  const Wide micros = (price_seconds + 1800) / 3600;
+  if (micros <= trillion_dollars) return {saturate(micros)};
+  throw InputError({.code = "too-large",
+                    .message = "the run costs over a trillion dollars",
+                    .remedy = "check the units of the prices, and of the jobs' times"});
+}
 
 /// Each is the rise in the rounded running total, so that the parts sum to the whole.
 Money round_into(std::map<std::string, Money>& rounded, const std::map<std::string_view, Wide>& parts) {

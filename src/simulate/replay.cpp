@@ -2,10 +2,13 @@
 // kube-scheduler, drains and the policy take turns until none of them has more to do.
 #include "simulate/replay.hpp"
 
+#include <poolwright/error.hpp>
+
 #include <algorithm>
 #include <stdexcept>
 
 #include "model/money.hpp"
+#include "model/validate.hpp"
 #include "simulate/commands.hpp"
 #include "simulate/jobs.hpp"
 #include "simulate/scheduler.hpp"
@@ -19,6 +22,18 @@ constexpr Time one_day = Time{24} * 3600;
 /// is the longest, forgets a failed launch after three hours.
 constexpr Time stall_seconds = Time{6} * 3600;
 
+void refuse_far_jobs(const std::vector<Job>& jobs, Time start) {
+  for (const Job& job : jobs) {
+    const bool late = job.submit_seconds - start > longest_run;
+    const Time end = job.submit_seconds + job.duration_seconds - start;
+    if (end <= longest_run) continue;
+    throw InputError(
+        {"too-large", job.place, cat("job ", quote(job.name)), late ? "submit" : "duration",
+         cat("it would end ", format_time(end), " after the run begins, and ten years is the limit"),
+         "check the unit of its times, or end the run sooner with `until`"});
+  }
+}
+
 class Replay {
  public:
   Replay(const LiveModel& model, const ReplayOrder& order, Workers& workers)
@@ -30,12 +45,13 @@ class Replay {
         services_(world_, jobs_, order.services),
         nodes_(world_, jobs_.pods(), *policy_, order.seed),
         commands_(world_, nodes_, jobs_.pods()),
-        scheduler_(world_.cluster, policy_->binds_pods(), Chance(order.seed, UINT64_MAX),
+        scheduler_(world_.cluster, policy_->binds_pods(), Chance(order.seed, UINT64_MAX), workers.monitor(),
                    [this](const Binding& binding) { bind(binding); }) {
     if (order.log) world_.result.log.emplace();
     if (model.scenario().jobs.empty())
       until_ = order.services.empty() ? world_.start + one_day : services_.end_of_loads();
     if (order.until_seconds) until_ = world_.start + *order.until_seconds;
+    if (until_ == never) refuse_far_jobs(model.scenario().jobs, world_.start);
   }
 
   Replayed run() {

@@ -8,11 +8,13 @@
 
 namespace poolwright {
 
-KubeScheduler::KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chance, Bind bind)
+KubeScheduler::KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chance, Monitor& monitor,
+                             Bind bind)
     : cluster_(cluster),
       only_preempts_(only_preempts),
       whole_gangs_(only_preempts || cluster.options().scenario().controllers.scheduler.gangs),
       chance_(chance),
+      monitor_(monitor),
       bind_(std::move(bind)),
       budgets_(cluster.rules()),
       scores_(cluster, cluster.options().scenario().controllers.scheduler.scoring) {
@@ -125,6 +127,7 @@ std::vector<Binding> KubeScheduler::place_all(std::span<const PodId> pods) {
   std::vector<Binding> bindings;
   Snapshot::Trial trial(cluster_);
   while (true) {
+    if (++placings_ % 64 == 0) monitor_.poll();
     std::optional<Binding> binding = place(pods[bindings.size()], spent_zones);
     if (binding) {
       bindings.push_back(std::move(*binding));

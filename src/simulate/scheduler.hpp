@@ -10,6 +10,7 @@
 #include "simulate/preemption.hpp"
 #include "simulate/scores.hpp"
 #include "support/chance.hpp"
+#include "support/monitor.hpp"
 
 namespace poolwright {
 
@@ -20,7 +21,7 @@ class KubeScheduler {
 
   /// `bind` must carry out each binding on the snapshot. If `only_preempts`, pods that need no victim are
   /// left to the policy, and gangs are kept whole.
-  KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chance, Bind bind);
+  KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chance, Monitor& monitor, Bind bind);
 
   /// Binds what it can. Call it after every change, before the snapshot forgets which nodes were touched.
   /// `evicted` are pods that are made again at one moment.
@@ -45,12 +46,14 @@ class KubeScheduler {
   bool only_preempts_;
   bool whole_gangs_;
   Chance chance_;
+  Monitor& monitor_;
   Bind bind_;
   PodBudgets budgets_;
   NodeScores scores_;
   std::int32_t lowest_priority_ = INT32_MAX;
   std::vector<bool> wants_devices_;  ///< By shape.
   std::map<std::size_t, Shortfalls> shortfalls_;
+  std::uint64_t placings_ = 0;
   std::uint64_t settled_version_ = UINT64_MAX;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autoscale/policy.hpp"
+#include "model/validate.hpp"
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/option_checks.hpp"
@@ -44,7 +45,7 @@ void validate(const Conditions& conditions) {
   require_delay(conditions.boot_seconds, "boot_seconds");
   require_delay(conditions.device_plugin_seconds, "device_plugin_seconds");
   require_delay(conditions.pull_seconds, "pull_seconds");
-  require_option(conditions.checkpoint_seconds >= 0 && conditions.checkpoint_seconds <= 3650 * day,
+  require_option(conditions.checkpoint_seconds >= 0 && conditions.checkpoint_seconds <= longest_run,
                  "checkpoint_seconds", "use up to ten years, or 0 for never");
   const auto require_rate = [](double rate, const char* field) {
     require_option(rate >= 0 && rate <= 60, field, "use 0 to 60; once in 20 hours is 0.05");
@@ -52,7 +53,7 @@ void validate(const Conditions& conditions) {
   require_rate(conditions.spot_interruptions_per_hour, "spot_interruptions_per_hour");
   require_rate(conditions.node_failures_per_hour, "node_failures_per_hour");
   const std::int64_t upgrades = conditions.upgrade_every_seconds.value_or(day);
-  require_option(upgrades >= 600 && upgrades <= 3650 * day, "upgrade_every_seconds",
+  require_option(upgrades >= 600 && upgrades <= longest_run, "upgrade_every_seconds",
                  "use ten minutes to ten years, or leave it out for never");
 }
 

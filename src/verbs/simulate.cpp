@@ -24,8 +24,7 @@ void validate_run_options(const Scenario& scenario, const SimulateOptions& optio
   require_option(options.seeds >= 1 && options.seeds <= 1000, "seeds", "use 1 to 1000");
   require_threads(options.threads);
   const std::int64_t until = options.until_seconds.value_or(1);
-  require_option(until >= 1 && until <= std::int64_t{3650} * 24 * 3600, "until_seconds",
-                 "use a second to ten years");
+  require_option(until >= 1 && until <= longest_run, "until_seconds", "use a second to ten years");
   const std::int64_t period = options.forecast_period_seconds.value_or(0);
   require_option(period == 0 || (period >= 600 && period <= std::int64_t{31} * 24 * 3600),
                  "forecast_period_seconds", "use ten minutes to 31 days");
