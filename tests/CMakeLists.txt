@@ -9,6 +9,9 @@ set_source_files_properties(support/ruled_world.cpp support/ruled_search.cpp PRO
 target_compile_definitions(unit_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS POOLWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE poolwright::core doctest::doctest)
+# The linker keeps the first copy of a template, so the library's optimised ones come before the tests'.
+target_link_options(unit_tests PRIVATE
+  LINKER:--whole-archive,$<TARGET_FILE:poolwright_core>,--no-whole-archive)
 poolwright_unity(unit_tests main.cpp)
 
 # Compiles only if no two headers define one name. The linker would merge the two without a word.
@@ -21,6 +24,16 @@ target_sources(unit_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
 add_executable(c_abi_test capi/c_abi_test.c)
 set_target_properties(c_abi_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(c_abi_test PRIVATE poolwright::poolwright)
+if(POOLWRIGHT_SANITIZE) # The library needs the sanitizers' C++ runtime.
+  set_target_properties(c_abi_test PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
+foreach(name no_memory threads)
+  add_executable(${name}_test capi/${name}.cpp)
+  target_compile_features(${name}_test PRIVATE cxx_std_20)
+  target_compile_definitions(${name}_test PRIVATE POOLWRIGHT_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+  target_link_libraries(${name}_test PRIVATE poolwright::poolwright Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
 
 # The examples are built here too, so that they get the same warnings and lint.
 add_executable(example_c ${PROJECT_SOURCE_DIR}/examples/c/plan.c)
@@ -35,7 +48,11 @@ add_executable(verbs_cpp parity/verbs.cpp)
 target_link_libraries(verbs_cpp PRIVATE poolwright::core)
 
 add_custom_target(tests)
-foreach(target unit_tests c_abi_test example_c example_cpp verbs_c verbs_cpp)
+foreach(target unit_tests c_abi_test no_memory_test threads_test example_c example_cpp verbs_c verbs_cpp)
   poolwright_warnings(${target})
   add_dependencies(tests ${target})
 endforeach()
+
+add_custom_target(sanitized)
+add_dependencies(sanitized unit_tests c_abi_test no_memory_test threads_test)
+add_subdirectory(fuzz)

@@ -49,6 +49,7 @@ from ._model import (
     Toleration,
     Workload,
 )
+from ._paths import get_cmake_dir, get_include
 from ._report import CostRange, Explanation, Finding, Location, PoolRange, PoolVerdict, Report, TypeVerdict
 from ._results import (
     Baseline,
@@ -226,6 +227,8 @@ __all__ = [
     "check",
     "decide",
     "export",
+    "get_cmake_dir",
+    "get_include",
     "inspect",
     "plan",
     "select",

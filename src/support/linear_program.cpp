@@ -108,7 +108,10 @@ bool LinearProgram::solve() {
   return clp_->isProvenOptimal();
 }
 
-std::int64_t LinearProgram::cells() const { return clp_->getNumElements(); }
+// Clp has no matrix until it is given a column.
+std::int64_t LinearProgram::cells() const {
+  return clp_->clpMatrix() == nullptr ? 0 : clp_->getNumElements();
+}
 std::int64_t LinearProgram::pivots() const { return pivots_; }
 double LinearProgram::objective() const { return clp_->objectiveValue(); }
 

@@ -50,6 +50,26 @@ def test_the_package_is_a_prefix_for_scikit_build():
     assert entry_points(group="cmake.prefix")["poolwright"].load() is poolwright
 
 
+def test_the_package_says_where_its_headers_and_cmake_files_are():
+    assert Path(poolwright.get_include(), "poolwright/poolwright.h").is_file()
+    assert Path(poolwright.get_cmake_dir(), "poolwright-config.cmake").is_file()
+
+
+@pytest.mark.parametrize(
+    ("option", "env", "packages"),
+    [
+        ("-DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON", {}, "libeigen3-dev"),
+        ("-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON", {}, "libboost-dev"),
+        ("-DPOOLWRIGHT_UNITY=ON", {"PKG_CONFIG_LIBDIR": "/none"}, "coinor-libclp-dev zlib1g-dev libyaml-dev"),
+    ],
+)
+def test_a_missing_library_is_named_as_the_package_to_install(tmp_path, option, env, packages):
+    command = ["cmake", "-GNinja", "-S", ROOT, "-B", tmp_path, option]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | env)
+    assert done.returncode == 1
+    assert f"sudo apt-get install {packages}\n" in done.stderr
+
+
 def test_the_cpp_example_builds_with_find_package(prefix, tmp_path):
     output("cmake", "-GNinja", "-S", ROOT / "examples/cpp", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     output("cmake", "--build", tmp_path)

@@ -1,0 +1,17 @@
+add_library(fuzzing OBJECT entry.cpp fuzz.cpp)
+target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(fuzzing PUBLIC POOLWRIGHT_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_link_libraries(fuzzing PUBLIC poolwright::core)
+poolwright_warnings(fuzzing)
+
+foreach(name manifests metrics options quantities tables)
+  if(POOLWRIGHT_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(sanitized fuzz_${name})
+  else() # For the linter.
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE fuzzing)
+  poolwright_warnings(fuzz_${name})
+endforeach()
