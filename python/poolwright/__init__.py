@@ -13,27 +13,6 @@ from . import _core
 from ._calls import Progress
 from ._errors import Diagnostic, InputError
 from ._inputs import Input
-from ._inspection import (
-    ControllersSummary,
-    DaemonSetSummary,
-    GangSummary,
-    HostPort,
-    Inspection,
-    JobShape,
-    JobsSummary,
-    LoadSummary,
-    NodeSummary,
-    PodAffinityTerm,
-    PoolSummary,
-    QuotaSummary,
-    ReservationSummary,
-    ScalerMetric,
-    ScalerSummary,
-    StockSummary,
-    StoredResources,
-    TopologySpread,
-    WorkloadSummary,
-)
 from ._load import Load
 from ._model import (
     AutoProvisioning,
@@ -50,7 +29,7 @@ from ._model import (
     Workload,
 )
 from ._paths import get_cmake_dir, get_include
-from ._report import CostRange, Explanation, Finding, Location, PoolRange, PoolVerdict, Report, TypeVerdict
+from ._plan import plan, verify
 from ._results import (
     Baseline,
     Baselines,
@@ -69,13 +48,46 @@ from ._results import (
     UnusedReservation,
     Verification,
 )
-from ._selection import Candidate, Miss, PriceParts, Selection
-from ._verbs import check, inspect, plan, select, verify
 
 if _TYPE_CHECKING:
     from ._autoscaling import decide, simulate
+    from ._check import check
     from ._decision import Action, Decision, KeptNode, MetricProposal, NewNodes, PodMove, ScalerStep
+    from ._inspect import inspect
+    from ._inspection import (
+        ControllersSummary,
+        DaemonSetSummary,
+        GangSummary,
+        HostPort,
+        Inspection,
+        JobShape,
+        JobsSummary,
+        LoadSummary,
+        NodeSummary,
+        PodAffinityTerm,
+        PoolSummary,
+        QuotaSummary,
+        ReservationSummary,
+        ScalerMetric,
+        ScalerSummary,
+        StockSummary,
+        StoredResources,
+        TopologySpread,
+        WorkloadSummary,
+    )
     from ._prometheus import Prometheus
+    from ._report import (
+        CostRange,
+        Explanation,
+        Finding,
+        Location,
+        PoolRange,
+        PoolVerdict,
+        Report,
+        TypeVerdict,
+    )
+    from ._select import select
+    from ._selection import Candidate, Miss, PriceParts, Selection
     from ._services import Forecast, ServiceRun, ServiceSample, WarmStep, WarmTrial
     from ._simulation import (
         AutoscalerRuns,
@@ -108,7 +120,10 @@ if _TYPE_CHECKING:
 else:
     # Loaded on first use, as defining their dataclasses would slow the start of every other verb.
     def __getattr__(name: str) -> object:
-        modules = "decision services simulation autoscaling utilization usage tuning tune"
+        modules = "selection report inspection decision services simulation autoscaling utilization"
+        modules += " prometheus tuning tune"
+        if name in ("check", "inspect", "select", "usage"):
+            modules = name
         for module in modules.split() if name in __all__ else ():
             if found := vars(_importlib.import_module(f"._{module}", __name__)).get(name):
                 return globals().setdefault(name, found)

@@ -17,10 +17,9 @@ from ._calls import OnProgress, Progress
 from ._cli_inputs import UsageError, buffered, opened, options_of, streamed
 from ._errors import Diagnostic, InputError
 from ._inputs import read_bytes
+from ._plan import plan, verify
 from ._prometheus_arguments import prometheus_of
-from ._report import Report
 from ._results import _Result
-from ._verbs import check, inspect, plan, select, verify
 
 _DONE, _FINDINGS, _BAD_INPUT, _FAILED, _INTERRUPTED, _BROKEN_PIPE = 0, 1, 2, 70, 130, 141
 
@@ -85,10 +84,14 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
         return configured, _DONE if is_within_limits else _FINDINGS
     inputs = opened(args.paths)
     if args.verb == "select":
+        from ._select import select
+
         selection = select(*inputs, **prices, **options_of(args, *SELECT_OPTIONS))
         return selection, _DONE if selection.candidates else _FINDINGS
     with _progress_line() as on_progress:
         if args.verb == "inspect":
+            from ._inspect import inspect
+
             return inspect(inputs, **prices, **options_of(args, *TABLE_OPTIONS)), _DONE
         if args.verb in ("simulate", "decide"):
             from ._cli_autoscaling import follow
@@ -96,6 +99,8 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
             followed, is_complete = follow(args, inputs, prices, on_progress)
             return followed, _DONE if is_complete else _FINDINGS
         if args.verb == "check":
+            from ._check import check
+
             report = check(
                 inputs,
                 **prices,
@@ -122,8 +127,8 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
 
 
 def _write(result: _Result, output: str) -> None:
-    if output == "sarif" and isinstance(result, Report):
-        sys.stdout.buffer.write(result.to_sarif().encode())
+    if output == "sarif":  # Only `check` offers it.
+        sys.stdout.buffer.write(cast("Any", result).to_sarif().encode())
     elif output == "json":
         sys.stdout.buffer.write(result.to_json().encode())
     elif output in ("csv", "html"):

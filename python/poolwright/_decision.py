@@ -1,9 +1,10 @@
 """What `decide` returns. Money is US dollars an hour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ._layout import Screen, Section
 from ._results import Unplaced, _Result
 
 
@@ -95,3 +96,8 @@ class Decision(_Result):
     #: When to step again, from the time of the actions, if nothing changes before. None if there is no need.
     again_in_seconds: int | None
     state: Mapping[str, str]  #: What it remembers, to be passed to the next `decide`. Opaque.
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._decision_tables import decision_sections
+
+        return decision_sections(self)

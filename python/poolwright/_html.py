@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ._layout import Row, Section, printable
+from ._layout import Row, Screen, Section, printable
 from ._pictures import BLOCKS, Marks
 from ._render import sections_of
 from ._results import _Result
@@ -107,7 +107,9 @@ def section_html(section: Section, *, folded: bool = False) -> str:
 
 def shown_sections(result: _Result) -> list[Section]:
     """Events come first on a terminal so that they scroll away. Here they come last."""
-    return sorted((one for one in sections_of(result) if one.rows), key=lambda one: one.title == "Events")
+    return sorted(
+        (one for one in sections_of(result, Screen()) if one.rows), key=lambda one: one.title == "Events"
+    )
 
 
 def _for_a_notebook(section: Section) -> Section:

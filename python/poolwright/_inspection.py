@@ -1,9 +1,11 @@
 """What `inspect` returns. `cpu` is in thousandths, other resources in whole units."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import ClassVar
 
+from ._layout import Screen, Section
 from ._model import Requirement, Taint, Toleration
 from ._results import _Result
 
@@ -261,3 +263,10 @@ class Inspection(_Result):
     controllers: ControllersSummary
     scalers: tuple[ScalerSummary, ...]
     loads: tuple[LoadSummary, ...]
+
+    _shows_every_note: ClassVar[bool] = True
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._inspection_tables import inspection_sections
+
+        return inspection_sections(self)

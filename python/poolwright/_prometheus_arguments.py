@@ -3,10 +3,12 @@
 import argparse
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._errors import refusal
-from ._prometheus import Prometheus
+
+if TYPE_CHECKING:
+    from ._prometheus import Prometheus
 
 TOKEN_VARIABLE = "POOLWRIGHT_PROMETHEUS_TOKEN"
 _LONGEST_TOKEN = 1 << 16
@@ -85,7 +87,9 @@ def _token(file: str | None) -> str | None:
     raise refusal("bad-option", f"cannot read the file: {cause}", remedy, field="token_file")
 
 
-def prometheus_of(args: argparse.Namespace) -> Prometheus | None:
+def prometheus_of(args: argparse.Namespace) -> "Prometheus | None":
+    from ._prometheus import Prometheus
+
     names = [name for name in PROMETHEUS_FLAGS if name not in ("url", "token")]
     given: dict[str, Any] = {name: value for name in names if (value := getattr(args, name)) is not None}
     if args.prometheus is None:

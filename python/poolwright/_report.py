@@ -1,9 +1,11 @@
 """What `check` returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from ._layout import Screen, Section
 from ._results import _Result
 
 
@@ -98,3 +100,8 @@ class Report(_Result):
     def to_sarif(self) -> str:
         """The findings as a SARIF 2.1.0 log."""
         return self._sarif
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._report_tables import report_sections
+
+        return report_sections(self)

@@ -1,9 +1,11 @@
 """What the verbs return. Money is US dollars. `cpu` is in thousandths, other resources in whole units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
+
+from ._layout import Screen, Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,6 +37,8 @@ class NotModelled:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _Result:
+    _shows_every_note: ClassVar[bool] = False
+
     catalog: CatalogSummary
     assumptions: tuple[str, ...]
     not_modelled: tuple[NotModelled, ...]
@@ -46,9 +50,13 @@ class _Result:
 
     def __str__(self) -> str:
         """The result as the command line's tables."""
-        from ._render import plain_text  # Importing rich takes longer than planning a small cluster.
+        from ._render import text_of
 
-        return plain_text(self)
+        return text_of(self, Screen())
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        """Its own tables. Each result imports them on first use, as they import the result."""
+        raise NotImplementedError
 
     def to_html(self) -> str:
         """The page that ``-o html`` writes. It has pictures if matplotlib is installed."""
@@ -246,6 +254,11 @@ class Plan(_Result, Fleet):
     clouds: tuple[CloudPlan, ...]  #: One for each catalog, if there are several.
     _asked: Asked = field(repr=False, compare=False)
 
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._plan_tables import plan_sections
+
+        return plan_sections(self)
+
 
 @dataclass(frozen=True, slots=True)
 class Verification(_Result):
@@ -260,3 +273,8 @@ class Verification(_Result):
 
     def __bool__(self) -> bool:
         return self.valid
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._plan_tables import verification_sections
+
+        return verification_sections(self)

@@ -1,9 +1,10 @@
 """What `select` returns. Money is US dollars an hour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ._layout import Screen, Section
 from ._results import CatalogSummary, _Result
 
 
@@ -62,3 +63,8 @@ class Selection(_Result):
     not_on_sale: tuple[Miss, ...]  #: They would do, but have no price, are retired or are unavailable.
     nearest_misses: tuple[Miss, ...]  #: If there is no candidate: the few that come closest.
     catalogs: tuple[CatalogSummary, ...]  #: Every one that was searched. `catalog` is the first.
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._selection_tables import selection_sections
+
+        return selection_sections(self)

@@ -1,10 +1,11 @@
 """What `simulate` returns. Costs are US dollars for the whole run, and times are seconds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Generic, TypeVar
 
+from ._layout import Screen, Section
 from ._results import _Result
 from ._services import ServiceRun
 
@@ -171,3 +172,8 @@ class Simulation(_Result):
     series: tuple[Sample, ...]
     log: SimulationLog | None  #: None unless it was asked for.
     configurations: Mapping[str, "Simulation"]  #: The result of each one that was given, by its name.
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._simulation_tables import simulation_sections
+
+        return simulation_sections(self, screen.width, ascii_only=screen.ascii_only)

@@ -2,11 +2,13 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from . import _core
 from ._calls import path_name, translating_failures
+from ._layout import Screen, Section
 from ._results import Asked, _Result
 from ._simulation import Simulation
 
@@ -37,6 +39,11 @@ class Export(_Result):
         options = json.dumps({"write": path_name("write", folder)})
         with translating_failures():
             _core.export([(b"<result>", self.to_json().encode())], "", options)
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._tuning_tables import export_sections
+
+        return export_sections(self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,10 @@
 """What `usage` returns. Utilisation is from 0 to 1, and weighted by time. Money is US dollars."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ._layout import Screen, Section
 from ._results import _Result
 
 
@@ -118,3 +120,8 @@ class Usage(_Result):
     not_recommended: tuple[NoRecommendation, ...]
     series: tuple[UsagePoint, ...]  #: At most 256, evenly spaced.
     warnings: tuple[str, ...]  #: The servers' own, and what was dropped from the readings.
+
+    def _sections(self, screen: Screen) -> Iterator[Section]:
+        from ._usage_tables import usage_sections
+
+        return usage_sections(self, screen.width, ascii_only=screen.ascii_only)

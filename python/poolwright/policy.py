@@ -6,12 +6,12 @@ from decimal import Decimal
 from typing import Any
 
 from ._calls import Catalog
+from ._check import check
 from ._errors import InputError
 from ._extras import need
 from ._inputs import Input
 from ._report import Finding, Report
 from ._report_tables import cost_lines
-from ._verbs import check
 
 need("pulumi_policy", "poolwright.policy", extra="policy")
 

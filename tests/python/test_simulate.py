@@ -155,8 +155,10 @@ def test_a_bad_cell_of_a_frame_is_named():
 def test_importing_the_package_loads_neither_pandas_nor_the_simulators_types():
     code = "import sys, poolwright._cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert "poolwright._verbs" in loaded
-    assert not {"pandas", "rich", "poolwright._simulation", "poolwright._decision"} & {*loaded}
+    assert "poolwright._plan" in loaded
+    assert not {"pandas", *(f"poolwright._{name}" for name in ("simulation", "inspection", "report"))} & {
+        *loaded
+    }
     assert all(hasattr(pw, name) and name in dir(pw) for name in pw.__all__)
     assert not hasattr(pw, "simulat")
 

@@ -10,7 +10,7 @@ import pulumi
 import pulumi_gcp as gcp
 
 from .._extras import need
-from .._verbs import inspect
+from .._inspect import inspect
 from ._component import Component, Overrides, custom_resource
 from ._gke import node_identity, node_pools, upkeep
 from ._groups import Group, cannot_create, groups_in

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._errors import InputError, refusal
-from .._verbs import inspect
+from .._inspect import inspect
 from ._hardware import Machine, machine
 from ._pools import Pools
 from ._spelling import gibibytes, given, listed

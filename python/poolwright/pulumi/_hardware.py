@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from .._model import NodeGroup, Override
-from .._verbs import select
+from .._select import select
 
 # With a price on everything, types that have none are listed too.
 _PRICED = Override(price=1)

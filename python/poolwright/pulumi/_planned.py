@@ -11,7 +11,7 @@ from .._errors import refusal
 from .._inspection import Inspection, PoolSummary
 from .._model import Override
 from .._results import Plan
-from .._verbs import select
+from .._select import select
 from ._drift import stable_name
 from ._hardware import gke_names
 from ._spelling import gibibytes, given, split_sharing

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from .._select import select
 from .._simulation import Simulation
-from .._verbs import select
 from ._planned import UNBOUNDED
 from ._spelling import gibibytes
 from ._work import Manifest, Work, key_of, simulate
