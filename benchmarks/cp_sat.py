@@ -37,7 +37,7 @@ from pathlib import Path
 
 from ortools.sat.python import cp_model
 
-from .problem import Fleet, Part, Pattern, Vector, check, cost, greedy_packings, less, read_parts
+from .problem import Answer, Fleet, Part, Pattern, Vector, check, cost, greedy_packings, less, read_parts
 
 _MOST_FILLINGS = 10_000  # Of one kind, partial ones included.
 _MOST_SLOT_VARIABLES = 10_000
@@ -48,29 +48,11 @@ _total = cp_model.LinearExpr.weighted_sum
 
 
 @dataclass(frozen=True)
-class Answer:
-    cost: int  #: Millionths of a dollar an hour.
-    bound: int
-    seconds: float  #: Of modelling and solving.
-    best_at: float  #: When the last part had its best packing, were each stopped as soon as it had its own.
-
-
-@dataclass(frozen=True)
 class _Slot:
     kind: int
     nodes: int
     used: cp_model.IntVar
     pods: dict[int, cp_model.IntVar]
-
-
-class _Watcher(cp_model.CpSolverSolutionCallback):
-    def __init__(self, best: int) -> None:
-        super().__init__()
-        self.best, self.found = best, time.perf_counter()
-
-    def on_solution_callback(self) -> None:
-        if round(self.objective_value) < self.best:
-            self.best, self.found = round(self.objective_value), time.perf_counter()
 
 
 def _solver(seconds: float) -> cp_model.CpSolver:
@@ -189,12 +171,11 @@ class _Search:
         self.packings = greedy_packings(part)
         self.fleet, self.patterns = next(self.packings)
         self.cost, self.bound = cost(part, self.fleet), 0
-        self.found = 0.0  #: When it was last improved on the first greedy packing, if ever.
 
-    def _offer(self, fleet: Fleet, found: float) -> None:
+    def _offer(self, fleet: Fleet) -> None:
         check(self.part, fleet)
         if cost(self.part, fleet) < self.cost:
-            self.fleet, self.cost, self.found = fleet, cost(self.part, fleet), found
+            self.fleet, self.cost = fleet, cost(self.part, fleet)
 
     def _cover(self, slot_sizes: dict[int, list[int]], deadline: float) -> int:
         """Gives the bound of this model."""
@@ -217,16 +198,16 @@ class _Search:
         prices += [part.kinds[slot.kind].price * slot.nodes for slot in slots]
         model.minimize(_total([*bought.values(), *(slot.used for slot in slots)], prices))
 
-        solver, watcher = _solver(deadline - time.perf_counter()), _Watcher(self.cost)
-        status = solver.solve(model, watcher)
+        solver = _solver(deadline - time.perf_counter())
+        status = solver.solve(model)
         if status in (cp_model.INFEASIBLE, cp_model.MODEL_INVALID):
             raise RuntimeError(f"the model is wrong: {solver.status_name(status)}")
-        if watcher.best < self.cost:
+        if status != cp_model.UNKNOWN and round(solver.objective_value) < self.cost:
             fleet = +Fleet({pattern: solver.value(nodes) for pattern, nodes in bought.items()})
             for slot in slots:
                 if held := tuple((s, n) for s, count in slot.pods.items() if (n := solver.value(count))):
                     fleet[Pattern(slot.kind, held)] += slot.nodes
-            self._offer(fleet, watcher.found)
+            self._offer(fleet)
         return _bound(solver)
 
     def run(self, seconds: float) -> None:
@@ -252,7 +233,7 @@ class _Search:
                 break
             fleet, tried = next(self.packings)
             self.patterns |= tried
-            self._offer(fleet, time.perf_counter())
+            self._offer(fleet)
         self._cover({}, (time.perf_counter() + deadline) / 2)
 
         guests = {k: [part.classes[s].count for s in part.guests(k)] for k in unlisted}
@@ -267,24 +248,19 @@ class _Search:
 def solve(parts: Sequence[Part], seconds: float) -> Answer:
     began = time.perf_counter()
     searches = sorted(map(_Search, parts), key=lambda search: search.cost)
-    best_at = time.perf_counter() - began
     for index, search in enumerate(searches):
         share = max(search.cost / sum(later.cost for later in searches[index:]), 0.1)
         start = time.perf_counter()
         search.run((began + seconds - start) * share)
-        best_at += max(0, search.found - start)
     return Answer(
         cost=sum(search.cost for search in searches),
         bound=sum(search.bound for search in searches),
         seconds=time.perf_counter() - began,
-        best_at=best_at,
     )
 
 
 def main(inspection: str, plan: str, catalog: str, seconds: str) -> None:
-    parts = read_parts(
-        json.loads(Path(inspection).read_bytes()), json.loads(Path(plan).read_bytes()), Path(catalog)
-    )
+    parts = read_parts(Path(inspection), Path(plan), Path(catalog))
     print(json.dumps(asdict(solve(list(parts), float(seconds)))))
 
 

@@ -18,9 +18,9 @@ from statistics import fmean, median
 
 import poolwright
 
-from .__main__ import CATALOG, SHARED, machine, row
 from .fidelity_cases import FAMILIES, KINDS, Case, named_cases, random_case
 from .fidelity_inputs import read_catalog, write
+from .harness import CATALOG, SHARED, machine, row
 
 _PROGRAM = Path(__file__).resolve().parent.parent / "build/karpenter"
 

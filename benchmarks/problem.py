@@ -1,6 +1,7 @@
-"""The packing problem that CP-SAT is given, a greedy start for it, and a check of any answer."""
+"""The packing problem that other solvers are given, a greedy start for them, and a check of any answer."""
 
 import csv
+import json
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -54,6 +55,13 @@ class Pattern(NamedTuple):
 
 
 Fleet = Counter[Pattern]
+
+
+@dataclass(frozen=True)
+class Answer:
+    cost: int  #: Millionths of a dollar an hour.
+    bound: int
+    seconds: float  #: Of modelling and solving.
 
 
 def copies(request: Vector, room: Vector) -> int:
@@ -153,18 +161,19 @@ def _admits(workload: Any, pool: Any, row: dict[str, str]) -> bool:
     terms = workload["node_affinity"]
     rules = {(rule["key"], rule["operator"]) for term in terms for rule in term}
     if workload["node_selector"] or rules - {("karpenter.k8s.aws/instance-gpu-name", "In")}:
-        raise ValueError(f"{workload['name']} has a constraint that the CP-SAT model lacks")
+        raise ValueError(f"{workload['name']} has a constraint that this model lacks")
     return not terms or any(all(row["gpu_name"] in rule["values"] for rule in term) for term in terms)
 
 
-def read_parts(inspection: Any, plan: Any, catalog: Path) -> Iterator[Part]:
+def read_parts(inspection_file: Path, plan_file: Path, catalog: Path) -> Iterator[Part]:
     """Takes from poolwright's plan only the independent parts, and the node kinds left after pruning."""
+    inspection, plan = (json.loads(path.read_bytes()) for path in (inspection_file, plan_file))
     with catalog.open(newline="") as file:
         rows = {row["instance_type"]: row for row in csv.DictReader(file)}
     lots = [one for one in inspection["workloads"] if one["replicas"]]  # With no rules, each is one lot.
     pools = {one["name"]: one for one in inspection["pools"]}
     if plan["unplaced"] or inspection["daemon_sets"] or any(pool["limits"] for pool in pools.values()):
-        raise ValueError("the CP-SAT model lacks unplaced pods, DaemonSets and pool limits")
+        raise ValueError("this model lacks unplaced pods, DaemonSets and pool limits")
     for part in plan["certificate"]["all_plans"][0]["parts"]:
         nodes = [(pools[node["pool"]], rows[node["instance_type"]]) for node in part["nodes"]]
         kinds = [

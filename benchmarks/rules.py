@@ -9,7 +9,7 @@ import time
 
 import poolwright
 
-from .__main__ import CATALOG, SHARED, machine, row
+from .harness import CATALOG, SHARED, machine, row
 from .scenarios import Scenario, plain, scaled, with_gpu_limit, with_rules
 
 _RUNS = 3

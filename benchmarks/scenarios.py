@@ -1,6 +1,7 @@
 """The instances of bench/, with gangs, spread and limits added."""
 
 import dataclasses
+import random
 from collections.abc import Callable
 from pathlib import Path
 
@@ -68,3 +69,21 @@ def scaled(scenario: Scenario, pods: int, shapes: int | None = None) -> Scenario
     total = sum(job.replicas for job in kept)
     pools = [one for one in scenario if isinstance(one, NodePool)]
     return [*pools, *(dataclasses.replace(job, replicas=-(-job.replicas * pods // total)) for job in kept)]
+
+
+def jittered(scenario: Scenario, shapes: int) -> Scenario:
+    """The same number of pods in this many shapes, each with its CPU and memory cut by up to a tenth."""
+    noise = random.Random(1)
+    pods = [job for job in _jobs(scenario) for _ in range(job.replicas)]
+    noise.shuffle(pods)
+    jobs = [
+        dataclasses.replace(
+            job,
+            name=f"job-{number}",
+            replicas=len(range(number, len(pods), shapes)),
+            cpu=f"{round(int(str(job.cpu).removesuffix('m')) * noise.uniform(0.9, 1))}m",
+            memory=f"{round(int(str(job.memory)) / 2**20 * noise.uniform(0.9, 1))}Mi",
+        )
+        for number, job in enumerate(pods[:shapes])
+    ]
+    return [*(one for one in scenario if isinstance(one, NodePool)), *jobs]

@@ -11,7 +11,7 @@ from typing import Any
 
 import poolwright
 
-from .__main__ import machine, row
+from .harness import machine, row
 
 _RUNS = 31
 _PODS: dict[str, dict[str, Any]] = {

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
-from .__main__ import CATALOG, SHARED, machine, row, run_python
+from .harness import CATALOG, SHARED, machine, row, run_python
 
 TABLES = ("jobs-1595", "jobs-15802", "jobs-mixed")
 POLICIES = ("karpenter", "cluster-autoscaler", "gke", "poolwright", "node-per-pod")

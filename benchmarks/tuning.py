@@ -12,7 +12,7 @@ from pathlib import Path
 
 import poolwright
 
-from .__main__ import CATALOG, SHARED, machine, row
+from .harness import CATALOG, SHARED, machine, row
 
 #: Dollars an hour: for Karpenter's first launches, and for the settled cluster.
 WORKLOAD_TARGETS = {"team-100": (106, 116.7), "batch-1000": (915, 1027.5)}

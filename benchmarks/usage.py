@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from .__main__ import machine, row, run_python
+from .harness import machine, row, run_python
 from .usage_metrics import STEP
 
 _RUNS = 3

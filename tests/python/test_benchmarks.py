@@ -1,12 +1,13 @@
 import importlib
+import re
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
 
-from benchmarks.__main__ import Run, verdict
 from benchmarks.problem import Fleet, Kind, Part, Pattern, Pods, check
+from benchmarks.solvers import Run, against_column_generation, against_cp_sat, misses
 from support import ROOT, shared
 
 # Pods of 5, 4, 3, 3, 3 and 2 CPUs fill two 10-CPU nodes only as 5+3+2 and 4+3+3. The small node costs more
@@ -54,17 +55,32 @@ def test_an_infeasible_answer_is_caught(pattern, fault):
         check(PART, Fleet([Pattern(0, pattern)]))
 
 
-def test_the_verdict_names_each_target_missed():
-    ours, theirs = Run(10, 9, 6, 5, 199), Run(10, 8, 60, 59, 500)
-    assert verdict(ours, theirs) == "yes"
-    assert (
-        verdict(replace(ours, cost=10.0001, seconds=6.1, megabytes=200), theirs) == "no: cost, time, memory"
-    )
+def test_column_generation_finds_the_optimum_and_no_higher_a_bound():
+    pytest.importorskip("highspy")
+    # HiGHS is also inside OR-Tools, and the two copies cannot share a process.
+    imports = "from benchmarks.column_generation import solve; from benchmarks.problem import *"
+    dollars = Part([replace(kind, price=kind.price * 10**6) for kind in KINDS], PART.classes)
+    program = f"{imports}; print(solve([{dollars}], 600, 0))"
+    answer = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    cost, bound = map(int, re.findall(r"(?:cost|bound)=(\d+)", answer))
+    assert (cost, bound) == (20 * 10**6, pytest.approx(20 * 10**6, abs=50))
+
+
+def test_a_verdict_names_each_target_missed():
+    ours, theirs = Run(10, 9.99, 1.2, 1, 40), Run(10, 8, 60, 59, 500)
+    assert (misses(ours, 9.995, 0.003), misses(ours, 9.98, 0)) == ([], ["cost", "gap"])
+    assert against_cp_sat(ours, theirs, 60) == "met"
+    assert against_cp_sat(replace(ours, cost=10.0001, seconds=1.3), theirs, 60) == "missed: cost, time"
+    assert against_column_generation(ours, Run(10, 9.98, 50, 49, 90), 0.003) == "missed: time"
+    assert against_column_generation(ours, Run(10, 9, 50, 49, 90), 0.003).startswith("none")
 
 
 @pytest.mark.usefixtures("cp_sat")
-def test_both_solvers_agree_on_the_smallest_instance():
+def test_the_solvers_agree_on_the_smallest_instance():
     shared("bench/team-20.yaml")
     table = subprocess.check_output([sys.executable, "-m", "benchmarks", "team-20"], cwd=ROOT, text=True)
-    assert "| poolwright | 17.6240 | 0.00% |" in table
-    assert "| CP-SAT | 17.6240 | 0.00% |" in table
+    assert re.findall(r"\| (\w[^|]*) \|[^|]+\| 17.6240 \|", table) == [
+        "poolwright",
+        "CP-SAT",
+        "Column generation",
+    ]
