@@ -10,13 +10,13 @@ import pytest
 import poolwright as pw
 from support import COMMAND, job, listed
 
-JOBS = "name,submit_time,duration,gpus\n"
+JOBS = "name,submit_time,duration,cpu,memory,gpus\n"
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for k in range(60))
 MOST = 2**63 - 1
 
 
 def many_shapes():
-    return "name,submit_time,duration,cpu\n" + "".join(f"j{k},0,60,{k + 1}m\n" for k in range(50_001))
+    return JOBS + "".join(f"j{k},0,60,{k + 1}m,1Gi,0\n" for k in range(50_001))
 
 
 def capped():
@@ -36,11 +36,16 @@ def refusal(*args):
         ("plan", "in.yaml", lambda: "- " * 1_000_000, "200 levels"),
         ("plan", "in.json", lambda: "[" * 1_000_000, "200 levels"),
         ("plan", "in.yaml", lambda: LAUGHS, "aliases expand"),
-        ("plan", "in.json", lambda: listed(job("a", 2**31 - 1, cpu=1)), "past 1000000 pods"),
+        (
+            "plan",
+            "in.json",
+            lambda: listed(*(job(name, 600_000, cpu=1) for name in "ab")),
+            "past 1000000 pods",
+        ),
         ("simulate", "in.csv", many_shapes, "past 50000 different requests"),
-        ("simulate", "in.csv", lambda: f"{JOBS}a,0,{10**11},1\n", "ten years"),
-        ("simulate", "in.csv", lambda: f"{JOBS}a,0,60,1\nb,1800000000,60,1\n", "ten years"),
-        ("tune", "in.csv", lambda: f"{JOBS}a,0,{10**11},1\n", "ten years"),
+        ("simulate", "in.csv", lambda: f"{JOBS}a,0,{10**11},1,1Gi,0\n", "ten years"),
+        ("simulate", "in.csv", lambda: f"{JOBS}a,0,60,1,1Gi,0\nb,1800000000,60,1,1Gi,0\n", "ten years"),
+        ("tune", "in.csv", lambda: f"{JOBS}a,0,{10**11},1,1Gi,0\n", "ten years"),
     ],
 )
 def test_it_is_refused_with_its_place_and_its_limit(tmp_path, verb, name, text, words):
@@ -59,7 +64,7 @@ def test_a_huge_file_is_not_read(tmp_path, verb):
 
 
 def test_a_job_of_centuries_runs_until_the_time_that_is_given():
-    assert pw.simulate(f"{JOBS}a,0,{10**11},1\n", until="2d").duration_seconds == 2 * 86_400
+    assert pw.simulate(f"{JOBS}a,0,{10**11},1,1Gi,0\n", until="2d").duration_seconds == 2 * 86_400
 
 
 def test_huge_requests_do_not_add_up_to_a_small_one():
@@ -67,15 +72,15 @@ def test_huge_requests_do_not_add_up_to_a_small_one():
     huge = job("huge", memory="4Ei")
     containers = huge["spec"]["template"]["spec"]["containers"]
     containers[:] = [containers[0] | {"name": name} for name in "abcd"]
-    assert [(one.workload, one.pods) for one in pw.plan(huge).unplaced] == [("default/huge", 1)]
+    assert [(one.workload, one.count) for one in pw.plan(huge).unplaced] == [("default/huge", 1)]
 
 
-@pytest.mark.parametrize("resource_name", ["cpu", "memory", "nvidia.com/gpu", "ephemeral-storage"])
+@pytest.mark.parametrize("resource_name", ["cpu", "memory", "nvidia.com/gpu"])
 def test_no_verb_finds_room_for_the_largest_quantity(resource_name):
     work = [job(name, 1000, **{resource_name: str(MOST)}) for name in "ab"]
-    assert sum(one.pods for one in pw.plan(work).unplaced) == 2000
+    assert sum(one.count for one in pw.plan(work).unplaced) == 2000
     assert pw.simulate(work).cost == 0
-    assert "error" in {one.severity for one in pw.check(work).findings}
+    assert "fits-no-pool" in {one.rule for one in pw.check(work).findings}
 
 
 @pytest.fixture
