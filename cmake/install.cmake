@@ -4,7 +4,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/poolwright)
 install(TARGETS poolwright poolwright_core EXPORT poolwright-targets)
 install(DIRECTORY include/poolwright TYPE INCLUDE)
 install(EXPORT poolwright-targets NAMESPACE poolwright:: DESTINATION ${package_dir})
-write_basic_package_version_file(poolwright-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(poolwright-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/poolwright-config.cmake ${PROJECT_BINARY_DIR}/poolwright-config-version.cmake
         DESTINATION ${package_dir})
 

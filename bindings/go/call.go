@@ -27,8 +27,9 @@ var versionErr = checkVersion(Version())
 
 func checkVersion(version string) error {
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major != neededMajor || minor < neededMinor {
-		return fmt.Errorf("poolwright: libpoolwright is %s, and this package needs %d.%d or a later minor release",
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < neededMajor ||
+		(major == neededMajor && minor < neededMinor) {
+		return fmt.Errorf("poolwright: libpoolwright is %s, and this package needs %d.%d or later",
 			version, neededMajor, neededMinor)
 	}
 	return nil
@@ -44,37 +45,43 @@ type Progress struct {
 type progressKey struct{}
 
 // WithProgress makes calls under the context report about 20 times a second, on the calling goroutine. If
-// report panics, the call is stopped and then panics with the same value.
+// report panics or ends the goroutine, the call is stopped first.
 func WithProgress(ctx context.Context, report func(Progress)) context.Context {
 	return context.WithValue(ctx, progressKey{}, report)
 }
 
-// A watcher links one call to its context.
-type watcher struct {
-	control  *C.pw_control
-	report   func(Progress)
-	panicked bool
-	value    any
+// A relay takes progress from the goroutine that is in C to the caller's. No code of the caller's runs above
+// C++ frames, which a panic or runtime.Goexit would abandon.
+type relay struct {
+	progress chan Progress
+	left     chan struct{} // Closed when the caller stops listening.
 }
 
-// No panic may unwind through C++.
-//
 //export poolwrightReport
 func poolwrightReport(progress *C.pw_progress, handle C.uintptr_t) {
-	w := cgo.Handle(handle).Value().(*watcher)
-	if w.report == nil || w.panicked {
-		return
-	}
-	w.panicked = true
-	defer func() {
-		if w.panicked {
-			w.value = recover()
-			C.pw_control_cancel(w.control)
-		}
-	}()
+	r := cgo.Handle(handle).Value().(relay)
 	elapsed := time.Duration(float64(progress.seconds) * float64(time.Second))
-	w.report(Progress{C.GoString(progress.stage), elapsed, float64(progress.done)})
-	w.panicked = false
+	select {
+	case r.progress <- Progress{C.GoString(progress.stage), elapsed, float64(progress.done)}:
+	case <-r.left:
+	}
+}
+
+// follow reports progress until the call or the context ends.
+func (r relay) follow(ctx context.Context, ended <-chan struct{}) {
+	report, _ := ctx.Value(progressKey{}).(func(Progress))
+	for {
+		select {
+		case progress := <-r.progress:
+			if report != nil {
+				report(progress)
+			}
+		case <-ctx.Done():
+			return
+		case <-ended:
+			return
+		}
+	}
 }
 
 // call runs one function of the library, and returns its document, if it gives one.
@@ -85,34 +92,33 @@ func call(ctx context.Context, function func(*C.pw_control, **C.pw_doc) C.pw_sta
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("poolwright: %w", err)
 	}
-	w := &watcher{}
-	w.report, _ = ctx.Value(progressKey{}).(func(Progress))
-	handle := cgo.NewHandle(w)
+	r := relay{make(chan Progress), make(chan struct{})}
+	handle := cgo.NewHandle(r)
 	defer handle.Delete()
-	if w.control = C.new_control(C.uintptr_t(handle)); w.control == nil {
+	control := C.new_control(C.uintptr_t(handle))
+	if control == nil {
 		return nil, ErrNoMemory
 	}
-	defer C.pw_control_free(w.control)
+	defer C.pw_control_free(control)
 
-	ended, joined := make(chan struct{}), make(chan struct{})
+	var status C.pw_status
+	var text []byte
+	ended := make(chan struct{})
 	go func() {
-		defer close(joined)
-		select {
-		case <-ctx.Done():
-			C.pw_control_cancel(w.control)
-		case <-ended:
-		}
+		defer close(ended)
+		var out *C.pw_doc
+		status = function(control, &out)
+		text = append(text, unsafe.Slice((*byte)(unsafe.Pointer(C.pw_doc_json(out))), C.pw_doc_size(out))...)
+		C.pw_doc_free(out)
 	}()
-	var out *C.pw_doc
-	status := function(w.control, &out)
-	close(ended)
-	<-joined // Before the control is freed.
-
-	text := append([]byte(nil), unsafe.Slice((*byte)(unsafe.Pointer(C.pw_doc_json(out))), C.pw_doc_size(out))...)
-	C.pw_doc_free(out)
-	if w.panicked {
-		panic(w.value)
-	}
+	func() {
+		defer func() {
+			C.pw_control_cancel(control)
+			close(r.left)
+			<-ended
+		}()
+		r.follow(ctx, ended)
+	}()
 	switch status {
 	case C.PW_OK:
 		return text, nil
@@ -137,7 +143,8 @@ func size(bytes []byte) C.size_t { return C.size_t(len(bytes)) }
 
 type document struct{ text []byte }
 
-// JSON is the result as the library wrote it, and as the command line prints it.
+// JSON is the result as the library wrote it, and as the command line prints it. Store this: encoding/json
+// would write only the typed fields, and so no plan that can be verified.
 func (d *document) JSON() []byte { return append([]byte(nil), d.text...) }
 
 func (d *document) keep(text []byte) { d.text = text }

@@ -5,9 +5,11 @@ package poolwright
 import "C"
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 	"unsafe"
 )
@@ -30,7 +32,8 @@ func Path(path string) Input { return source{name: path, isPath: true} }
 // Text is YAML, JSON, a table or metrics. Messages call it name.
 func Text(name, text string) Input { return source{name: name, text: []byte(text)} }
 
-// Stream is the same, read to its end. [Metrics] takes it piece by piece.
+// Stream is the same, read to its end. [Metrics] takes it piece by piece. A call looks at its context
+// between reads, so close the reader to end one that blocks.
 func Stream(name string, reader io.Reader) Input { return source{name: name, stream: reader} }
 
 type object struct{ value any }
@@ -49,7 +52,7 @@ func (o object) source() (source, error) {
 
 // withSource gives use the input, and its name as C text.
 func withSource(input Input, position int, use func(source, *C.char) error) error {
-	if input == nil {
+	if value := reflect.ValueOf(input); input == nil || (value.Kind() == reflect.Pointer && value.IsNil()) {
 		return refusal("null-argument", fmt.Sprintf("input %d is nil", position), "leave it out")
 	}
 	found, err := input.source()
@@ -67,13 +70,29 @@ func withSource(input Input, position int, use func(source, *C.char) error) erro
 	return use(found, name)
 }
 
+// A watchedReader ends with its context.
+type watchedReader struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (w watchedReader) Read(buffer []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.reader.Read(buffer)
+}
+
+// The library refuses a text of this size, so no more of it need be read.
+const tooLarge = 1<<30 + 1
+
 // newInput's result is the caller's to free, even with an error.
-func newInput(inputs []Input) (*C.pw_input, error) {
+func newInput(ctx context.Context, inputs []Input) (*C.pw_input, error) {
 	all := C.pw_input_new()
 	for k, input := range inputs {
 		err := withSource(input, k+1, func(one source, name *C.char) (err error) {
 			if one.stream != nil {
-				if one.text, err = io.ReadAll(one.stream); err != nil {
+				if one.text, err = io.ReadAll(watchedReader{ctx, io.LimitReader(one.stream, tooLarge)}); err != nil {
 					return fmt.Errorf("poolwright: reading %s: %w", one.name, err)
 				}
 			}

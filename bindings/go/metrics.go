@@ -12,11 +12,13 @@ import (
 	"sync"
 )
 
-// Metrics is GPU metrics, read as they are added. Any number of goroutines may use it.
+// Metrics is GPU metrics, read as they are added. Any number of goroutines may use it; while one
+// adds, the others wait, whatever their contexts.
 type Metrics struct {
 	mutex  sync.RWMutex
 	handle *C.pw_metrics
 	added  int
+	spoilt bool // Whether an Add ended early.
 }
 
 // NewMetrics makes an empty set, which the caller should close.
@@ -48,22 +50,34 @@ func (m *Metrics) Close() error {
 	return nil
 }
 
-// Add reads metrics, and keeps any manifests for [Metrics.Usage]. After an error, the set may be incomplete,
-// and then gives no report.
+// Add reads metrics, and keeps any manifests for [Metrics.Usage]. After an error the set may be incomplete,
+// so it can only be closed.
 func (m *Metrics) Add(ctx context.Context, inputs ...Input) error {
 	if m == nil {
 		return ErrClosed
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.handle == nil {
-		return ErrClosed
+	if err := m.usable(); err != nil {
+		return err
 	}
+	m.spoilt = true
 	for _, input := range inputs {
 		m.added++
 		if err := withSource(input, m.added, func(one source, name *C.char) error { return m.add(ctx, one, name) }); err != nil {
 			return err
 		}
+	}
+	m.spoilt = false
+	return nil
+}
+
+func (m *Metrics) usable() error {
+	if m.handle == nil {
+		return ErrClosed
+	}
+	if m.spoilt {
+		return refusal("no-metrics", "an earlier Add failed, so these metrics are incomplete", "make a new set")
 	}
 	return nil
 }
@@ -102,8 +116,8 @@ func (m *Metrics) Usage(ctx context.Context, reading ReadOptions, options UsageO
 	}
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
-	if m.handle == nil {
-		return nil, ErrClosed
+	if err := m.usable(); err != nil {
+		return nil, err
 	}
 	input := C.pw_input_new()
 	defer C.pw_input_free(input)

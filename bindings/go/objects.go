@@ -1,5 +1,7 @@
 package poolwright
 
+import "strconv"
+
 // Typed shorthand for the commonest manifests. A quantity is Kubernetes text, such as "500m" or "13Gi".
 
 // Workload is identical pods that run at the same time. Requests are for each pod.
@@ -36,7 +38,7 @@ type NodeGroup struct {
 	InstanceType string
 	Accelerator  string // What is attached to an N1 machine: "V100:2".
 	MinNodes     int64
-	MaxNodes     int64
+	MaxNodes     int64 // At least 1.
 	Spot         bool
 	Zones        []string
 	Labels       map[string]string
@@ -129,6 +131,9 @@ func (p NodePool) source() (source, error) {
 }
 
 func (g NodeGroup) source() (source, error) {
+	if g.MaxNodes == 0 {
+		return source{}, refusal("missing-field", "the NodeGroup "+strconv.Quote(g.Name)+" may have no nodes", "set MaxNodes")
+	}
 	return manifest("poolwright/v1", "NodeGroup", fields{"name": g.Name}, fields{
 		"instanceType": g.InstanceType,
 		"accelerator":  g.Accelerator,

@@ -12,11 +12,16 @@ import (
 // Ptr is for options that are pointers.
 func Ptr[T any](value T) *T { return &value }
 
-// Seconds is a length of time, as options take it.
-type Seconds int64
+// Duration is a length of time, as options take it. The library gets it rounded to seconds.
+type Duration time.Duration
 
-// SecondsIn rounds a duration.
-func SecondsIn(d time.Duration) *Seconds { return Ptr(Seconds(d.Round(time.Second) / time.Second)) }
+// DurationOf is for options that are durations.
+func DurationOf(d time.Duration) *Duration { return Ptr(Duration(d)) }
+
+// MarshalJSON writes whole seconds.
+func (d Duration) MarshalJSON() ([]byte, error) {
+	return json.Marshal(int64(time.Duration(d).Round(time.Second) / time.Second))
+}
 
 // Autoscaler names a model of one.
 type Autoscaler string
@@ -78,12 +83,12 @@ type CheckOptions struct {
 
 // Conditions are those of the cloud and the jobs that an autoscaler works in.
 type Conditions struct {
-	Boot         *Seconds `json:"boot,omitempty"`
-	DevicePlugin *Seconds `json:"device_plugin,omitempty"`
-	Pull         *Seconds `json:"pull,omitempty"`
-	Checkpoint   *Seconds `json:"checkpoint,omitempty"`
-	UpgradeEvery *Seconds `json:"upgrade_every,omitempty"`
-	Seed         *int64   `json:"seed,omitempty"`
+	Boot         *Duration `json:"boot,omitempty"`
+	DevicePlugin *Duration `json:"device_plugin,omitempty"`
+	Pull         *Duration `json:"pull,omitempty"`
+	Checkpoint   *Duration `json:"checkpoint,omitempty"`
+	UpgradeEvery *Duration `json:"upgrade_every,omitempty"`
+	Seed         *int64    `json:"seed,omitempty"`
 }
 
 // Mishaps are rates, for each node and hour.
@@ -99,8 +104,8 @@ type SimulateOptions struct {
 	Autoscaler Autoscaler   `json:"autoscaler,omitempty"`
 	Versus     []Autoscaler `json:"versus,omitempty"`
 	Seeds      int          `json:"seeds,omitempty"`
-	Until      *Seconds     `json:"until,omitempty"`
-	Forecast   *Seconds     `json:"forecast,omitempty"` // The period with which loads repeat. 0 is the usual one.
+	Until      *Duration    `json:"until,omitempty"`
+	Forecast   *Duration    `json:"forecast,omitempty"` // The period with which loads repeat. 0 is the usual one.
 	Log        bool         `json:"log,omitempty"`
 	Threads    int          `json:"threads,omitempty"`
 }
@@ -137,10 +142,10 @@ type MetricsOptions struct {
 
 // UsageOptions are those of [Metrics.Usage].
 type UsageOptions struct {
-	IdleBelow  *float64 `json:"idle_below,omitempty"`
-	Interval   *Seconds `json:"interval,omitempty"`
-	GPUModel   string   `json:"gpu_model,omitempty"`
-	MinHistory *Seconds `json:"min_history,omitempty"`
+	IdleBelow  *float64  `json:"idle_below,omitempty"`
+	Interval   *Duration `json:"interval,omitempty"`
+	GPUModel   string    `json:"gpu_model,omitempty"`
+	MinHistory *Duration `json:"min_history,omitempty"`
 }
 
 // ExportOptions are those of [ExportFiles].
@@ -155,7 +160,7 @@ type TuneOptions struct {
 	ExportOptions
 	Autoscaler     Autoscaler `json:"autoscaler,omitempty"`
 	MaxPools       int        `json:"max_pools,omitempty"`
-	MaxWait        *Seconds   `json:"max_wait,omitempty"`
+	MaxWait        *Duration  `json:"max_wait,omitempty"`
 	Budget         Money      `json:"budget,omitempty"` // For a month.
 	CommitDiscount float64    `json:"commit_discount,omitempty"`
 	HoldOut        *float64   `json:"hold_out,omitempty"`

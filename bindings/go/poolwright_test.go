@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -44,8 +45,8 @@ func smallScenario() *Scenario {
 func TestEveryOptionIsKnownToTheLibrary(t *testing.T) {
 	s := smallScenario()
 	defer s.Close()
-	hour := SecondsIn(time.Hour)
-	conditions := Conditions{Ptr[Seconds](0), Ptr[Seconds](0), Ptr[Seconds](0), hour, hour, Ptr[int64](2)}
+	hour := DurationOf(time.Hour)
+	conditions := Conditions{DurationOf(0), DurationOf(0), DurationOf(0), hour, hour, Ptr[int64](2)}
 	mishaps := Mishaps{1e-9, 1e-9}
 	must(s.Plan(background, PlanOptions{0.5, 1, Ptr(60.0), true}))
 	must(s.Check(background, CheckOptions{Ignore: []string{"hpa-rivals"}, Explain: "default/w", InstanceType: "g5.xlarge"}))
@@ -95,6 +96,45 @@ func TestAPanicInProgressReachesTheCallerAndLeavesTheScenarioUsable(t *testing.T
 	_, _ = s.Plan(WithProgress(background, func(Progress) { panic("stop") }), PlanOptions{Effort: 1000})
 }
 
+func TestAProgressFunctionThatEndsItsGoroutineLeavesNoThread(t *testing.T) {
+	s := hardScenario()
+	defer s.Close()
+	threads := func() int { return len(must(os.ReadDir("/proc/self/task"))) }
+	before := threads()
+	const calls = 8
+	for k := 0; k < calls; k++ {
+		ended := make(chan struct{})
+		go func() {
+			defer close(ended)
+			ctx := WithProgress(background, func(p Progress) {
+				if p.Stage == "searching" {
+					runtime.Goexit()
+				}
+			})
+			_, _ = s.Plan(ctx, PlanOptions{Effort: 1000, Threads: 8})
+			t.Error("the call returned")
+		}()
+		<-ended
+	}
+	if grown := threads() - before; grown >= 2*calls { // Go may start a few of its own.
+		t.Errorf("%d more threads", grown)
+	}
+}
+
+type endless struct{ then func() }
+
+func (e endless) Read(buffer []byte) (int, error) {
+	e.then()
+	return copy(buffer, "# more\n"), nil
+}
+
+func TestReadingAStreamEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(background)
+	if _, err := Read(ctx, ReadOptions{}, Stream("endless", endless{cancel})); !errors.Is(err, context.Canceled) {
+		t.Errorf("it gave %v", err)
+	}
+}
+
 func TestCloseIsSafeAmidCallsAndAfterItself(t *testing.T) {
 	s := smallScenario()
 	var group sync.WaitGroup
@@ -126,7 +166,7 @@ func TestCloseIsSafeAmidCallsAndAfterItself(t *testing.T) {
 }
 
 func TestBadArgumentsAreInputErrors(t *testing.T) {
-	for _, input := range []Input{nil, Path("a\x00b"), Path(""), Object(func() {}), Text("f", "\xff\x00\x01"), Text("", "")} {
+	for _, input := range []Input{nil, (*Workload)(nil), NodeGroup{Name: "a", InstanceType: "m6a.large"}, Path("a\x00b"), Path(""), Object(func() {}), Text("f", "\xff\x00\x01"), Text("", "")} {
 		if _, err := Read(background, ReadOptions{}, input); !errors.Is(err, ErrInvalidInput) {
 			t.Errorf("%v gave %v", input, err)
 		}
@@ -148,13 +188,16 @@ func TestAStreamThatFailsGivesItsErrorAndNoReport(t *testing.T) {
 	if err := m.Add(background, Stream("whole", iotest.OneByteReader(strings.NewReader(rows)))); err != nil {
 		t.Fatal(err)
 	}
-	usage := must(m.Usage(background, ReadOptions{}, UsageOptions{Ptr(0.5), Ptr[Seconds](30), "T4", Ptr[Seconds](0)}))
+	usage := must(m.Usage(background, ReadOptions{}, UsageOptions{Ptr(0.5), DurationOf(30 * time.Second), "T4", DurationOf(0)}))
 	if total := usage.Total; total.MeanUtilization != 0.01 || *total.Cost != 2*526_000 {
 		t.Errorf("%+v", total)
 	}
 	broken := io.MultiReader(strings.NewReader(rows), iotest.ErrReader(io.ErrUnexpectedEOF))
 	if err := m.Add(background, Stream("cut", broken)); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a stream that was cut gave %v", err)
+	}
+	if err := m.Add(background, Text("cut", "7200,a,1\n")); !errors.Is(err, ErrInvalidInput) {
+		t.Errorf("going on with it gave %v", err)
 	}
 	if _, err := m.Usage(background, ReadOptions{}, UsageOptions{}); !errors.Is(err, ErrInvalidInput) {
 		t.Errorf("incomplete metrics gave %v", err)
@@ -173,8 +216,8 @@ func TestMoneyIsExact(t *testing.T) {
 	}
 }
 
-func TestAnOlderOrOtherLibraryIsRefused(t *testing.T) {
-	for version, serves := range map[string]bool{"0.1.0": true, "0.12.3": true, "0.0.9": false, "1.1.0": false, "": false} {
+func TestAnOlderLibraryIsRefused(t *testing.T) {
+	for version, serves := range map[string]bool{"0.1.0": true, "0.12.3": true, "0.0.9": false, "1.0.0": true, "": false} {
 		if (checkVersion(version) == nil) != serves {
 			t.Errorf("%q: %v", version, checkVersion(version))
 		}

@@ -17,7 +17,7 @@ type Scenario struct {
 
 // Read makes a scenario, which the caller should close.
 func Read(ctx context.Context, options ReadOptions, inputs ...Input) (*Scenario, error) {
-	input, err := newInput(inputs)
+	input, err := newInput(ctx, inputs)
 	defer C.pw_input_free(input)
 	if err != nil {
 		return nil, err

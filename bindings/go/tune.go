@@ -6,7 +6,7 @@ import "C"
 import "context"
 
 // withInput gives use the inputs, and both options as JSON.
-func withInput(reading ReadOptions, options any, inputs []Input, use func(*C.pw_input, []byte, []byte) ([]byte, error)) ([]byte, error) {
+func withInput(ctx context.Context, reading ReadOptions, options any, inputs []Input, use func(*C.pw_input, []byte, []byte) ([]byte, error)) ([]byte, error) {
 	readText, err := encode(reading)
 	if err != nil {
 		return nil, err
@@ -15,7 +15,7 @@ func withInput(reading ReadOptions, options any, inputs []Input, use func(*C.pw_
 	if err != nil {
 		return nil, err
 	}
-	input, err := newInput(inputs)
+	input, err := newInput(ctx, inputs)
 	defer C.pw_input_free(input)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func withInput(reading ReadOptions, options any, inputs []Input, use func(*C.pw_
 
 // Tune searches configurations of a stock autoscaler by simulating them, and gives the best as files.
 func Tune(ctx context.Context, reading ReadOptions, options TuneOptions, inputs ...Input) (*Tuning, error) {
-	return decode[Tuning](withInput(reading, options, inputs, func(input *C.pw_input, r, o []byte) ([]byte, error) {
+	return decode[Tuning](withInput(ctx, reading, options, inputs, func(input *C.pw_input, r, o []byte) ([]byte, error) {
 		var tuner *C.pw_tuner
 		defer func() { C.pw_tuner_free(tuner) }()
 		if _, err := call(ctx, func(control *C.pw_control, out **C.pw_doc) C.pw_status {
@@ -38,7 +38,7 @@ func Tune(ctx context.Context, reading ReadOptions, options TuneOptions, inputs 
 }
 
 func export(ctx context.Context, reading ReadOptions, options any, inputs ...Input) ([]byte, error) {
-	return withInput(reading, options, inputs, func(input *C.pw_input, r, o []byte) ([]byte, error) {
+	return withInput(ctx, reading, options, inputs, func(input *C.pw_input, r, o []byte) ([]byte, error) {
 		return call(ctx, func(control *C.pw_control, out **C.pw_doc) C.pw_status {
 			return C.pw_export(input, chars(r), size(r), chars(o), size(o), control, out)
 		})

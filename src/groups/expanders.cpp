@@ -2,10 +2,10 @@
 
 #include <array>
 #include <cmath>
-#include <regex>
 
 #include "model/names.hpp"
 #include "model/settings.hpp"
+#include "support/name_pattern.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright::groups {
@@ -17,17 +17,17 @@ constexpr std::int64_t unranked = INT64_MIN;
 std::vector<std::int64_t> priorities_of(const ClusterAutoscalerSettings& settings,
                                         const ScalingGroups& groups) {
   std::vector<std::int64_t> ranks(groups.families().size(), unranked);
-  try {
-    for (const auto& [priority, patterns] : settings.priorities) {
-      for (const std::string& pattern : patterns) {
-        const std::regex wanted(pattern, std::regex::nosubs);
-        for (std::size_t family = 0; family < ranks.size(); ++family) {
-          if (std::regex_search(groups.families()[family].name, wanted)) ranks[family] = priority;
-        }
+  for (const auto& [priority, patterns] : settings.priorities) {
+    for (const std::string& pattern : patterns) {
+      const std::optional<NamePattern> wanted = compile_name_pattern(pattern);
+      if (!wanted) {
+        std::ranges::fill(ranks, unranked);
+        return ranks;
+      }
+      for (std::size_t family = 0; family < ranks.size(); ++family) {
+        if ((*wanted)(groups.families()[family].name)) ranks[family] = priority;
       }
     }
-  } catch (const std::regex_error&) {
-    std::ranges::fill(ranks, unranked);
   }
   return ranks;
 }

@@ -86,6 +86,21 @@ void validate_pool(const NodePool& pool, const Checker& check) {
   }
 }
 
+void validate_pools(const std::vector<NodePool>& pools) {
+  std::set<std::string_view> names;
+  std::int64_t standing = 0;
+  for (const NodePool& pool : pools) {
+    const Checker check("NodePool", pool.name, pool.origin.place);
+    check.unique(names);
+    validate_pool(pool, check);
+    standing += pool.min_nodes;
+    if (standing > most_group_nodes) {
+      check.fail("min_nodes", cat("this takes the pools' minimums past ", most_group_nodes, " nodes"),
+                 "check the counts", "too-large");
+    }
+  }
+}
+
 void validate_overrides(const std::vector<Override>& overrides) {
   for (std::size_t i = 0; i < overrides.size(); ++i) {
     const Override& rule = overrides[i];
@@ -265,13 +280,8 @@ void validate(const Scenario& scenario) {
   validate_overrides(scenario.overrides);
   validate_overlays(scenario.overlays);
   validate_reservations(scenario.reservations);
+  validate_pools(scenario.pools);
   std::set<std::string_view> names;
-  for (const NodePool& pool : scenario.pools) {
-    const Checker check("NodePool", pool.name, pool.origin.place);
-    check.unique(names);
-    validate_pool(pool, check);
-  }
-  names.clear();
   for (const DaemonSet& daemon : scenario.daemon_sets) {
     const Checker check("DaemonSet", daemon.name, daemon.origin.place);
     check.unique(names);

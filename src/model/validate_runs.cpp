@@ -157,6 +157,19 @@ void validate_jobs(const Scenario& scenario) {
   validate_order(scenario, by_name);
 }
 
+void validate_run_length(const std::vector<Job>& jobs) {
+  std::int64_t start = INT64_MAX;
+  for (const Job& job : jobs) start = std::min(start, job.submit_seconds);
+  for (const Job& job : jobs) {
+    const std::int64_t arrives = job.submit_seconds - start;
+    if (arrives + job.duration_seconds <= longest_run) continue;
+    checker_of(job).fail(arrives > longest_run ? "submit_seconds" : "duration_seconds",
+                         "it would end over ten years after the first job arrives",
+                         "check the unit of its times; `simulate` can also stop sooner, with `until`",
+                         "too-large");
+  }
+}
+
 void validate_stock(const std::vector<Stock>& stock) {
   for (std::size_t i = 0; i < stock.size(); ++i) {
     const std::string number = cat(i + 1);

@@ -8,6 +8,8 @@
 namespace poolwright {
 
 void validate_jobs(const Scenario& scenario);
+/// For a run that lasts until its jobs have ended.
+void validate_run_length(const std::vector<Job>& jobs);
 void validate_stock(const std::vector<Stock>& stock);
 void validate_controllers(const Controllers& controllers);
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
-#include <regex>
 
 #include "read/controllers.hpp"
 #include "read/flags.hpp"
 #include "read/pool_fields.hpp"
+#include "support/name_pattern.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -180,20 +180,15 @@ bool runs_cluster_autoscaler(const Field& container) {
 }
 
 void read_group_priorities(const Field& map, ClusterAutoscalerSettings& settings) {
-  constexpr std::size_t longest_pattern = 1000;  // The library's compiler recurses.
   std::map<std::int64_t, std::vector<std::string>> priorities;
   for (const auto& [key, list] : map.entries()) {
     const std::optional<std::int64_t> priority = parse_integer(key);
     if (!priority) list.fail("bad-value", cat(quote(key), " is not a priority"), "write a whole number");
     for (const Field& item : one_or_many(list)) {
       const std::string pattern = item.required().text();
-      if (pattern.size() > longest_pattern)
-        item.fail("too-large", "this pattern is too long", "list its parts");
-      try {
-        static_cast<void>(std::regex(pattern, std::regex::nosubs));
-      } catch (const std::regex_error&) {
+      if (!compile_name_pattern(pattern)) {
         item.fail("bad-value", cat(quote(pattern), " is not a regular expression that can be read"),
-                  "write `.*` for any text, and no flags such as `(?i)`");
+                  "write `.*` for any text, with no flags such as `(?i)`, in at most 1000 characters");
       }
       priorities[*priority].push_back(pattern);
     }

@@ -16,6 +16,8 @@
 namespace poolwright {
 namespace {
 
+constexpr std::size_t most_replicated_jobs = 256;  ///< Finding the largest stage takes the cube of this.
+
 /// Devices, cores, memory and pods, in the order in which they decide what a stage costs.
 using Size = std::array<Wide, 4>;
 
@@ -110,6 +112,10 @@ std::vector<Role> replicated_jobs(const Field& spec, const std::string& name) {
     spec["volumeClaimPolicies"].not_modelled(volumes_not_modelled);
   std::vector<Role> roles;
   for (const Field& job : spec["replicatedJobs"].required().items()) {
+    if (roles.size() == most_replicated_jobs) {
+      job.fail("too-large", cat("this is past the limit of ", most_replicated_jobs, " replicatedJobs"),
+               "give like jobs one entry, with `replicas`");
+    }
     job.note_unknown_keys("name groupName replicas template dependsOn");
     job["template"].required().note_unknown_keys("metadata spec");
     const Field job_spec = job["template"]["spec"];

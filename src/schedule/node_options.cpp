@@ -109,6 +109,7 @@ void NodeOptions::add_pool(std::size_t pool) {
   const ValueSets allowed = allowed_by(*pools_[pool]);
   const std::vector<NodeOption> fixed = offers_.of_pool(pool, allowed, why_empty_[pool]);
   if (fixed.empty()) return;
+  if (size() + fixed.size() > most_options) refuse_size(*pools_[pool], "requirements");
   const auto settled = settlements(pool, allowed, fixed.size());
   const std::size_t first = size();
   for (NodeOption option : fixed) {

@@ -2,13 +2,11 @@
 // kube-scheduler, drains and the policy take turns until none of them has more to do.
 #include "simulate/replay.hpp"
 
-#include <poolwright/error.hpp>
-
 #include <algorithm>
 #include <stdexcept>
 
 #include "model/money.hpp"
-#include "model/validate.hpp"
+#include "model/validate_runs.hpp"
 #include "simulate/commands.hpp"
 #include "simulate/jobs.hpp"
 #include "simulate/scheduler.hpp"
@@ -21,18 +19,6 @@ constexpr Time one_day = Time{24} * 3600;
 /// For how long no job may run, while some wait, before they are given up. Cluster Autoscaler, whose memory
 /// is the longest, forgets a failed launch after three hours.
 constexpr Time stall_seconds = Time{6} * 3600;
-
-void refuse_far_jobs(const std::vector<Job>& jobs, Time start) {
-  for (const Job& job : jobs) {
-    const bool late = job.submit_seconds - start > longest_run;
-    const Time end = job.submit_seconds + job.duration_seconds - start;
-    if (end <= longest_run) continue;
-    throw InputError(
-        {"too-large", job.place, cat("job ", quote(job.name)), late ? "submit" : "duration",
-         cat("it would end ", format_time(end), " after the run begins, and ten years is the limit"),
-         "check the unit of its times, or end the run sooner with `until`"});
-  }
-}
 
 class Replay {
  public:
@@ -51,7 +37,7 @@ class Replay {
     if (model.scenario().jobs.empty())
       until_ = order.services.empty() ? world_.start + one_day : services_.end_of_loads();
     if (order.until_seconds) until_ = world_.start + *order.until_seconds;
-    if (until_ == never) refuse_far_jobs(model.scenario().jobs, world_.start);
+    if (until_ == never) validate_run_length(model.scenario().jobs);
   }
 
   Replayed run() {

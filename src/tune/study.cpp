@@ -13,6 +13,7 @@
 #include "model/names.hpp"
 #include "model/taints.hpp"
 #include "model/unfinished.hpp"
+#include "model/validate_runs.hpp"
 #include "read/scenario.hpp"
 #include "schedule/node_options.hpp"
 #include "support/strings.hpp"
@@ -171,6 +172,7 @@ Study::Study(const std::vector<Source>& sources, ReadOptions read_options, TuneO
                       .message = "the input has no jobs and no pods, so there is nothing to tune for",
                       .remedy = "add a job table, or workloads"});
   }
+  validate_run_length(original.jobs);
   Monitor monitor(control);
   monitor.set_stage("reading");
   read_back(monitor);

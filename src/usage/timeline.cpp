@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <iterator>
 #include <map>
-#include <utility>
+#include <set>
 
 namespace poolwright {
 namespace {
@@ -39,32 +39,37 @@ GpuTimeline::GpuTimeline(const ObservedGpu& gpu, const GpuReadings& readings, st
 }
 
 void GpuTimeline::merge_moments() {
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> unions;
-  const auto united = [&](std::uint32_t a, std::uint32_t b) {
-    if (a == b || a == 0 || b == 0) return std::max(a, b);
-    const auto [entry, is_new] = unions.try_emplace({a, b}, static_cast<std::uint32_t>(holders.size()));
-    if (is_new) {
-      std::vector<PodName> both;
-      std::ranges::set_union(holders[a], holders[b], std::back_inserter(both));
-      holders.push_back(std::move(both));
+  std::map<std::vector<std::uint32_t>, std::uint32_t> unions;
+  std::vector<std::uint32_t> others;  // Who else holds the GPU at the moment in hand.
+  const auto unite = [&](GpuBeat& beat) {
+    if (others.empty()) return;
+    if (beat.holders != 0) others.push_back(beat.holders);
+    const auto fresh = others.size() == 1 ? others.front() : static_cast<std::uint32_t>(holders.size());
+    beat.holders = unions.try_emplace(others, fresh).first->second;
+    if (beat.holders == holders.size()) {
+      std::set<PodName> all;
+      for (const std::uint32_t one : others) all.insert(holders[one].begin(), holders[one].end());
+      holders.emplace_back(all.begin(), all.end());
     }
-    return entry->second;
+    others.clear();
   };
   std::size_t kept = 0;
   for (std::size_t next = 1; next < beats.size(); ++next) {
     GpuBeat& beat = beats[kept];
     const GpuBeat other = beats[next];
     if (other.time != beat.time) {
+      unite(beat);
       beats[++kept] = other;
     } else if (beat.busy < 0) {
       beat = other;
     } else if (other.busy >= 0) {
       conflicts += other.busy != beat.busy ? 1 : 0;
       beat.busy = std::max(beat.busy, other.busy);
-      beat.holders = united(beat.holders, other.holders);
+      if (other.holders != 0 && other.holders != beat.holders) others.push_back(other.holders);
     }
   }
   beats.resize(kept + 1);
+  unite(beats.back());
 }
 
 std::int64_t GpuTimeline::median_step() const {

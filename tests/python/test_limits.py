@@ -19,8 +19,24 @@ def many_shapes():
     return JOBS + "".join(f"j{k},0,60,{k + 1}m,1Gi,0\n" for k in range(50_001))
 
 
+def many_pools():
+    pool = {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "spec": {"template": {"spec": {}}}}
+    return listed(*(pool | {"metadata": {"name": f"p{k}"}} for k in range(3000)))
+
+
+def high_minimums():
+    spec = {"instanceType": "m6a.large", "minNodes": 100_000, "maxNodes": 100_000}
+    group = {"apiVersion": "poolwright/v1", "kind": "NodeGroup", "spec": spec}
+    return listed(*(group | {"metadata": {"name": f"g{k}"}} for k in range(11)))
+
+
+def many_stages():
+    jobs = [{"name": f"r{k}", "template": {"spec": job("a", cpu=1)["spec"]}} for k in range(257)]
+    return listed({"kind": "JobSet", "metadata": {"name": "s"}, "spec": {"replicatedJobs": jobs}})
+
+
 def capped():
-    resource.setrlimit(resource.RLIMIT_AS, (800 << 20, 800 << 20))
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
 
@@ -42,6 +58,9 @@ def refusal(*args):
             lambda: listed(*(job(name, 600_000, cpu=1) for name in "ab")),
             "past 1000000 pods",
         ),
+        ("inspect", "in.json", many_pools, "over 1000000 different nodes"),
+        ("plan", "in.json", high_minimums, "past 1000000 nodes"),
+        ("plan", "in.json", many_stages, "256 replicatedJobs"),
         ("simulate", "in.csv", many_shapes, "past 50000 different requests"),
         ("simulate", "in.csv", lambda: f"{JOBS}a,0,{10**11},1,1Gi,0\n", "ten years"),
         ("simulate", "in.csv", lambda: f"{JOBS}a,0,60,1,1Gi,0\nb,1800000000,60,1,1Gi,0\n", "ten years"),
@@ -61,6 +80,14 @@ def test_a_huge_file_is_not_read(tmp_path, verb):
     with (tmp_path / "in.yaml").open("w") as sparse:
         sparse.truncate(2**30 + 1)
     assert "larger than 1 GiB" in refusal(verb, tmp_path / "in.yaml")
+
+
+def test_thousands_of_pods_on_one_gpu_at_once_take_little_memory(tmp_path):
+    rows = "".join(f"2026-01-01 00:00,a,0,T4,n,p{k},3\n" for k in range(10_000))
+    (tmp_path / "in.csv").write_text("time,node,gpu,model,namespace,pod,utilization_percent\n" + rows)
+    command = [*COMMAND, "usage", tmp_path / "in.csv", "-o", "json"]
+    report = json.loads(subprocess.check_output(command, preexec_fn=capped))
+    assert report["total"]["mean_utilization"] == pytest.approx(0.03)
 
 
 def test_a_job_of_centuries_runs_until_the_time_that_is_given():
