@@ -78,9 +78,9 @@ PW_API pw_status pw_input_add_path(pw_input* input, const char* path);
 PW_API pw_status pw_input_add_text(pw_input* input, const char* name, const char* bytes, size_t bytes_len);
 PW_API void pw_input_free(pw_input* input);
 
-/** Reads the input. Options: `catalog`, `region`, `spot`, `today`, `accelerated_only`, and for job tables
- * `columns`, `cpu_per_gpu`, `memory_per_gpu` and `gpus_per_pod`. On PW_OK `*scenario` is set and `*out` is
- * NULL; otherwise `*scenario` is NULL. `control` may be NULL, here and below. */
+/** Reads the input. Options: `catalog`, `region`, `spot`, `today`, and for job tables `columns`,
+ * `cpu_per_gpu`, `memory_per_gpu` and `gpus_per_pod`. On PW_OK `*scenario` is set and `*out` is NULL;
+ * otherwise `*scenario` is NULL. `control` may be NULL, here and below. */
 PW_API pw_status pw_scenario_read(const pw_input* input, const char* options_json, size_t options_len,
                                   pw_control* control, pw_scenario** scenario, pw_doc** out);
 PW_API void pw_scenario_free(pw_scenario* scenario);

@@ -16,7 +16,7 @@ namespace poolwright {
 struct Source {
   std::string name{};                 ///< A file or folder; with `text`, only what messages call it.
   std::optional<std::string> text{};  ///< The bytes themselves: UTF-8 or UTF-16.
-  std::vector<std::string> except{};  ///< Files of the folder to leave out, as they are read in another way.
+  std::vector<std::string> except{};  ///< Opaque: files of the folder that are read as metrics.
 };
 
 /// How to read job tables that are not in the documented form.
@@ -37,8 +37,10 @@ struct ReadOptions {
   std::vector<std::string> catalogs{};
   std::string region{};  ///< Which to take from price files that hold several.
   Spot spot = Spot::as_pools_say;
-  std::string today{};            ///< As Scenario::today.
-  bool accelerated_only = false;  ///< Leaves out the types that have no accelerator, which is much quicker.
+  std::string today{};  ///< As Scenario::today.
+  /// Opaque: leaves out the types that have no accelerator, which only `select` for a bare GPU pod can
+  /// afford.
+  bool accelerated_only = false;
   TableOptions table{};
 };
 

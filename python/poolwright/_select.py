@@ -87,5 +87,5 @@ def select(
     # Inputs may name any type, so only a bare pod can do without those that have no accelerator.
     accelerated = not inputs and str(gpus or 0).strip("0 ") != ""
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, None, spot=spot, accelerated_only=accelerated)
+        scenario = read(sources_of(inputs), catalog, region, None, spot=spot, _accelerated_only=accelerated)
         return decode_result(Selection, scenario.select(json.dumps(options), None))

@@ -121,7 +121,7 @@ void tiny_quantity(const Survey& survey, const Reporter& report) {
 
 // Never an error, as the cluster may still run a release that serves it.
 void removed_api(const Survey& survey, const Reporter& report) {
-  for (const RemovedApi& one : survey.scenario.removed_apis) {
+  for (const detail::RemovedApi& one : survey.scenario.removed_apis) {
     Target target("", "", one.origin);
     target.object = one.object;
     report(target,

@@ -37,24 +37,26 @@ Observer::Observer(const Scenario& scenario, const PodScaler& scaler, const Give
   const ScaleTarget& target = scaler.target;
   scale_.replicas = target.replicas.value_or(replicas_of_workloads(scenario, target));
   scale_.status_replicas = target.status_replicas.value_or(scale_.replicas);
-  for (const ScaledPod& pod : target.pods) pods_.emplace_back(pod, 1);
+  for (const detail::ScaledPod& pod : target.pods) pods_.emplace_back(pod, 1);
   const std::int64_t ready = target.ready_replicas.value_or(scale_.status_replicas);
   if (const Workload* workload = leading_workload(scenario, target);
       workload != nullptr && pods_.empty() && ready > 0) {
-    pods_.emplace_back(ScaledPod{.spec = workload->pod}, ready);
+    pods_.emplace_back(detail::ScaledPod{.spec = workload->pod}, ready);
     if (scale_.status_replicas > ready)
-      pods_.emplace_back(ScaledPod{.spec = workload->pod, .stage = ScaledPod::Stage::pending},
+      pods_.emplace_back(detail::ScaledPod{.spec = workload->pod, .stage = detail::ScaledPod::Stage::pending},
                          scale_.status_replicas - ready);
   }
   for (const auto& [pod, count] : pods_) {
     scale_.pods += count;
-    if (pod.stage == ScaledPod::Stage::running && pod.ready == ScaledPod::Ready::yes)
+    if (pod.stage == detail::ScaledPod::Stage::running && pod.ready == detail::ScaledPod::Ready::yes)
       scale_.ready_pods += count;
   }
-  for (const ScalerReadings::Value& one : readings_.values) custom_[{one.metric, one.object}] = one.value;
+  for (const detail::ScalerReadings::Value& one : readings_.values)
+    custom_[{one.metric, one.object}] = one.value;
 }
 
-Observer::Sampled Observer::sample_of(const ScaledPod& pod, const ScalingMetric& metric, Seconds now) const {
+Observer::Sampled Observer::sample_of(const detail::ScaledPod& pod, const ScalingMetric& metric,
+                                      Seconds now) const {
   Sampled sampled{.time = {now}};
   const bool may_exist = !is_of_resource(metric) || is_served_resource(metric.name);
   if (const auto given = given_.find(metric.name); given != given_.end() && may_exist) {
@@ -68,7 +70,7 @@ Observer::Sampled Observer::sample_of(const ScaledPod& pod, const ScalingMetric&
         custom_.find({metric.name, cat(namespace_, "/Pod/", pod.name.substr(pod.name.find('/') + 1))});
     if (found != custom_.end()) sampled.value = found->second;
   } else if (const auto found = readings_.pods.find(pod.name); found != readings_.pods.end()) {
-    const ScalerReadings::OfPod& reading = found->second;
+    const detail::ScalerReadings::OfPod& reading = found->second;
     sampled.time = {reading.seconds.value_or(now), reading.window_seconds};
     for (const auto& [name, usage] : reading.containers) {
       if (metric.source == Source::container_resource && name != metric.of) continue;
@@ -113,7 +115,7 @@ Observation Observer::of_whole(const ScalingMetric& metric, Seconds now) const {
                                   : Observation{.total = found->second};
   }
   std::optional<Wide> sum;
-  for (const ScalerReadings::Value& one : readings_.values) {
+  for (const detail::ScalerReadings::Value& one : readings_.values) {
     const bool served =
         metric.of.ends_with('-') ? one.metric.starts_with(metric.of) : one.metric == metric.of;
     const bool named = served || lowercase(one.metric) == lowercase(metric.name);

@@ -34,15 +34,16 @@ class Observer {
     std::string failure{};
   };
 
-  [[nodiscard]] Sampled sample_of(const ScaledPod& pod, const ScalingMetric& metric, Seconds now) const;
+  [[nodiscard]] Sampled sample_of(const detail::ScaledPod& pod, const ScalingMetric& metric,
+                                  Seconds now) const;
   [[nodiscard]] Observation of_pods(const ScalingMetric& metric, Seconds now, Seconds later) const;
   [[nodiscard]] Observation of_whole(const ScalingMetric& metric, Seconds now) const;
 
-  const ScalerReadings& readings_;
+  const detail::ScalerReadings& readings_;
   const PodScaler& scaler_;
   const GivenValues& given_;
   std::string namespace_;
-  std::vector<std::pair<ScaledPod, std::int64_t>> pods_;  ///< Each stands for so many.
+  std::vector<std::pair<detail::ScaledPod, std::int64_t>> pods_;  ///< Each stands for so many.
   std::map<std::pair<std::string_view, std::string_view>, std::int64_t> custom_;  ///< By metric and object.
   Scale scale_;
 };

@@ -102,14 +102,14 @@ std::int64_t replicas_up(double count) {
   return static_cast<std::int64_t>(std::clamp(std::ceil(count), real(INT32_MIN), real(INT32_MAX)));
 }
 
-PodLot::Standing standing_of(const ScaledPod& pod, const ScalingMetric& metric,
+PodLot::Standing standing_of(const detail::ScaledPod& pod, const ScalingMetric& metric,
                              std::optional<SampleTime> sample, Seconds now) {
-  if (pod.deleting || pod.stage == ScaledPod::Stage::failed) return Standing::ignored;
-  if (pod.stage == ScaledPod::Stage::pending) return Standing::unready;
+  if (pod.deleting || pod.stage == detail::ScaledPod::Stage::failed) return Standing::ignored;
+  if (pod.stage == detail::ScaledPod::Stage::pending) return Standing::unready;
   if (!sample) return Standing::missing;
   if (!is_of_resource(metric) || metric.name != resource::cpu) return Standing::counted;
-  if (pod.ready == ScaledPod::Ready::unreported || !pod.started_seconds) return Standing::unready;
-  const bool is_down = pod.ready == ScaledPod::Ready::no;  // `Unknown` is not.
+  if (pod.ready == detail::ScaledPod::Ready::unreported || !pod.started_seconds) return Standing::unready;
+  const bool is_down = pod.ready == detail::ScaledPod::Ready::no;  // `Unknown` is not.
   const bool unready =
       *pod.started_seconds + cpu_warm_up_seconds > now
           ? is_down || sample->taken < pod.ready_changed_seconds + sample->window

@@ -66,7 +66,7 @@ struct SampleTime {
 };
 
 /// `sample` is unset if the pod has none.
-PodLot::Standing standing_of(const ScaledPod& pod, const ScalingMetric& metric,
+PodLot::Standing standing_of(const detail::ScaledPod& pod, const ScalingMetric& metric,
                              std::optional<SampleTime> sample, Seconds now);
 
 Proposal propose(const ScalingMetric& metric, const Observation& seen, const Scale& scale,

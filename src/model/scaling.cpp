@@ -128,8 +128,8 @@ std::int64_t replicas_of_workloads(const Scenario& scenario, const ScaleTarget& 
 
 std::vector<const PodScaler*> rivals_of(const Scenario& scenario, const PodScaler& scaler) {
   std::set<std::string_view> pods;
-  for (const ScaledPod& pod : scaler.target.pods) pods.insert(pod.name);
-  const auto is_shared = [&](const ScaledPod& pod) { return pods.contains(pod.name); };
+  for (const detail::ScaledPod& pod : scaler.target.pods) pods.insert(pod.name);
+  const auto is_shared = [&](const detail::ScaledPod& pod) { return pods.contains(pod.name); };
   std::vector<const PodScaler*> rivals;
   for (const PodScaler& other : scenario.scalers) {
     const bool same = other.target.name == scaler.target.name && other.target.kind == scaler.target.kind;

@@ -24,7 +24,7 @@ void remove_workloads(Scenario& scenario, const std::set<std::string>& names) {
 }  // namespace
 
 void take_unfinished_as_jobs(Scenario& scenario) {
-  UnfinishedWork work = std::exchange(scenario.unfinished, {});
+  detail::UnfinishedWork work = std::exchange(scenario.unfinished, {});
   remove_workloads(scenario, {work.workloads.begin(), work.workloads.end()});
   std::ranges::move(work.jobs, std::back_inserter(scenario.jobs));
 }

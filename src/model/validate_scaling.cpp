@@ -51,9 +51,9 @@ void validate_scale_target(const Scenario& scenario, const ScaleTarget& target, 
   }
   for (const auto& count : {target.replicas, target.status_replicas, target.ready_replicas})
     check.range("target.replicas", count.value_or(0), INT32_MAX);
-  for (const ScaledPod& pod : target.pods) {
+  for (const detail::ScaledPod& pod : target.pods) {
     for (const std::int64_t time : {pod.started_seconds.value_or(0), pod.ready_changed_seconds}) {
-      if (time != ScaledPod::long_ago) check.range("target.pods", time, most_seconds);
+      if (time != detail::ScaledPod::long_ago) check.range("target.pods", time, most_seconds);
     }
   }
 }

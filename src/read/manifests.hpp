@@ -81,7 +81,7 @@ class ManifestReader {
   std::vector<std::string> files_;
   std::vector<SpotTrace> traces_;
   std::vector<SeriesFile> series_;
-  std::vector<RemovedApi> removed_apis_;
+  std::vector<detail::RemovedApi> removed_apis_;
   std::vector<NotModelled> not_modelled_;
   std::vector<Diagnostic> faults_;
   std::shared_ptr<detail::Stacks> stacks_;

@@ -37,7 +37,7 @@ struct Objects {
   Policies policies;
   std::vector<Stock> stock;
   std::vector<ScalerDraft> scalers;
-  ScalerReadings readings;
+  detail::ScalerReadings readings;
   std::vector<LoadSeries> loads;
   std::vector<NotModelled> load_notes;
   std::vector<SeriesFile> series;     ///< Complete before any object is read.

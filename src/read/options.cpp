@@ -81,13 +81,13 @@ TableOptions read_table_options(const Field& root) {
 ReadOptions parse_read_options(std::string_view json) {
   ReadOptions options;
   const std::string_view keys =
-      "catalog region spot today accelerated_only columns cpu_per_gpu memory_per_gpu gpus_per_pod";
+      "catalog region spot today _accelerated_only columns cpu_per_gpu memory_per_gpu gpus_per_pod";
   with_options(json, keys, [&](const Field& root) {
     for (const Field& one : one_or_more(root["catalog"])) options.catalogs.push_back(one.text());
     options.region = root["region"].text();
     if (root["spot"]) options.spot = root["spot"].boolean() ? Spot::allowed : Spot::never;
     options.today = root["today"].text();
-    options.accelerated_only = root["accelerated_only"].boolean();
+    options.accelerated_only = root["_accelerated_only"].boolean();
     options.table = read_table_options(root);
   });
   return options;

@@ -24,7 +24,7 @@ std::optional<std::int64_t> parse_sample_window(const std::string& text) {
 }
 
 void read_pod_metrics(const Object& object, Objects& into) {
-  ScalerReadings::OfPod& reading = into.readings.pods[object.name];
+  detail::ScalerReadings::OfPod& reading = into.readings.pods[object.name];
   reading.seconds = read_instant(object.root["timestamp"]);
   reading.window_seconds = parse_sample_window(object.root["window"].text()).value_or(reading.window_seconds);
   for (const Field& container : object.root["containers"].items()) {

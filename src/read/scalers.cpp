@@ -13,22 +13,22 @@
 namespace poolwright {
 namespace {
 
-ScaledPod scaled_pod_of(const DumpedPod& live) {
-  using Stage = ScaledPod::Stage;
+detail::ScaledPod scaled_pod_of(const DumpedPod& live) {
+  using Stage = detail::ScaledPod::Stage;
   const Field& root = live.object->root;
   const std::string phase = root["status"]["phase"].text();
-  ScaledPod pod{.name = live.object->name,
-                .spec = live.pod,
-                .deleting = root["metadata"]["deletionTimestamp"].has_content(),
-                .ready = ScaledPod::Ready::unreported,
-                .started_seconds = read_instant(root["status"]["startTime"])};
+  detail::ScaledPod pod{.name = live.object->name,
+                        .spec = live.pod,
+                        .deleting = root["metadata"]["deletionTimestamp"].has_content(),
+                        .ready = detail::ScaledPod::Ready::unreported,
+                        .started_seconds = read_instant(root["status"]["startTime"])};
   if (phase.empty() || phase == "Pending") pod.stage = Stage::pending;
   if (live.finished) pod.stage = phase == "Failed" ? Stage::failed : Stage::succeeded;
   for (const Field& condition : root["status"]["conditions"].items()) {
     if (condition["type"].text() != "Ready") continue;
     const std::string status = lowercase(condition["status"].text());
-    pod.ready = status == "false" ? ScaledPod::Ready::no : ScaledPod::Ready::unknown;
-    if (status == "true") pod.ready = ScaledPod::Ready::yes;
+    pod.ready = status == "false" ? detail::ScaledPod::Ready::no : detail::ScaledPod::Ready::unknown;
+    if (status == "true") pod.ready = detail::ScaledPod::Ready::yes;
     pod.ready_changed_seconds = read_instant(condition["lastTransitionTime"]).value_or(0);
   }
   return pod;
@@ -63,7 +63,7 @@ void find_scaled_pods(const Objects& objects, const Object* object, ScaleTarget&
                                                selects(selector, live.pod.labels);
     if (picked) target.pods.push_back(scaled_pod_of(live));
   }
-  std::ranges::sort(target.pods, {}, &ScaledPod::name);
+  std::ranges::sort(target.pods, {}, &detail::ScaledPod::name);
 }
 
 std::int64_t pods_in_a_replica(const Draft& draft) {

@@ -124,7 +124,7 @@ void Service::observe(const Flow& flow) {
     for (const Roster::Lot& lot : roster_.running) {
       const bool ready = ready_at(lot) <= now_;
       pod_.started_seconds = lot.up;
-      pod_.ready = ready ? ScaledPod::Ready::yes : ScaledPod::Ready::no;
+      pod_.ready = ready ? detail::ScaledPod::Ready::yes : detail::ScaledPod::Ready::no;
       pod_.ready_changed_seconds = ready ? ready_at(lot) : lot.up;
       seen.lots.push_back({lot.replicas, hpa::standing_of(pod_, metric, hpa::SampleTime{now_}, now_),
                            ready ? seen.total : 0, model_.gauges[i].request});

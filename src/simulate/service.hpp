@@ -72,7 +72,7 @@ class Service {
   Time next_sync_ = never;
   hpa::Sync last_;
   std::vector<hpa::Observation> seen_;
-  ScaledPod pod_;  ///< Stands for each lot in turn.
+  detail::ScaledPod pod_;  ///< Stands for each lot in turn.
   Roster roster_;
   std::int64_t replicas_;
   double backlog_ = 0;

@@ -14,7 +14,7 @@ bool has_unfinished_work(const Scenario& scenario) {
 }
 
 Simulation simulate_so_far(Scenario scenario, const SimulateOptions& options, const Control* control) {
-  const UnfinishedWork& work = scenario.unfinished;
+  const detail::UnfinishedWork& work = scenario.unfinished;
   const std::set<std::string> names(work.workloads.begin(), work.workloads.end());
   const bool scheduled = std::ranges::any_of(scenario.workloads, [&](const Workload& workload) {
     return workload.kind == "CronJob" && names.contains(workload.name);

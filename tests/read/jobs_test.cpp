@@ -286,7 +286,7 @@ TEST_CASE("a removed API version is recorded, and its workload still read") {
       object("networking.k8s.io/v1", "Ingress", "name: j"));
   CHECK(counts(scenario) == "x 2");
   REQUIRE(scenario.removed_apis.size() == 2);
-  const RemovedApi& removed = scenario.removed_apis[0];
+  const detail::RemovedApi& removed = scenario.removed_apis[0];
   CHECK(cat(removed.object, ", ", removed.removed_in, ", ", removed.replacement) ==
         R"(CronJob "x", Kubernetes 1.25, batch/v1)");
   CHECK(scenario.removed_apis[1].origin.place.line == 2);

@@ -213,7 +213,7 @@ std::string open_job(std::string_view name, int parallelism, std::string_view po
 
 /// `workloads: jobs` that are unfinished, in a dump whose latest moment is minute 50.
 std::string so_far(const std::string& dump) {
-  const UnfinishedWork work = read_text(ended_pod("old", 40, 50) + dump).unfinished;
+  const detail::UnfinishedWork work = read_text(ended_pod("old", 40, 50) + dump).unfinished;
   std::vector<std::string> names;
   names.reserve(work.workloads.size());
   for (const std::string& name : work.workloads) names.push_back(name.substr(8));

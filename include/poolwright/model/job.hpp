@@ -32,11 +32,15 @@ struct Job {
   Place place{};
 };
 
+namespace detail {
+
 /// The batch work that a dump of finished jobs caught unfinished. Only `simulate` looks at it.
 struct UnfinishedWork {
   std::vector<std::string> workloads{};  ///< These are left out,
   std::vector<Job> jobs{};               ///< and these are run: the same work, as far as it had got.
 };
+
+}  // namespace detail
 
 /// How many nodes the cloud will run at once, of those that meet all of its conditions. Nodes that no Stock
 /// covers never run out.

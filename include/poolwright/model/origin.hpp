@@ -30,6 +30,8 @@ struct NotModelled {
   std::string message{};
 };
 
+namespace detail {
+
 /// An object whose API version current releases no longer serve.
 struct RemovedApi {
   Origin origin{};
@@ -38,5 +40,7 @@ struct RemovedApi {
   std::string removed_in{};   ///< Such as `Kubernetes 1.25`.
   std::string replacement{};  ///< Such as `batch/v1`.
 };
+
+}  // namespace detail
 
 }  // namespace poolwright

@@ -79,6 +79,8 @@ struct KedaSettings {
   std::optional<std::int64_t> last_active_seconds{};
 };
 
+namespace detail {
+
 /// A pod that a target's selector picks. Times are seconds since 1970.
 struct ScaledPod {
   enum class Stage { pending, running, succeeded, failed };
@@ -94,17 +96,19 @@ struct ScaledPod {
   std::int64_t ready_changed_seconds = long_ago;
 };
 
+}  // namespace detail
+
 /// The object that is scaled.
 struct ScaleTarget {
   std::string kind = "Deployment";
   std::string name{};  ///< `namespace/name`.
   /// Its workloads, and how many pods of each make one replica. Empty if it is not in the input.
   std::map<std::string, std::int64_t> workloads{};
-  // The rest is what a cluster shows. Where it is unset, the workloads' replicas all exist and are Ready.
-  std::optional<std::int64_t> replicas{};
+  std::optional<std::int64_t> replicas{};  ///< As a cluster shows them. If unset, the workloads' own.
+  // Opaque: the rest of what the reader saw. Where it is unset, the replicas all exist and are Ready.
   std::optional<std::int64_t> status_replicas{};
   std::optional<std::int64_t> ready_replicas{};  ///< They stand in for `pods`, if there are none.
-  std::vector<ScaledPod> pods{};
+  std::vector<detail::ScaledPod> pods{};
   std::optional<Place> fixed_at{};  ///< Where a manifest, as opposed to a dump, sets its replicas.
 };
 
@@ -119,6 +123,8 @@ struct PodScaler {
   std::optional<KedaSettings> keda{};
   Origin origin{};
 };
+
+namespace detail {
 
 /// What the metrics APIs answer. Only `decide` reads them.
 struct ScalerReadings {
@@ -139,6 +145,8 @@ struct ScalerReadings {
   std::map<std::string, OfPod> pods{};  ///< By `namespace/name`.
   std::vector<Value> values{};
 };
+
+}  // namespace detail
 
 /// The work that comes to one workload over time. Only `simulate` uses it.
 struct LoadSeries {

@@ -40,7 +40,7 @@ struct Scenario {
   std::vector<ClusterNode> nodes{};  ///< Those that the cluster has already.
   Policies policies{};
   std::vector<DisruptionBudget> disruption_budgets{};
-  std::vector<RemovedApi> removed_apis{};
+  std::vector<detail::RemovedApi> removed_apis{};  ///< Opaque.
   std::vector<Override> overrides{};
   std::vector<NodeOverlay> overlays{};
   std::vector<Reservation> reservations{};
@@ -50,9 +50,9 @@ struct Scenario {
   std::vector<Job> jobs{};     ///< Only `simulate` runs them.
   std::vector<Stock> stock{};  ///< Likewise.
   Controllers controllers{};
-  UnfinishedWork unfinished{};
+  detail::UnfinishedWork unfinished{};  ///< Opaque.
   std::vector<PodScaler> scalers{};
-  ScalerReadings readings{};
+  detail::ScalerReadings readings{};  ///< Opaque.
   std::vector<LoadSeries> loads{};
   /// Opaque: what Pulumi's previews and states say beyond their objects. Null if the input has none.
   std::shared_ptr<const detail::Stacks> stacks{};
