@@ -92,8 +92,8 @@ class GangSummary:
 
     name: str
     workloads: tuple[str, ...]
-    least_pods: int | None  #: None if it needs them all.
-    least_of: Mapping[str, int]  #: By workload, the pods that those must include.
+    min_pods: int | None  #: None if it needs them all.
+    min_pods_by_workload: Mapping[str, int]  #: By workload, the pods that those must include.
     declared: bool  #: False if nothing in the cluster enforces it.
     file: str | None
     line: int | None
@@ -191,8 +191,8 @@ class StockSummary:
     instance_types: tuple[str, ...]  #: Empty for every type.
     zones: tuple[str, ...]  #: Empty for every zone.
     capacity_type: str | None
-    least_nodes: int
-    most_nodes: int
+    min_nodes: int
+    max_nodes: int
     levels: int
     repeat_seconds: int | None
     file: str | None

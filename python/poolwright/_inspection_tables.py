@@ -40,7 +40,7 @@ def _rules(one: WorkloadSummary) -> list[str]:
 
 def _gang_row(gang: GangSummary, replicas: dict[str, int]) -> Row:
     pods = sum(replicas[name] for name in gang.workloads)
-    cells = [gang.name, f"{pods:,}", _count(gang.least_pods or 0), "yes" if gang.declared else "no"]
+    cells = [gang.name, f"{pods:,}", _count(gang.min_pods or 0), "yes" if gang.declared else "no"]
     return cells, listed(gang.workloads, 6)
 
 
@@ -90,7 +90,7 @@ def _jobs_section(jobs: JobsSummary) -> Section:
 
 
 def _stock_row(one: StockSummary) -> Row:
-    nodes = " to ".join(f"{count:,}" for count in sorted({one.least_nodes, one.most_nodes}))
+    nodes = " to ".join(f"{count:,}" for count in sorted({one.min_nodes, one.max_nodes}))
     repeat = span(one.repeat_seconds) if one.repeat_seconds else ""
     cells = [nodes, one.capacity_type or "any", repeat, ", ".join(one.zones) or "all"]
     return cells, listed(one.instance_types or ["all"])

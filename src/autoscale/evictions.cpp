@@ -28,7 +28,7 @@ std::int64_t PodBudgets::allowed(const Snapshot& cluster, std::size_t budget) co
   return evictions_allowed(budgets_[budget], healthy + waiting, healthy);
 }
 
-const DisruptionBudget* PodBudgets::barring(const Snapshot& cluster, std::size_t shape) const {
+const PodDisruptionBudget* PodBudgets::barring(const Snapshot& cluster, std::size_t shape) const {
   const std::vector<std::size_t>& own = of_shape_[shape];
   if (own.empty() || (own.size() == 1 && allowed(cluster, own.front()) > 0)) return nullptr;
   return &budgets_[own.front()];

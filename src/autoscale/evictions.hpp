@@ -18,10 +18,10 @@ class PodBudgets {
   [[nodiscard]] std::int64_t allowed(const Snapshot& cluster, std::size_t budget) const;
   /// A budget for which the API server would refuse to evict a pod of the shape; or null. It refuses any pod
   /// that is under two.
-  [[nodiscard]] const DisruptionBudget* barring(const Snapshot& cluster, std::size_t shape) const;
+  [[nodiscard]] const PodDisruptionBudget* barring(const Snapshot& cluster, std::size_t shape) const;
 
  private:
-  const std::vector<DisruptionBudget>& budgets_;
+  const std::vector<PodDisruptionBudget>& budgets_;
   std::vector<std::vector<std::size_t>> of_shape_;
   std::vector<std::vector<std::size_t>> shapes_of_;
 };

@@ -221,7 +221,7 @@ void LiveModel::list_submissions() {
       continue;
     }
     const auto [entry, fresh] = listed.try_emplace(gang, submissions_.size());
-    if (fresh) submissions_.push_back({.name = gang->name, .gang = !gang->least_pods, .of_gang = gang});
+    if (fresh) submissions_.push_back({.name = gang->name, .gang = !gang->min_pods, .of_gang = gang});
     Submission& whole = submissions_[entry->second];
     whole.roles.push_back(role);
     whole.scales = whole.scales || scales;

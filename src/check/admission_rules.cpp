@@ -183,7 +183,7 @@ void quota_splits_gang(const Survey& survey, const Reporter& report) {
     const std::vector<const Workload*> members = survey.members_of(gang);
     std::int64_t pods = 0;
     for (const Workload* member : members) pods += member->replicas;
-    if (const auto squeeze = tightest(survey, members, std::min(pods, gang.least_pods.value_or(pods)))) {
+    if (const auto squeeze = tightest(survey, members, std::min(pods, gang.min_pods.value_or(pods)))) {
       const char* const outcome = squeeze->admitted == 0 ? ", so the gang does not start"
                                                          : ", and those wait for the rest of the gang";
       report(*members[0], quota_claim(survey, *squeeze, pods, true, outcome));

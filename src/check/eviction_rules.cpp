@@ -26,7 +26,7 @@ bool is_brief(const Workload& workload) {
       [](const Written& one) { return parse_integer(one.text).value_or(INT64_MAX) <= hour; });
 }
 
-bool allows_no_eviction(const Scenario& scenario, const DisruptionBudget& budget) {
+bool allows_no_eviction(const Scenario& scenario, const PodDisruptionBudget& budget) {
   if (budget.max_unavailable) return budget.max_unavailable->value == 0;
   std::int64_t pods = 0;
   for (const Workload& workload : scenario.workloads)
@@ -56,7 +56,7 @@ void for_each_placement(const Survey& survey, const auto& visit) {
   const Scenario& scenario = survey.scenario;
   std::vector<bool> strict;
   strict.reserve(scenario.disruption_budgets.size());
-  for (const DisruptionBudget& budget : scenario.disruption_budgets)
+  for (const PodDisruptionBudget& budget : scenario.disruption_budgets)
     strict.push_back(allows_no_eviction(scenario, budget));
   for_each_training_pool(survey, [&](const Workload& workload, std::size_t index) {
     if (survey.pool(index).kind != PoolKind::karpenter) return;

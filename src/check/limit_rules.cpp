@@ -19,7 +19,7 @@ std::optional<Claim> gang_claim(const Survey& survey, const Gang& gang,
     pods[&survey.shape_of(*member)] += member->replicas;
     total += member->replicas;
   }
-  const std::int64_t spare = std::max<std::int64_t>(total - gang.least_pods.value_or(total), 0);
+  const std::int64_t spare = std::max<std::int64_t>(total - gang.min_pods.value_or(total), 0);
   for (const auto& [shape, count] : pods) {
     if (const auto found = pods_shortfall(survey, *shape, count - spare)) {
       return claim_on_limits(

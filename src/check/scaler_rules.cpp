@@ -27,7 +27,7 @@ void no_request_to_scale_by(const Survey& survey, const Reporter& report) {
   for (const PodScaler& scaler : survey.scenario.scalers) {
     const Workload* const workload = leading_workload(survey.scenario, scaler.target);
     for (const ScalingMetric& metric : scaler.metrics) {
-      if (workload == nullptr || metric.aim != ScalingMetric::Aim::utilization ||
+      if (workload == nullptr || metric.target_type != ScalingMetric::TargetType::utilization ||
           !is_served_resource(metric.name))
         continue;
       // Live pods show the sidecars that were injected into them.
@@ -69,7 +69,7 @@ void bad_trigger(const Survey& survey, const Reporter& report) {
   for (const PodScaler& scaler : survey.scenario.scalers) {
     if (!scaler.keda) continue;
     for (const ScalingMetric& metric : scaler.metrics) {
-      if (metric.aim != ScalingMetric::Aim::average_value ||
+      if (metric.target_type != ScalingMetric::TargetType::average_value ||
           meaning_of(metric).fold != MetricMeaning::Fold::mean)
         continue;
       report(target_of(scaler), {.severity = Severity::warning,

@@ -13,7 +13,8 @@ namespace {
 constexpr Seconds default_window = 300;
 
 Seconds longest_window(const PodScaler& scaler) {
-  return scaler.behavior ? std::max(scaler.behavior->up.window_seconds, scaler.behavior->down.window_seconds)
+  return scaler.behavior ? std::max(scaler.behavior->up.stabilization_window_seconds,
+                                    scaler.behavior->down.stabilization_window_seconds)
                          : default_window;
 }
 
@@ -60,8 +61,9 @@ Damped Damper::damp_by_behavior(const ScalingBehavior& behavior, std::int64_t pr
   std::int64_t lowest = proposal;
   std::int64_t highest = proposal;
   for (const Record& past : proposals_) {
-    if (past.time > now - behavior.up.window_seconds) lowest = std::min(lowest, past.replicas);
-    if (past.time > now - behavior.down.window_seconds) highest = std::max(highest, past.replicas);
+    if (past.time > now - behavior.up.stabilization_window_seconds) lowest = std::min(lowest, past.replicas);
+    if (past.time > now - behavior.down.stabilization_window_seconds)
+      highest = std::max(highest, past.replicas);
   }
   Damped damped{std::clamp(current, lowest, highest), "ReadyForNewScale", "DesiredWithinRange"};
   if (damped.replicas != proposal)
@@ -79,7 +81,7 @@ std::int64_t Damper::furthest(const ScalingRules& rules, bool up, std::int64_t c
   if (rules.select == ScalingRules::Select::disabled) return current;
   const bool takes_highest = up == (rules.select == ScalingRules::Select::max);
   std::int64_t chosen = takes_highest ? INT64_MIN : INT64_MAX;
-  for (const ScalingRules::Step& step : rules.policies) {
+  for (const ScalingRules::Policy& step : rules.policies) {
     std::int64_t start = current;
     for (const Record& one : added_) start -= one.time > now - step.period_seconds ? one.replicas : 0;
     for (const Record& one : removed_) start += one.time > now - step.period_seconds ? one.replicas : 0;
@@ -105,7 +107,7 @@ void Damper::remember_change(std::int64_t from, std::int64_t to, Seconds now) {
   const ScalingRules& rules = to > from ? scaler_.behavior->up : scaler_.behavior->down;
   std::vector<Record>& records = to > from ? added_ : removed_;
   const Seconds longest =
-      std::ranges::max(rules.policies, {}, &ScalingRules::Step::period_seconds).period_seconds;
+      std::ranges::max(rules.policies, {}, &ScalingRules::Policy::period_seconds).period_seconds;
   const auto slot = std::ranges::find_if(records.rbegin(), records.rend(),
                                          [&](const Record& past) { return past.time <= now - longest; });
   (slot == records.rend() ? records.emplace_back() : *slot) = {now, std::abs(to - from)};

@@ -89,7 +89,7 @@ void Keda::fall_back(const Scale& scale, std::span<Observation> seen) {
     if (failures_[i] <= settings_.fallback->failures) continue;
     // The value at which the HPA's own formula gives those replicas.
     const Wide total = Wide{metric.target} * fallback_replicas(*settings_.fallback, scale.replicas);
-    const bool of_whole = metric.aim == ScalingMetric::Aim::value;
+    const bool of_whole = metric.target_type == ScalingMetric::TargetType::value;
     if (!of_whole || scale.ready_pods > 0)
       seen[i] = {.total = saturate(of_whole ? total / scale.ready_pods : total)};
   }
@@ -124,12 +124,12 @@ void Keda::load(const std::string& prefix, const AutoscalerState& state) {
     failures_[i] = saved(state, cat(prefix, "failures/", i)).value_or(0);
 }
 
-std::int64_t value_of_hours(const ScalingMetric::Hours& hours, Seconds now) {
-  return next_hit(hours.end, now) < next_hit(hours.start, now) ? hours.replicas * 1000 : 0;
+std::int64_t value_of_cron(const ScalingMetric::Cron& cron, Seconds now) {
+  return next_hit(cron.end, now) < next_hit(cron.start, now) ? cron.replicas * 1000 : 0;
 }
 
-std::optional<Seconds> next_change_of_hours(const ScalingMetric::Hours& hours, Seconds now) {
-  const Seconds next = std::min(next_hit(hours.start, now), next_hit(hours.end, now));
+std::optional<Seconds> next_change_of_cron(const ScalingMetric::Cron& cron, Seconds now) {
+  const Seconds next = std::min(next_hit(cron.start, now), next_hit(cron.end, now));
   return next == INT64_MAX ? std::nullopt : std::optional(next);
 }
 

@@ -52,8 +52,8 @@ class Keda {
 };
 
 /// What a `cron` trigger reports, in thousandths.
-std::int64_t value_of_hours(const ScalingMetric::Hours& hours, Seconds now);
+std::int64_t value_of_cron(const ScalingMetric::Cron& cron, Seconds now);
 /// When that may next change. Unset if it never does.
-std::optional<Seconds> next_change_of_hours(const ScalingMetric::Hours& hours, Seconds now);
+std::optional<Seconds> next_change_of_cron(const ScalingMetric::Cron& cron, Seconds now);
 
 }  // namespace poolwright::hpa

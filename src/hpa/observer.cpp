@@ -43,12 +43,12 @@ Observer::Observer(const Scenario& scenario, const PodScaler& scaler, const Give
       workload != nullptr && pods_.empty() && ready > 0) {
     pods_.emplace_back(detail::ScaledPod{.spec = workload->pod}, ready);
     if (scale_.status_replicas > ready)
-      pods_.emplace_back(detail::ScaledPod{.spec = workload->pod, .stage = detail::ScaledPod::Stage::pending},
+      pods_.emplace_back(detail::ScaledPod{.spec = workload->pod, .phase = detail::ScaledPod::Phase::pending},
                          scale_.status_replicas - ready);
   }
   for (const auto& [pod, count] : pods_) {
     scale_.pods += count;
-    if (pod.stage == detail::ScaledPod::Stage::running && pod.ready == detail::ScaledPod::Ready::yes)
+    if (pod.phase == detail::ScaledPod::Phase::running && pod.ready == detail::ScaledPod::Ready::yes)
       scale_.ready_pods += count;
   }
   for (const detail::ScalerReadings::Value& one : readings_.values)
@@ -87,7 +87,7 @@ Observation Observer::of_pods(const ScalingMetric& metric, Seconds now, Seconds 
   bool any = false;
   for (const auto& [pod, count] : pods_) {
     PodLot lot{count};
-    if (metric.aim == ScalingMetric::Aim::utilization) {
+    if (metric.target_type == ScalingMetric::TargetType::utilization) {
       const ScalingRequest request = scaling_request(pod.spec, metric);
       if (!request.thousandths) return {.failure = request.fault};
       lot.request = *request.thousandths;
@@ -108,7 +108,7 @@ Observation Observer::of_pods(const ScalingMetric& metric, Seconds now, Seconds 
 Observation Observer::of_whole(const ScalingMetric& metric, Seconds now) const {
   if (const auto given = given_.find(metric.name); given != given_.end())
     return {.total = given->second.thousandths};
-  if (metric.hours) return {.total = value_of_hours(*metric.hours, now)};
+  if (metric.cron) return {.total = value_of_cron(*metric.cron, now)};
   if (metric.source == Source::object) {
     const auto found = custom_.find({metric.name, cat(namespace_, '/', metric.of)});
     return found == custom_.end() ? Observation{.failure = no_value_for(metric)}

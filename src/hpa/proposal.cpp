@@ -10,7 +10,7 @@
 namespace poolwright::hpa {
 namespace {
 
-using Aim = ScalingMetric::Aim;
+using TargetType = ScalingMetric::TargetType;
 using Standing = PodLot::Standing;
 
 /// A pod that became unready within this long of its start is taken never to have been Ready.
@@ -28,8 +28,8 @@ struct PodSums {
   }
 
   /// The mean, or the percentage of the requests. Either is truncated.
-  [[nodiscard]] std::int64_t level(Aim aim) const {
-    return saturate(aim == Aim::utilization ? value * 100 / request : value / pods);
+  [[nodiscard]] std::int64_t level(TargetType target_type) const {
+    return saturate(target_type == TargetType::utilization ? value * 100 / request : value / pods);
   }
 };
 
@@ -39,7 +39,7 @@ PodSums with_doubtful_pods(PodSums sums, const ScalingMetric& metric, const Obse
     if (ratio > 1 && (lot.standing == Standing::missing || lot.standing == Standing::unready))
       sums.add(lot, 0);
     if (ratio < 1 && lot.standing == Standing::missing) {
-      sums.add(lot, metric.aim == Aim::utilization
+      sums.add(lot, metric.target_type == TargetType::utilization
                         ? Wide{lot.request} * std::max<std::int64_t>(100, metric.target) / 100
                         : metric.target);
     }
@@ -54,13 +54,14 @@ Proposal propose_from_pods(const ScalingMetric& metric, const Observation& seen,
     if (lot.standing == Standing::counted) counted.add(lot, lot.value);
   }
   if (counted.pods == 0) return {.failure = "no pod that is ready has a sample"};
-  if (metric.aim == Aim::utilization && counted.request == 0)
+  if (metric.target_type == TargetType::utilization && counted.request == 0)
     return {.failure = "its pods request none of it"};
 
-  Proposal proposal{.replicas = scale.replicas, .average_value = counted.level(Aim::average_value)};
-  if (metric.aim == Aim::utilization) proposal.average_utilization = counted.level(metric.aim);
+  Proposal proposal{.replicas = scale.replicas, .average_value = counted.level(TargetType::average_value)};
+  if (metric.target_type == TargetType::utilization)
+    proposal.average_utilization = counted.level(metric.target_type);
   const auto ratio_of = [&](const PodSums& sums) {
-    return real(sums.level(metric.aim)) / real(metric.target);
+    return real(sums.level(metric.target_type)) / real(metric.target);
   };
   const double ratio = ratio_of(counted);
   const PodSums all = with_doubtful_pods(counted, metric, seen, ratio);
@@ -104,8 +105,8 @@ std::int64_t replicas_up(double count) {
 
 PodLot::Standing standing_of(const detail::ScaledPod& pod, const ScalingMetric& metric,
                              std::optional<SampleTime> sample, Seconds now) {
-  if (pod.deleting || pod.stage == detail::ScaledPod::Stage::failed) return Standing::ignored;
-  if (pod.stage == detail::ScaledPod::Stage::pending) return Standing::unready;
+  if (pod.deleting || pod.phase == detail::ScaledPod::Phase::failed) return Standing::ignored;
+  if (pod.phase == detail::ScaledPod::Phase::pending) return Standing::unready;
   if (!sample) return Standing::missing;
   if (!is_of_resource(metric) || metric.name != resource::cpu) return Standing::counted;
   if (pod.ready == detail::ScaledPod::Ready::unreported || !pod.started_seconds) return Standing::unready;
@@ -121,8 +122,8 @@ Proposal propose(const ScalingMetric& metric, const Observation& seen, const Sca
                  const Tolerance& tolerance) {
   if (!seen.failure.empty()) return {.failure = seen.failure};
   if (is_per_pod(metric)) return propose_from_pods(metric, seen, scale, tolerance);
-  return metric.aim == Aim::value ? propose_from_value(metric, seen.total, scale, tolerance)
-                                  : propose_from_share(metric, seen.total, scale, tolerance);
+  return metric.target_type == TargetType::value ? propose_from_value(metric, seen.total, scale, tolerance)
+                                                 : propose_from_share(metric, seen.total, scale, tolerance);
 }
 
 }  // namespace poolwright::hpa

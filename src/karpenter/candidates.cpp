@@ -31,10 +31,10 @@ Time Candidates::next_window(Time now) const {
   return first;
 }
 
-const DisruptionBudget* Candidates::protector(const Peers& peers) const {
+const PodDisruptionBudget* Candidates::protector(const Peers& peers) const {
   if (scene_.cluster.options().scenario().disruption_budgets.empty()) return nullptr;
   for (const auto& [shape, pods] : peers.crew()) {
-    if (const DisruptionBudget* budget = scene_.menu.pod_budgets().barring(scene_.cluster, shape))
+    if (const PodDisruptionBudget* budget = scene_.menu.pod_budgets().barring(scene_.cluster, shape))
       return budget;
   }
   return nullptr;

@@ -47,7 +47,7 @@ std::string bar_words(const Scene& scene, NodeId node, Time now) {
 }
 
 std::string budget_words(const Scene& scene, const Candidates& candidates, const Peers& peers, Time now) {
-  if (const DisruptionBudget* budget = candidates.protector(peers))
+  if (const PodDisruptionBudget* budget = candidates.protector(peers))
     return cat("the PodDisruptionBudget ", quote(budget->name), " bars the eviction of one of its pods");
   if (candidates.budget(peers.pool, peers.is_empty(), now) > 0) return "";
   if (scene.cluster.spare_in(peers.pool) <= 0) return "its pool is at its minimum";

@@ -59,7 +59,7 @@ ResourceMatrix planning_room(const NodeOptions& options) {
   return options.summed_over_slices(std::move(room));
 }
 
-bool never_allows(const DisruptionBudget& budget) {
+bool never_allows(const PodDisruptionBudget& budget) {
   if (budget.max_unavailable) return budget.max_unavailable->value == 0;
   return budget.min_available && budget.min_available->percent && budget.min_available->value == 100;
 }

@@ -64,7 +64,7 @@ std::string thousandths_text(std::int64_t value) {
 }
 
 std::string target_text(const ScalingMetric& metric) {
-  if (metric.aim == ScalingMetric::Aim::utilization) return cat(metric.target, '%');
+  if (metric.target_type == ScalingMetric::TargetType::utilization) return cat(metric.target, '%');
   const bool in_bytes =
       is_of_resource(metric) && metric.name == resource::memory && metric.target % 1000 == 0;
   return in_bytes ? format_amount(metric.name, metric.target / 1000) : thousandths_text(metric.target);

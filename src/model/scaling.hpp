@@ -21,11 +21,12 @@ inline constexpr auto scaling_source_words =
         {"External", ScalingMetric::Source::external},
     });
 
-inline constexpr auto scaling_aim_words = std::to_array<std::pair<std::string_view, ScalingMetric::Aim>>({
-    {"Utilization", ScalingMetric::Aim::utilization},
-    {"AverageValue", ScalingMetric::Aim::average_value},
-    {"Value", ScalingMetric::Aim::value},
-});
+inline constexpr auto target_type_words =
+    std::to_array<std::pair<std::string_view, ScalingMetric::TargetType>>({
+        {"Utilization", ScalingMetric::TargetType::utilization},
+        {"AverageValue", ScalingMetric::TargetType::average_value},
+        {"Value", ScalingMetric::TargetType::value},
+    });
 
 inline constexpr auto load_kind_words = std::to_array<std::pair<std::string_view, LoadSeries::Kind>>(
     {{"cpu", LoadSeries::Kind::cpu}, {"gpu", LoadSeries::Kind::gpu}, {"queue", LoadSeries::Kind::queue}});

@@ -28,12 +28,13 @@ bool selects(const TopologySpread& spread, const PodSpec& owner, const PodSpec& 
          selects(spread.selector, pod.labels);
 }
 
-bool covers(const DisruptionBudget& budget, const PodSpec& pod) {
+bool covers(const PodDisruptionBudget& budget, const PodSpec& pod) {
   return budget.namespace_name == pod.namespace_name && selects(budget.selector, pod.labels);
 }
 
-std::int64_t evictions_allowed(const DisruptionBudget& budget, std::int64_t expected, std::int64_t healthy) {
-  const auto pods = [&](const DisruptionBudget::Amount& amount) {
+std::int64_t evictions_allowed(const PodDisruptionBudget& budget, std::int64_t expected,
+                               std::int64_t healthy) {
+  const auto pods = [&](const PodDisruptionBudget::Amount& amount) {
     return amount.percent ? divide_up(Wide{expected} * amount.value, 100) : Wide{amount.value};
   };
   Wide needed = 0;

@@ -14,10 +14,11 @@ bool selects(std::span<const Requirement> selector, const Labels& labels);
 bool selects(const PodAffinityTerm& term, const PodSpec& owner, const PodSpec& pod);
 bool selects(const TopologySpread& spread, const PodSpec& owner, const PodSpec& pod);
 
-bool covers(const DisruptionBudget& budget, const PodSpec& pod);
+bool covers(const PodDisruptionBudget& budget, const PodSpec& pod);
 
 /// Of `expected` pods under the budget, `healthy` are running. Percentages round up, as in Kubernetes.
-std::int64_t evictions_allowed(const DisruptionBudget& budget, std::int64_t expected, std::int64_t healthy);
+std::int64_t evictions_allowed(const PodDisruptionBudget& budget, std::int64_t expected,
+                               std::int64_t healthy);
 
 /// Whether its pods answer requests: they run all the time, and are replaced at little loss.
 bool is_serving(const Workload& workload);

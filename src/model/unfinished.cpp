@@ -15,8 +15,8 @@ void remove_workloads(Scenario& scenario, const std::set<std::string>& names) {
     if (std::erase_if(gang.workloads, [&](const std::string& name) { return names.contains(name); }) == 0)
       continue;
     // These counted pods that it no longer has.
-    gang.least_pods.reset();
-    gang.least_of.clear();
+    gang.min_pods.reset();
+    gang.min_pods_by_workload.clear();
   }
   std::erase_if(scenario.gangs, [](const Gang& gang) { return gang.workloads.empty(); });
 }

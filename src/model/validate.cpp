@@ -193,20 +193,21 @@ void validate_existing_pods(const Workload& workload, const std::set<std::string
 
 using Replicas = std::map<std::string_view, std::int64_t>;
 
-void validate_least_of(const Gang& gang, const Replicas& workloads, const Checker& check) {
-  if (gang.least_of.empty()) return;
-  if (!gang.least_pods) {
-    check.fail("least_of", "without least_pods the gang needs all its pods",
-               "set least_pods, or leave this empty");
+void validate_min_pods_by_workload(const Gang& gang, const Replicas& workloads, const Checker& check) {
+  if (gang.min_pods_by_workload.empty()) return;
+  if (!gang.min_pods) {
+    check.fail("min_pods_by_workload", "without min_pods the gang needs all its pods",
+               "set min_pods, or leave this empty");
   }
-  for (const auto& [name, least] : gang.least_of) {
+  for (const auto& [name, least] : gang.min_pods_by_workload) {
     if (std::ranges::count(gang.workloads, name) == 0) {
-      check.fail("least_of", cat(quote(name), " is not one of the gang's workloads"),
+      check.fail("min_pods_by_workload", cat(quote(name), " is not one of the gang's workloads"),
                  "add it, or correct the name");
     }
-    check.range("least_of", least);
+    check.range("min_pods_by_workload", least);
     if (least > workloads.at(name)) {
-      check.fail("least_of", cat(quote(name), " has ", counted(workloads.at(name), "pod"), ", not ", least),
+      check.fail("min_pods_by_workload",
+                 cat(quote(name), " has ", counted(workloads.at(name), "pod"), ", not ", least),
                  "ask for no more than its replicas");
     }
   }
@@ -231,16 +232,16 @@ void validate_gangs(const Scenario& scenario) {
         check.fail("workloads", cat(quote(name), " is in a gang already"), "list it once, in one gang");
       }
     }
-    if (gang.least_pods) check.positive("least_pods", *gang.least_pods, most_pods);
-    validate_least_of(gang, workloads, check);
+    if (gang.min_pods) check.positive("min_pods", *gang.min_pods, most_pods);
+    validate_min_pods_by_workload(gang, workloads, check);
   }
 }
 
-void validate_budgets(const std::vector<DisruptionBudget>& budgets) {
-  for (const DisruptionBudget& budget : budgets) {
+void validate_budgets(const std::vector<PodDisruptionBudget>& budgets) {
+  for (const PodDisruptionBudget& budget : budgets) {
     const Checker check("PodDisruptionBudget", budget.name, budget.origin.place);
     check.term("selector", budget.selector);
-    const auto amount = [&](const char* field, const std::optional<DisruptionBudget::Amount>& one) {
+    const auto amount = [&](const char* field, const std::optional<PodDisruptionBudget::Amount>& one) {
       if (one) check.range(field, one->value, one->percent ? 100 : INT32_MAX);
     };
     amount("min_available", budget.min_available);

@@ -12,20 +12,20 @@ namespace {
 void validate_scaling_metric(const ScalingMetric& metric, const Checker& check) {
   check.positive("metrics.target", metric.target, INT64_MAX);
   check.term("metrics.selector", metric.selector);
-  if ((metric.aim == ScalingMetric::Aim::utilization && !is_of_resource(metric)) ||
-      (metric.aim == ScalingMetric::Aim::value && is_per_pod(metric)))
-    check.fail("metrics.aim", "this source takes no such target", "use an average value");
-  if (!metric.hours) return;
-  check.range("metrics.hours.replicas", metric.hours->replicas, INT32_MAX);
-  if (!Cron::parse(metric.hours->start) || !Cron::parse(metric.hours->end))
-    check.fail("metrics.hours", "this is not a cron schedule", "write five fields, such as `0 8 * * 1-5`");
+  if ((metric.target_type == ScalingMetric::TargetType::utilization && !is_of_resource(metric)) ||
+      (metric.target_type == ScalingMetric::TargetType::value && is_per_pod(metric)))
+    check.fail("metrics.target_type", "this source takes no such target", "use an average value");
+  if (!metric.cron) return;
+  check.range("metrics.cron.replicas", metric.cron->replicas, INT32_MAX);
+  if (!Cron::parse(metric.cron->start) || !Cron::parse(metric.cron->end))
+    check.fail("metrics.cron", "this is not a cron schedule", "write five fields, such as `0 8 * * 1-5`");
 }
 
 void validate_scaling_rules(const ScalingRules& rules, const Checker& check) {
-  check.range("behavior.window_seconds", rules.window_seconds, 3600);
+  check.range("behavior.stabilization_window_seconds", rules.stabilization_window_seconds, 3600);
   check.range("behavior.tolerance", rules.tolerance);
   if (rules.policies.empty()) check.fail("behavior.policies", "it is empty", "give at least one");
-  for (const ScalingRules::Step& step : rules.policies) {
+  for (const ScalingRules::Policy& step : rules.policies) {
     check.positive("behavior.policies.value", step.value, INT32_MAX);
     check.positive("behavior.policies.period_seconds", step.period_seconds, 1800);
   }
@@ -92,7 +92,7 @@ void validate_load(const LoadSeries& load) {
   check.range("start_seconds", load.start_seconds.value_or(0), most_seconds);
   check.range("startup_seconds", load.startup_seconds, most_startup_seconds);
   amount("per_replica", load.per_replica.value_or(0));
-  amount("most_backlog", load.most_backlog.value_or(0));
+  amount("max_backlog", load.max_backlog.value_or(0));
   if (load.per_replica == 0.0 || (!load.per_replica && load.kind == LoadSeries::Kind::queue))
     check.fail("per_replica", "it is not said how much a replica serves", "give a number above 0");
 }

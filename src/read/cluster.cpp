@@ -95,15 +95,15 @@ void read_pod_object(const Object& object, Objects& into) {
 /// Selectors look its labels up in the index.
 void read_namespace(const Object& /*object*/, Objects& /*into*/) {}
 
-std::optional<DisruptionBudget::Amount> read_amount(const Field& field) {
+std::optional<PodDisruptionBudget::Amount> read_amount(const Field& field) {
   if (!field) return std::nullopt;
   const std::string text = field.word();
-  if (!text.ends_with('%')) return DisruptionBudget::Amount{field.integer(0), false};
+  if (!text.ends_with('%')) return PodDisruptionBudget::Amount{field.integer(0), false};
   const auto percent = parse_integer(std::string_view(text).substr(0, text.size() - 1));
   if (!percent || *percent < 0 || *percent > 100) {
     field.fail("bad-value", cat(quote(text), " is not a percentage"), "write a whole one from 0% to 100%");
   }
-  return DisruptionBudget::Amount{*percent, true};
+  return PodDisruptionBudget::Amount{*percent, true};
 }
 
 void read_disruption_budget(const Object& object, Objects& into) {
@@ -113,12 +113,12 @@ void read_disruption_budget(const Object& object, Objects& into) {
     spec["maxUnavailable"].fail("bad-value", "a budget cannot have both minAvailable and maxUnavailable",
                                 "remove one");
   }
-  DisruptionBudget budget{object.name,
-                          namespace_in(object.name),
-                          read_label_selector(spec["selector"]),
-                          read_amount(spec["minAvailable"]),
-                          read_amount(spec["maxUnavailable"]),
-                          object.root.origin()};
+  PodDisruptionBudget budget{object.name,
+                             namespace_in(object.name),
+                             read_label_selector(spec["selector"]),
+                             read_amount(spec["minAvailable"]),
+                             read_amount(spec["maxUnavailable"]),
+                             object.root.origin()};
   // An empty selector picks every pod only since policy/v1.
   if (!spec["selector"] ||
       (budget.selector.empty() && object.root["apiVersion"].text() == "policy/v1beta1")) {

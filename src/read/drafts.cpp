@@ -29,12 +29,12 @@ void read_queue(const Field& metadata, Workload& workload) {
 std::optional<Membership> membership_of(const Object& object, const JobRules& rules, const Field& metadata) {
   const bool queued = metadata["labels"][queue_label].has_content();
   if (rules.bond == Bond::none || (rules.bond == Bond::when_queued && !queued)) return std::nullopt;
-  Membership membership{identity_of(object), queued || rules.bond == Bond::declared, rules.least_pods,
+  Membership membership{identity_of(object), queued || rules.bond == Bond::declared, rules.min_pods,
                         object.root["spec"], object.root.origin()};
   if (queued && !rules.queued_by_group) {
     // Kueue reserves quota for every pod, whatever the job could make do with, unless it is told otherwise.
     const Field least = metadata["annotations"]["kueue.x-k8s.io/job-min-parallelism"];
-    membership.least_pods = least ? std::optional(least.integer(1, 1)) : std::nullopt;
+    membership.min_pods = least ? std::optional(least.integer(1, 1)) : std::nullopt;
     if (least) membership.source = least;
   }
   return membership;
@@ -52,9 +52,9 @@ Membership inherit(Membership group) {
 
 /// A pod group's own minimum for the task comes before what the role implies.
 void require_role(const Role& role, Draft& draft) {
-  if (!draft.membership || draft.membership->least_of_part > 0) return;
+  if (!draft.membership || draft.membership->min_pods_of_part > 0) return;
   draft.membership->part = cat(draft.object->kind, '/', draft.workload.name);
-  draft.membership->least_of_part = role.least;
+  draft.membership->min_pods_of_part = role.least;
 }
 
 bool is_running(const JobRules& rules, const Field& metadata, const std::vector<Role>& roles) {

@@ -23,11 +23,11 @@ inline constexpr std::string_view queue_label = "kueue.x-k8s.io/queue-name";
 struct Membership {
   Identity gang;  ///< The job or pod group. Its members all give the same.
   bool declared = true;
-  std::optional<std::int64_t> least_pods;
-  Field source;  ///< Where `least_pods` is written, or else what declares the gang.
+  std::optional<std::int64_t> min_pods;
+  Field source;  ///< Where `min_pods` is written, or else what declares the gang.
   Origin origin;
-  std::string part{};              ///< The role or task, which several workloads may share.
-  std::int64_t least_of_part = 0;  ///< The pods of that part which `least_pods` must include.
+  std::string part{};                 ///< The role or task, which several workloads may share.
+  std::int64_t min_pods_of_part = 0;  ///< The pods of that part which `min_pods` must include.
 };
 
 struct Draft {
@@ -75,11 +75,11 @@ enum class Bond {
 
 struct JobRules {
   Bond bond = Bond::none;
-  std::optional<std::int64_t> least_pods{};
+  std::optional<std::int64_t> min_pods{};
   std::optional<Field> suspend{};
   bool finished = false;
   std::optional<Field> metadata{};  ///< That of the Jobs which the object makes, if Kueue reads it there.
-  bool queued_by_group = false;  ///< Whether Kueue admits `least_pods` at a time, and not the whole object.
+  bool queued_by_group = false;     ///< Whether Kueue admits `min_pods` at a time, and not the whole object.
 };
 
 /// Adds a draft for each role, unless the object's owner is in the input and counts these pods already.

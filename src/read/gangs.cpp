@@ -42,7 +42,7 @@ void read_task_minimum(const Field& group_spec, const Field& metadata, Membershi
   constexpr std::string_view task_key = "volcano.sh/task-spec";
   if (least_of_tasks(group_spec) > read_count(group_spec["minMember"])) return;
   membership.part = metadata[metadata["annotations"][task_key] ? "annotations" : "labels"][task_key].text();
-  membership.least_of_part = read_count(group_spec["minTaskMember"][membership.part], 0);
+  membership.min_pods_of_part = read_count(group_spec["minTaskMember"][membership.part], 0);
 }
 
 /// Its members look it up. This reports its faults even if it has none.
@@ -103,7 +103,7 @@ void read_volcano_job(const Object& object, Objects& into) {
   add_roles(
       object, std::move(roles),
       {.bond = least > 1 ? Bond::declared : Bond::none,
-       .least_pods = least,
+       .min_pods = least,
        .finished = phase == "Completed" || phase == "Failed" || phase == "Aborted" || phase == "Terminated"},
       into);
 }
@@ -120,27 +120,27 @@ std::array<std::int64_t, 3> pods_by_progress(const Workload& workload) {
   return {running, running + workload.waiting, workload.replicas};
 }
 
-/// Shares each part's minimum among its workloads, from the pods that are furthest along. `least_pods` caps
+/// Shares each part's minimum among its workloads, from the pods that are furthest along. `min_pods` caps
 /// the sum.
 std::map<std::string, std::int64_t> least_by_workload(const std::vector<const Draft*>& members,
-                                                      std::int64_t least_pods) {
-  std::map<std::string, std::int64_t> least_of;
+                                                      std::int64_t min_pods) {
+  std::map<std::string, std::int64_t> min_pods_by_workload;
   std::map<std::string, std::int64_t> found;  // By part.
   for (std::size_t stage = 0; stage < 3; ++stage) {
     for (const Draft* const member : members) {
       if (!member->membership) continue;
       const Membership& membership = *member->membership;
-      std::int64_t& taken = least_of[member->workload.name];
+      std::int64_t& taken = min_pods_by_workload[member->workload.name];
       const std::int64_t more = std::min({pods_by_progress(member->workload).at(stage) - taken,
-                                          membership.least_of_part - found[membership.part], least_pods});
+                                          membership.min_pods_of_part - found[membership.part], min_pods});
       if (more <= 0) continue;
       taken += more;
       found[membership.part] += more;
-      least_pods -= more;
+      min_pods -= more;
     }
   }
-  std::erase_if(least_of, [](const auto& entry) { return entry.second == 0; });
-  return least_of;
+  std::erase_if(min_pods_by_workload, [](const auto& entry) { return entry.second == 0; });
+  return min_pods_by_workload;
 }
 
 /// Unset if the members have too few pods to depend on each other.
@@ -152,16 +152,16 @@ std::optional<Gang> gang_of(const std::vector<const Draft*>& members) {
   for (const Draft* const member : members) {
     if (member->workload.replicas > 0) gang.workloads.push_back(member->workload.name);
     gang.declared = gang.declared || member->membership->declared;
-    gang.least_pods = std::max(gang.least_pods, member->membership->least_pods);
+    gang.min_pods = std::max(gang.min_pods, member->membership->min_pods);
     pods += member->workload.replicas;
     finished += member->workload.finished;
   }
-  if (gang.declared && pods > 0 && gang.least_pods > pods + finished) {
-    first.source.not_modelled(cat("the gang needs ", *gang.least_pods, " pods and the input has ", pods,
+  if (gang.declared && pods > 0 && gang.min_pods > pods + finished) {
+    first.source.not_modelled(cat("the gang needs ", *gang.min_pods, " pods and the input has ", pods,
                                   ", which are planned; without the rest, none of them will start"));
   }
-  if (gang.least_pods >= pods) gang.least_pods.reset();
-  if (gang.least_pods) gang.least_of = least_by_workload(members, *gang.least_pods);
+  if (gang.min_pods >= pods) gang.min_pods.reset();
+  if (gang.min_pods) gang.min_pods_by_workload = least_by_workload(members, *gang.min_pods);
   return pods > 1 ? std::optional(gang) : std::nullopt;
 }
 
@@ -194,9 +194,9 @@ std::optional<Membership> pod_group_of(const Object& object, const Field& metada
       return std::nullopt;  // Volcano makes one of these, for a single pod, wherever no group is asked for.
     }
     if (least) {
-      membership.least_pods = read_count(least);
+      membership.min_pods = read_count(least);
       membership.source = least;
-      if (membership.least_pods <= 1) return std::nullopt;
+      if (membership.min_pods <= 1) return std::nullopt;
     }
     return membership;
   }

@@ -10,7 +10,7 @@
 namespace poolwright {
 namespace {
 
-using MetricAim = ScalingMetric::Aim;
+using MetricTargetType = ScalingMetric::TargetType;
 using MetricOrigin = ScalingMetric::Source;
 
 /// A name that becomes one part of a URL's path.
@@ -39,7 +39,7 @@ TargetFields target_fields_of(const Field& block, MetricOrigin source, bool flat
   }
   const Field target = block["target"].required();
   target.note_unknown_keys("type averageUtilization averageValue value");
-  static_cast<void>(target["type"].required().choice(scaling_aim_words));
+  static_cast<void>(target["type"].required().choice(target_type_words));
   // Even an amount that the controller never reads must be valid.
   static_cast<void>(target["averageUtilization"].integer(1, 1));
   for (const char* key : {"averageValue", "value"}) {
@@ -65,9 +65,9 @@ void read_metric_target(const TargetFields& fields, ScalingMetric& metric) {
     fields.whole.fail("missing-field", "the metric has no target that its source and type can use",
                       cat("set ", metric.source == MetricOrigin::pods ? "`averageValue`" : choice));
   }
-  const MetricAim other_aim = of_resource ? MetricAim::utilization : MetricAim::value;
-  metric.aim = average ? MetricAim::average_value : other_aim;
-  metric.target = metric.aim == MetricAim::utilization
+  const MetricTargetType other_type = of_resource ? MetricTargetType::utilization : MetricTargetType::value;
+  metric.target_type = average ? MetricTargetType::average_value : other_type;
+  metric.target = metric.target_type == MetricTargetType::utilization
                       ? other.integer(0, 1)
                       : read_scaling_target(average ? fields.average : other);
 }
@@ -116,8 +116,8 @@ void read_scaling_rules(const Field& block, ScalingRules& rules) {
   constexpr auto is_percent =
       std::to_array<std::pair<std::string_view, bool>>({{"Pods", false}, {"Percent", true}});
   block.note_unknown_keys("stabilizationWindowSeconds selectPolicy policies tolerance");
-  rules.window_seconds =
-      either_case(block, "stabilizationWindowSeconds").integer(rules.window_seconds, 0, 3600);
+  rules.stabilization_window_seconds =
+      either_case(block, "stabilizationWindowSeconds").integer(rules.stabilization_window_seconds, 0, 3600);
   if (const Field select = either_case(block, "selectPolicy")) rules.select = select.choice(selects);
   if (const Field tolerance = either_case(block, "tolerance"))
     rules.tolerance = saturate(tolerance.quantity());

@@ -90,8 +90,7 @@ void read_leader_worker_set(const Object& object, Objects& into) {
   if (group["volumeClaimTemplates"].has_content())
     group["volumeClaimTemplates"].not_modelled(volumes_not_modelled);
   add_roles(object, std::move(roles),
-            {.bond = size > 1 ? Bond::implied : Bond::none, .least_pods = size, .queued_by_group = true},
-            into);
+            {.bond = size > 1 ? Bond::implied : Bond::none, .min_pods = size, .queued_by_group = true}, into);
 }
 
 }  // namespace

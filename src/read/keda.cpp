@@ -75,17 +75,19 @@ bool read_trigger_target(const Field& metadata, std::string_view type, ScalingMe
 
 void read_resource_trigger(const Field& trigger, ScalingMetric& metric) {
   const Field metadata = trigger["metadata"].required();
-  const Field aim = trigger["metricType"] || !metadata["type"] ? trigger["metricType"] : metadata["type"];
-  metric.aim = aim.required().choice(std::span(scaling_aim_words).first(2));
+  const Field target_type =
+      trigger["metricType"] || !metadata["type"] ? trigger["metricType"] : metadata["type"];
+  metric.target_type = target_type.required().choice(std::span(target_type_words).first(2));
   metric.name = trigger["type"].text();
   metric.of = metadata["containerName"].word();
   metric.source =
       metric.of.empty() ? ScalingMetric::Source::resource : ScalingMetric::Source::container_resource;
-  metric.target = metric.aim == ScalingMetric::Aim::utilization ? metadata["value"].required().integer(0, 1)
-                                                                : read_scaling_target(metadata["value"]);
+  metric.target = metric.target_type == ScalingMetric::TargetType::utilization
+                      ? metadata["value"].required().integer(0, 1)
+                      : read_scaling_target(metadata["value"]);
 }
 
-ScalingMetric::Hours read_cron_trigger(const Field& metadata) {
+ScalingMetric::Cron read_cron_trigger(const Field& metadata) {
   for (const char* key : {"start", "end"}) {
     if (Cron::parse(metadata[key].required().word())) continue;
     metadata[key].fail("bad-value", cat(quote(metadata[key].text()), " is not a cron schedule"),
@@ -114,16 +116,16 @@ void add_trigger(const Field& trigger, std::size_t index, const Field& root, Pod
   ScalingMetric metric{
       .source = ScalingMetric::Source::external,
       .name = trigger["name"].has_content() ? trigger["name"].text() : cat('s', index, '-', type),
-      .aim = ScalingMetric::Aim::average_value,
+      .target_type = ScalingMetric::TargetType::average_value,
       .place = trigger.place()};
   if (type == "cpu" || type == "memory") {
     read_resource_trigger(trigger, metric);
   } else if (type == "cron") {
-    metric.hours = read_cron_trigger(trigger["metadata"].required());
+    metric.cron = read_cron_trigger(trigger["metadata"].required());
     metric.target = 1000;
   } else if (read_trigger_target(trigger["metadata"], type, metric)) {
     if (trigger["metricType"])
-      metric.aim = trigger["metricType"].choice(std::span(scaling_aim_words).last(2));
+      metric.target_type = trigger["metricType"].choice(std::span(target_type_words).last(2));
     metric.of = served_name_of(root, index);
     metric.query = cat(trigger["metadata"]["query"].text(), trigger["metadata"]["mode"].text());
   } else {

@@ -66,7 +66,7 @@ void read_replicas(const Object& object, std::string_view roles_key, std::string
     if (block) roles.push_back(read_role(object, name, block));
   }
   JobRules rules{.bond = Bond::implied,
-                 .least_pods = read_elastic_policy(spec["elasticPolicy"], roles),
+                 .min_pods = read_elastic_policy(spec["elasticPolicy"], roles),
                  .suspend = spec["runPolicy"]["suspend"],
                  .finished = has_finished(object.root["status"])};
   const Field policy =
@@ -74,8 +74,8 @@ void read_replicas(const Object& object, std::string_view roles_key, std::string
   policy.note_unknown_keys("minAvailable minResources priorityClass queue scheduleTimeoutSeconds");
   if (policy) {
     rules.bond = Bond::declared;
-    rules.least_pods.reset();
-    if (policy["minAvailable"].integer(0) > 0) rules.least_pods = read_count(policy["minAvailable"]);
+    rules.min_pods.reset();
+    if (policy["minAvailable"].integer(0) > 0) rules.min_pods = read_count(policy["minAvailable"]);
   }
   add_roles(object, std::move(roles), rules, into);
 }

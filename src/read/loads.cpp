@@ -108,7 +108,7 @@ void read_load(const Object& object, Objects& into) {
     spec["perReplica"].fail("missing-field", "it is not said how much one replica serves",
                             "write a number above 0; for a queue, items a second");
   if (spec["startup"]) load.startup_seconds = read_setting_span(spec["startup"]);
-  if (spec["maxBacklog"]) load.most_backlog = read_load_amount(spec["maxBacklog"]);
+  if (spec["maxBacklog"]) load.max_backlog = read_load_amount(spec["maxBacklog"]);
   for (const auto& [metric, signal] : spec["metrics"].entries())
     load.signals[metric] = signal.required().choice(load_signal_words);
   into.loads.push_back(std::move(load));

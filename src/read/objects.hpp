@@ -31,7 +31,7 @@ struct Objects {
   std::vector<DumpedPod> live_pods;
   std::vector<BatchObject> batch;
   std::vector<ClusterNode> nodes;
-  std::vector<DisruptionBudget> disruption_budgets;
+  std::vector<PodDisruptionBudget> disruption_budgets;
   std::vector<DaemonSet> daemon_sets;
   PoolObjects pools;
   Policies policies;

@@ -106,7 +106,7 @@ class JobHistorian {
     for (const BatchObject& owner : objects.batch) {
       for (const Workload& role : owner.roles) add_selected_keys(role.pod, selected_);
     }
-    for (const DisruptionBudget& budget : objects.disruption_budgets) {
+    for (const PodDisruptionBudget& budget : objects.disruption_budgets) {
       for (const Requirement& one : budget.selector) selected_.insert(one.key);
     }
     for (const DumpedPod& pod : objects.live_pods) {

@@ -85,9 +85,9 @@ void add_cluster(const Object& object, RayCluster cluster, JobRules rules, Objec
                     labels["ray.io/scheduler-name"].text() == "volcano";
   rules.bond = gang ? Bond::declared : Bond::when_queued;
   if (cluster.spare_pods > 0) {
-    rules.least_pods = -cluster.spare_pods;
-    for (const Role& role : cluster.roles) *rules.least_pods += role.replicas;
-    rules.least_pods = std::max<std::int64_t>(*rules.least_pods, 1);
+    rules.min_pods = -cluster.spare_pods;
+    for (const Role& role : cluster.roles) *rules.min_pods += role.replicas;
+    rules.min_pods = std::max<std::int64_t>(*rules.min_pods, 1);
   }
   add_roles(object, std::move(cluster.roles), rules, into);
 }

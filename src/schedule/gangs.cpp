@@ -43,12 +43,12 @@ GangRule rule_of(const Rules& rules, const Gang& gang, const Workloads& members)
     std::vector<std::size_t> cohorts = rules.cohorts_of(workload->name);
     const std::int64_t own = workload->replicas - rules.pods_in(cohorts);
     running += own;
-    const auto floor = gang.least_of.find(workload->name);
-    if (floor != gang.least_of.end() && floor->second > own)
+    const auto floor = gang.min_pods_by_workload.find(workload->name);
+    if (floor != gang.min_pods_by_workload.end() && floor->second > own)
       rule.floors.push_back({std::move(cohorts), floor->second - own});
   }
   rule.least =
-      gang.least_pods ? std::max<std::int64_t>(*gang.least_pods - running, 0) : rules.pods_in(rule.members);
+      gang.min_pods ? std::max<std::int64_t>(*gang.min_pods - running, 0) : rules.pods_in(rule.members);
   return rule;
 }
 

@@ -28,8 +28,8 @@ struct QueueOffer {
 /// Kueue shrinks only a Job. Other kinds that can run short-handed wait for all of their quota.
 void shrink_to_fit(QueueQuota& quota, const Gang& gang, Grant& grant) {
   const Workload& job = *grant.workload;
-  if (!gang.least_pods || gang.workloads.size() > 1 || job.kind != "Job") return;
-  std::int64_t fits = std::clamp<std::int64_t>(*gang.least_pods, 1, grant.count);
+  if (!gang.min_pods || gang.workloads.size() > 1 || job.kind != "Job") return;
+  std::int64_t fits = std::clamp<std::int64_t>(*gang.min_pods, 1, grant.count);
   for (std::int64_t fails = grant.count; fails - fits > 1;) {
     const std::int64_t middle = fits + (fails - fits) / 2;
     (quota.assign(job, middle).why_not.empty() ? fits : fails) = middle;

@@ -30,7 +30,7 @@ Service::Service(const ServiceModel& model, Time start, Time longest_start)
   if (!scaler_) return;
   if (!model.warmed.empty()) {
     scaler_->metrics.push_back(
-        {ScalingMetric::Source::external, "the forecast", ScalingMetric::Aim::average_value, 1000});
+        {ScalingMetric::Source::external, "the forecast", ScalingMetric::TargetType::average_value, 1000});
   }
   controller_.emplace(*scaler_);
   run_.scaler = scaler_->name;
@@ -73,7 +73,7 @@ void Service::pass(Time seconds) {
   double waiting = net > 0 || backlog_ > 0 ? span : 0;
   if (net < 0) waiting = std::min(span, backlog_ / -net);
   const double unbounded = waiting < span ? 0 : std::max(backlog_ + net * span, 0.0);
-  backlog_ = std::min(unbounded < 1e-9 ? 0 : unbounded, model_.series->most_backlog.value_or(unbounded));
+  backlog_ = std::min(unbounded < 1e-9 ? 0 : unbounded, model_.series->max_backlog.value_or(unbounded));
   const double mean_backlog = (before.backlog + backlog_) / 2;
   const double over = (model_.is_over_target({before.load, mean_backlog, before.ready}) ? waiting : 0) +
                       (model_.is_over_target({before.load, 0, before.ready}) ? span - waiting : 0);
@@ -81,7 +81,7 @@ void Service::pass(Time seconds) {
   run_.seconds_over_target += over;
   run_.seconds_backlogged += waiting;
   run_.peak_backlog = std::max(run_.peak_backlog, backlog_);
-  if (model_.series->most_backlog) run_.dropped += unbounded - backlog_;
+  if (model_.series->max_backlog) run_.dropped += unbounded - backlog_;
   if (scaler_ && replicas_ == scaler_->max_replicas) run_.seconds_at_maximum += seconds;
   if (held_back_) run_.seconds_held_back += seconds;
   if (now_ >= model_.judged_from) judged_ = {judged_.first + over, judged_.second + waiting};
@@ -118,7 +118,7 @@ void Service::observe(const Flow& flow) {
       continue;
     }
     seen.total =
-        metric.hours ? hpa::value_of_hours(*metric.hours, now_) : thousandths_up(model_.reading(i, flow));
+        metric.cron ? hpa::value_of_cron(*metric.cron, now_) : thousandths_up(model_.reading(i, flow));
     if (!is_per_pod(metric)) continue;
     std::int64_t pending = roster_.existing;
     for (const Roster::Lot& lot : roster_.running) {
@@ -156,7 +156,7 @@ std::optional<std::string> Service::sync() {
   if (is_still(present) && controller_->is_at_rest(last_, scale)) {
     Time wake = std::min(next_change(), warmed_.next_change(now_));
     for (const ScalingMetric& metric : scaler_->metrics) {
-      if (metric.hours) wake = std::min(wake, hpa::next_change_of_hours(*metric.hours, now_).value_or(never));
+      if (metric.cron) wake = std::min(wake, hpa::next_change_of_cron(*metric.cron, now_).value_or(never));
     }
     next_sync_ = beat_from(wake);
   }

@@ -35,7 +35,7 @@ Signal signal_under(Signal named, LoadKind kind) {
 bool is_summed(const ScalingMetric& metric, Signal signal, MetricMeaning::Fold fold) {
   if (is_per_pod(metric)) return false;
   if (fold != MetricMeaning::Fold::unsaid) return fold == MetricMeaning::Fold::sum;
-  return !shows_busy_share(signal) || metric.aim == ScalingMetric::Aim::average_value;
+  return !shows_busy_share(signal) || metric.target_type == ScalingMetric::TargetType::average_value;
 }
 
 const char* words_for_signal(Signal signal) {
@@ -136,9 +136,9 @@ class ServiceMaker {
 
   /// Unset if the metric follows nothing that is simulated.
   std::optional<ServiceModel::Gauge> gauge_of(const PodScaler& scaler, const ScalingMetric& metric) {
-    if (metric.hours) return ServiceModel::Gauge{};
+    if (metric.cron) return ServiceModel::Gauge{};
     if (is_of_resource(metric)) {
-      const bool relative = metric.aim == ScalingMetric::Aim::utilization;
+      const bool relative = metric.target_type == ScalingMetric::TargetType::utilization;
       const ScalingRequest request = scaling_request(pod_of(service_.parts.front()), metric);
       // One that is broken is kept, as it stops the others from scaling down.
       if (!is_served_resource(metric.name) || (relative && request.thousandths.value_or(0) == 0)) {
@@ -237,13 +237,13 @@ bool ServiceModel::is_over_target(const Flow& flow) const {
   bool allows_backlog = false;
   for (std::size_t i = 0; i < gauges.size(); ++i) {
     const ScalingMetric& metric = scaler->metrics[i];
-    if (metric.hours || gauges[i].fails) continue;
+    if (metric.cron || gauges[i].fails) continue;
     allows_backlog = allows_backlog || gauges[i].signal == Signal::backlog;
-    const bool shared = !is_per_pod(metric) && metric.aim == ScalingMetric::Aim::average_value;
+    const bool shared = !is_per_pod(metric) && metric.target_type == ScalingMetric::TargetType::average_value;
     const double level = reading(i, flow) / (shared ? real(flow.ready) : 1);
     // The HPA drops the fraction of a percent, so it can rest that far beyond its tolerance.
     const double ratio =
-        metric.aim == ScalingMetric::Aim::utilization
+        metric.target_type == ScalingMetric::TargetType::utilization
             ? std::floor(level * 100'000 / real(gauges[i].request) + 1e-9) / real(metric.target)
             : level * 1000 / real(metric.target);
     if (ratio > tolerance.most + 1e-9) return true;
@@ -257,14 +257,15 @@ double ServiceModel::load_on_target() const {
     const ScalingMetric& metric = scaler->metrics[i];
     const auto [signal, request, fails, summed, needs_pods] = gauges[i];
     const double target = real(metric.target) / 1000;
-    if (metric.hours || fails || signal == Signal::backlog) continue;
+    if (metric.cron || fails || signal == Signal::backlog) continue;
     if (signal == Signal::none) {
-      const double cores =
-          metric.aim == ScalingMetric::Aim::utilization ? real(request) * target / 100 : target;
+      const double cores = metric.target_type == ScalingMetric::TargetType::utilization
+                               ? real(request) * target / 100
+                               : target;
       least = std::min(least, cores * real(pods_in_replica()));
     } else if (signal != Signal::rate) {
       least = std::min(least, per_replica * target / when_busy(gauges[i]));
-    } else if (!summed || metric.aim == ScalingMetric::Aim::average_value) {
+    } else if (!summed || metric.target_type == ScalingMetric::TargetType::average_value) {
       least = std::min(least, target);
     }
   }

@@ -185,7 +185,7 @@ void add_flag_knobs(const Study& study, std::vector<Knob>& knobs) {
 
 /// In percent, or thousandths. Unset if the metric is not one of how busy the replicas are.
 std::optional<std::int64_t> full_level_of(const ScalingMetric& metric) {
-  if (metric.aim == ScalingMetric::Aim::utilization) return 100;
+  if (metric.target_type == ScalingMetric::TargetType::utilization) return 100;
   const std::string name = lowercase(metric.name);
   const bool is_share =
       matches_glob("*util*", name) || matches_glob("*duty*", name) || matches_glob("dcgm*active", name);

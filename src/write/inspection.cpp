@@ -110,8 +110,8 @@ Json write_workloads(const Inspection& inspection) {
 Json write_gang(const Gang& gang) {
   return Json::object(with_place({{"name", gang.name},
                                   {"workloads", Json::array_of(gang.workloads)},
-                                  {"least_pods", gang.least_pods ? Json(*gang.least_pods) : Json()},
-                                  {"least_of", Json::object_of(gang.least_of)},
+                                  {"min_pods", gang.min_pods ? Json(*gang.min_pods) : Json()},
+                                  {"min_pods_by_workload", Json::object_of(gang.min_pods_by_workload)},
                                   {"declared", gang.declared}},
                                  gang.origin.place));
 }
@@ -227,8 +227,8 @@ Json write_stock(const Stock& stock) {
       with_place({{"instance_types", Json::array_of(stock.instance_types)},
                   {"zones", Json::array_of(stock.zones)},
                   {"capacity_type", stock.capacity_type ? Json(to_string(*stock.capacity_type)) : Json()},
-                  {"least_nodes", least},
-                  {"most_nodes", most},
+                  {"min_nodes", least},
+                  {"max_nodes", most},
                   {"levels", stock.levels.size()},
                   {"repeat_seconds", stock.repeat_seconds ? Json(*stock.repeat_seconds) : Json()}},
                  stock.origin.place));

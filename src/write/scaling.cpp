@@ -13,7 +13,7 @@ Json write_scaling_metric(const ScalingMetric& metric) {
   return Json::object({{"name", metric.name},
                        {"source", name_in(scaling_source_words, metric.source)},
                        {"target", target_text(metric)},
-                       {"target_type", name_in(scaling_aim_words, metric.aim)}});
+                       {"target_type", name_in(target_type_words, metric.target_type)}});
 }
 
 Json write_service_sample(const ServiceSample& sample) {

@@ -69,7 +69,7 @@ TEST_CASE("a quota that admits half a gang") {
   CHECK(verdict(busy + big().gang(), rule) == "warning");
 
   Scenario elastic = read_text(quota("requests.nvidia.com/gpu: 16") + big().gang());
-  elastic.gangs.at(0).least_pods = 2;
+  elastic.gangs.at(0).min_pods = 2;
   CHECK(std::ranges::count(check(elastic).findings, rule, &Finding::rule) == 0);
 }
 

@@ -192,7 +192,7 @@ TEST_CASE("Balanced wants half as great a share of the cost as of the disruption
 TEST_CASE("annotations, policies and PodDisruptionBudgets each keep a node") {
   Site site;
   site.add("a", "big", {1});
-  const DisruptionBudget budget{.name = "pdb", .max_unavailable = DisruptionBudget::Amount{1}};
+  const PodDisruptionBudget budget{.name = "pdb", .max_unavailable = PodDisruptionBudget::Amount{1}};
   std::string expected;
   SUBCASE("on the node") {
     site.nodes[0].do_not_disrupt = true;
@@ -212,7 +212,7 @@ TEST_CASE("annotations, policies and PodDisruptionBudgets each keep a node") {
     expected = "Never";
   }
   SUBCASE("a budget with no disruption left") {
-    site.disruption_budgets = {{.name = "pdb", .min_available = DisruptionBudget::Amount{1}}};
+    site.disruption_budgets = {{.name = "pdb", .min_available = PodDisruptionBudget::Amount{1}}};
     expected = "PodDisruptionBudget \"pdb\"";
   }
   SUBCASE("two budgets, each of which would allow it") {

@@ -166,7 +166,7 @@ TEST_CASE("a limit or a quota that admits part of a gang places none of it, and 
   CHECK_MESSAGE(has(none.unplaced.at(0).reason, reason), none.unplaced.at(0).reason);
   CHECK(has(faults(scenario, part), "gang train is placed only in part"));
 
-  scenario.gangs[0].least_pods = 3;
+  scenario.gangs[0].min_pods = 3;
   CHECK(proven(scenario).cost_per_hour == cents(300));
 }
 
@@ -176,8 +176,10 @@ TEST_CASE("an elastic gang keeps the roles that it cannot do without") {
   scenario.catalog.types = {machine("lean", 8, 300, 4), machine("rich", 16, 400, 4)};
   scenario.pools[0].limits[gpu] = 4;
   add(scenario, "master", 1, 6).pod.requests[gpu] = 1;
-  scenario.gangs.push_back(
-      {.name = "job", .workloads = {"master", "train"}, .least_pods = 3, .least_of = {{"master", 1}}});
+  scenario.gangs.push_back({.name = "job",
+                            .workloads = {"master", "train"},
+                            .min_pods = 3,
+                            .min_pods_by_workload = {{"master", 1}}});
   const Plan found = proven(scenario);
   CHECK(found.nodes.at(0).pods == std::map<std::string, std::int64_t>{{"master", 1}, {"train", 3}});
 }

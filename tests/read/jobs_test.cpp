@@ -44,9 +44,10 @@ std::string ray(std::string_view group, std::string_view more = "", std::string_
 std::string minimum(const std::string& text) {
   const Gang gang = read_text(text).gangs.at(0);
   std::vector<std::string> parts;
-  parts.reserve(gang.least_of.size());
-  for (const auto& [name, least] : gang.least_of) parts.push_back(cat(name.substr(8), ' ', least));
-  return cat(gang.least_pods ? cat(*gang.least_pods) : "all", ": ", join(parts));
+  parts.reserve(gang.min_pods_by_workload.size());
+  for (const auto& [name, least] : gang.min_pods_by_workload)
+    parts.push_back(cat(name.substr(8), ' ', least));
+  return cat(gang.min_pods ? cat(*gang.min_pods) : "all", ": ", join(parts));
 }
 
 TEST_CASE("an elastic job's minimum includes the pods that it cannot run without") {
@@ -297,7 +298,7 @@ TEST_CASE("a disruption budget is a count or a percentage") {
     return object("policy/v1", "PodDisruptionBudget", "name: x",
                   cat("spec: {selector: {matchLabels: {a: b}}, ", amount, '}'));
   };
-  const DisruptionBudget share = read_text(budget("maxUnavailable: 25%")).disruption_budgets.at(0);
+  const PodDisruptionBudget share = read_text(budget("maxUnavailable: 25%")).disruption_budgets.at(0);
   CHECK(written(share.selector) == "a In [b]");
   CHECK((share.max_unavailable.value().percent && share.max_unavailable.value().value == 25));
   CHECK(read_text(budget("minAvailable: 2")).disruption_budgets.at(0).min_available.value().value == 2);

@@ -152,18 +152,18 @@ TEST_CASE("a scenario built in code is held to the same rules") {
   CHECK(refused([](Scenario& s) { s.gangs[0].workloads = {"b"}; }) == "bad-value 0 workloads");
   CHECK(refused([](Scenario& s) { s.gangs.push_back({.name = "h", .workloads = {"a"}}); }) ==
         "bad-value 0 workloads");
-  CHECK(refused([](Scenario& s) { s.gangs[0].least_pods = 0; }) == "bad-value 0 least_pods");
-  const auto needing = [&](std::optional<std::int64_t> least_pods, const char* name, std::int64_t least) {
+  CHECK(refused([](Scenario& s) { s.gangs[0].min_pods = 0; }) == "bad-value 0 min_pods");
+  const auto needing = [&](std::optional<std::int64_t> min_pods, const char* name, std::int64_t least) {
     return refused([&](Scenario& s) {
-      s.gangs[0].least_pods = least_pods;
-      s.gangs[0].least_of[name] = least;
+      s.gangs[0].min_pods = min_pods;
+      s.gangs[0].min_pods_by_workload[name] = least;
     });
   };
   CHECK(needing(1, "a", 1) == "accepted");
-  CHECK(needing(std::nullopt, "a", 1) == "bad-value 0 least_of");
-  CHECK(needing(1, "b", 1) == "bad-value 0 least_of");
-  CHECK(needing(1, "a", -1) == "bad-value 0 least_of");
-  CHECK(needing(3, "a", 3) == "bad-value 0 least_of");
+  CHECK(needing(std::nullopt, "a", 1) == "bad-value 0 min_pods_by_workload");
+  CHECK(needing(1, "b", 1) == "bad-value 0 min_pods_by_workload");
+  CHECK(needing(1, "a", -1) == "bad-value 0 min_pods_by_workload");
+  CHECK(needing(3, "a", 3) == "bad-value 0 min_pods_by_workload");
   CHECK(refused([](Scenario& s) { s.workloads[0].pod.spread = {{.topology_key = "k", .max_skew = 0}}; }) ==
         "bad-value 0 spread.max_skew");
   CHECK(refused([](Scenario& s) { s.workloads[0].pod.pod_affinity.emplace_back(); }) ==

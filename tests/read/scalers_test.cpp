@@ -14,7 +14,7 @@ std::string metrics_in(const std::string& text) {
   std::vector<std::string> found;
   for (const ScalingMetric& one : scenario.scalers.at(0).metrics) {
     found.push_back(cat(name_in(scaling_source_words, one.source), ' ', one.name, ' ',
-                        name_in(scaling_aim_words, one.aim), ' ', target_text(one)));
+                        name_in(target_type_words, one.target_type), ' ', target_text(one)));
   }
   return join(found);
 }
@@ -53,7 +53,7 @@ TEST_CASE("a behavior is filled in part by part, also from the annotation of v1"
         annotated(hpa_of("maxReplicas: 3", "v1"), kept)}) {
     const ScalingBehavior behavior = read_text(text).scalers.at(0).behavior.value();
     CHECK(behavior.up.policies.size() == 2);
-    CHECK(behavior.down.window_seconds == 300);
+    CHECK(behavior.down.stabilization_window_seconds == 300);
     REQUIRE(behavior.down.policies.size() == 1);
     CHECK(behavior.down.policies[0].period_seconds == 90);
   }

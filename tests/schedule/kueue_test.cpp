@@ -147,12 +147,12 @@ TEST_CASE("a Job with a least size shrinks to the most that one flavor holds") {
   Queues world;
   world.queue("q", {cores("a", "3"), cores("b", "6")});
   Workload& job = world.gang("x", 10);
-  world.scenario.gangs[0].least_pods = 2;
+  world.scenario.gangs[0].min_pods = 2;
   CHECK(world.outcome() == "x:6@b");
   job.kind = "PyTorchJob";
   CHECK(world.outcome() == "x:0");
   job.kind = "Job";
-  world.scenario.gangs[0].least_pods = 7;
+  world.scenario.gangs[0].min_pods = 7;
   CHECK(world.outcome() == "x:0");
 }
 

@@ -229,10 +229,11 @@ class TraceMaker {
           {"booked", any_type().name, zones_.front(), random_.between(1, 2), Money{pick({0, 400'000})}}};
     }
     if (random_.one_in(4)) {
-      scenario_.disruption_budgets = {{.name = "guard",
-                                       .namespace_name = "a",
-                                       .selector = {one_of("guarded", {"yes"})},
-                                       .max_unavailable = DisruptionBudget::Amount{random_.between(0, 1)}}};
+      scenario_.disruption_budgets = {
+          {.name = "guard",
+           .namespace_name = "a",
+           .selector = {one_of("guarded", {"yes"})},
+           .max_unavailable = PodDisruptionBudget::Amount{random_.between(0, 1)}}};
     }
     if (trace_.hardship == RandomTrace::Hardship::queues || !random_.one_in(3)) return;
     scenario_.workloads = {{"web", "Deployment", random_.between(1, 5), pod_of(1, 2)}};

@@ -92,7 +92,7 @@ TEST_CASE("preemption takes two pods of low priority rather than one of middle p
   SUBCASE("unless a disruption budget speaks for them") {
     scenario.disruption_budgets = {{.name = "low",
                                     .selector = {one_of("job", {"low-1", "low-2"})},
-                                    .max_unavailable = DisruptionBudget::Amount{1}}};
+                                    .max_unavailable = PodDisruptionBudget::Amount{1}}};
     CHECK(times_of(scheduled(scenario), "evict").starts_with("100 middle"));
   }
   SUBCASE("and none if its policy is Never") {

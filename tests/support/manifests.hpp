@@ -39,7 +39,7 @@ inline std::string gangs(const std::string& text) {
   std::string found;
   for (const Gang& gang : read_text(text).gangs) {
     found += cat(found.empty() ? "" : "; ", gang.name, ": ", counted(std::ssize(gang.workloads), "workload"),
-                 gang.declared ? "" : ", implied", gang.least_pods ? cat(", least ", *gang.least_pods) : "");
+                 gang.declared ? "" : ", implied", gang.min_pods ? cat(", least ", *gang.min_pods) : "");
   }
   return found.empty() ? "none" : found;
 }

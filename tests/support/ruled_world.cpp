@@ -140,12 +140,12 @@ Scenario RuledWorld::scenario() const {
     if (pool.most_cpus) added.limits["cpu"] = *pool.most_cpus * 1000;
     built.pools.push_back(added);
   }
-  Gang gang{.name = "gang", .least_pods = gang_least};
+  Gang gang{.name = "gang", .min_pods = gang_least};
   for (int number = 0; number < std::ssize(jobs); ++number) {
     built.workloads.push_back(
         {.name = name("job", number), .replicas = jobs[number].count, .pod = pod_of(number)});
     if (jobs[number].in_gang) gang.workloads.push_back(name("job", number));
-    if (jobs[number].gang_floor > 0) gang.least_of[name("job", number)] = jobs[number].gang_floor;
+    if (jobs[number].gang_floor > 0) gang.min_pods_by_workload[name("job", number)] = jobs[number].gang_floor;
   }
   if (!gang.workloads.empty()) built.gangs.push_back(gang);
   for (const Node& node : existing) {

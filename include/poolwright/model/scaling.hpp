@@ -16,9 +16,9 @@ namespace poolwright {
 /// An entry of an HPA's `metrics`, or a KEDA trigger.
 struct ScalingMetric {
   enum class Source { resource, container_resource, pods, object, external };
-  enum class Aim { utilization, average_value, value };
+  enum class TargetType { utilization, average_value, value };
   /// KEDA's `cron` trigger, which asks for replicas from each `start` to the next `end`.
-  struct Hours {
+  struct Cron {
     std::string start{};
     std::string end{};
     std::int64_t replicas = 1;
@@ -26,27 +26,27 @@ struct ScalingMetric {
 
   Source source = Source::resource;
   std::string name = "cpu";
-  Aim aim = Aim::utilization;
-  std::int64_t target = 80;  ///< Whole percent for Aim::utilization.
+  TargetType target_type = TargetType::utilization;
+  std::int64_t target = 80;  ///< Whole percent for TargetType::utilization.
   std::string of{};  ///< The container, the object as `Kind/name`, or how a trigger's served name begins.
   std::vector<Requirement> selector{};
   std::int64_t activation = 0;  ///< A trigger is active above this.
   std::string query{};          ///< A trigger's `query` or `mode`, which may say what it measures.
-  std::optional<Hours> hours{};
+  std::optional<Cron> cron{};
   Place place{};
 };
 
 /// One direction of an HPA's `behavior`.
 struct ScalingRules {
   enum class Select { max, min, disabled };
-  struct Step {
+  struct Policy {
     std::int64_t value = 0;
     bool percent = false;
     std::int64_t period_seconds = 15;
   };
 
-  std::int64_t window_seconds = 0;
-  std::vector<Step> policies{};
+  std::int64_t stabilization_window_seconds = 0;
+  std::vector<Policy> policies{};
   Select select = Select::max;
   std::int64_t tolerance = 100;
 };
@@ -83,13 +83,13 @@ namespace detail {
 
 /// A pod that a target's selector picks. Times are seconds since 1970.
 struct ScaledPod {
-  enum class Stage { pending, running, succeeded, failed };
+  enum class Phase { pending, running, succeeded, failed };
   enum class Ready { yes, no, unknown, unreported };  ///< Its condition; the last if it has none.
   static constexpr std::int64_t long_ago = -86'400;
 
   std::string name{};
   PodSpec spec{};
-  Stage stage = Stage::running;
+  Phase phase = Phase::running;
   bool deleting = false;
   Ready ready = Ready::yes;
   std::optional<std::int64_t> started_seconds = long_ago;
@@ -177,7 +177,7 @@ struct LoadSeries {
   /// The most load that a replica serves. If unset, its CPU limit, or its GPUs; a queue must set it.
   std::optional<double> per_replica{};
   std::int64_t startup_seconds = 0;         ///< From when a pod has its images until it is Ready.
-  std::optional<double> most_backlog{};     ///< In load x seconds. Work beyond it is dropped.
+  std::optional<double> max_backlog{};      ///< In load x seconds. Work beyond it is dropped.
   std::map<std::string, Signal> signals{};  ///< By metric. Those not listed are judged by their names.
   Place place{};
 };

@@ -39,7 +39,7 @@ struct Scenario {
   std::vector<Gang> gangs{};
   std::vector<ClusterNode> nodes{};  ///< Those that the cluster has already.
   Policies policies{};
-  std::vector<DisruptionBudget> disruption_budgets{};
+  std::vector<PodDisruptionBudget> disruption_budgets{};
   std::vector<detail::RemovedApi> removed_apis{};  ///< Opaque.
   std::vector<Override> overrides{};
   std::vector<NodeOverlay> overlays{};

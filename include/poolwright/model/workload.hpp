@@ -64,13 +64,14 @@ struct Workload {
 /// Workloads whose pods are placed all together or not at all, in one zone and on one GPU model.
 struct Gang {
   std::string name{};
-  std::vector<std::string> workloads{};      ///< Each is in at most one gang.
-  std::optional<std::int64_t> least_pods{};  ///< If set, this many of its pods are enough.
+  std::vector<std::string> workloads{};    ///< Each is in at most one gang.
+  std::optional<std::int64_t> min_pods{};  ///< If set, this many of its pods are enough.
   /// False if nothing in the cluster enforces it, and it is a gang only by being one distributed job. Its own
   /// rules for spreading over zones then come before the rule of one zone.
   bool declared = true;
   Origin origin{};
-  std::map<std::string, std::int64_t> least_of{};  ///< By workload: its pods that `least_pods` must include.
+  std::map<std::string, std::int64_t>
+      min_pods_by_workload{};  ///< By workload: its pods that `min_pods` must include.
 };
 
 /// A pod that runs on every node whose labels and taints admit it.
@@ -80,8 +81,8 @@ struct DaemonSet {
   Origin origin{};
 };
 
-/// A PodDisruptionBudget.
-struct DisruptionBudget {
+/// How many of the selected pods may be evicted at once. Karpenter's budgets of nodes are NodeBudget.
+struct PodDisruptionBudget {
   /// A number of pods, or a percentage of those selected.
   struct Amount {
     std::int64_t value = 0;
