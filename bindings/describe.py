@@ -20,16 +20,16 @@ import poolwright as pw
 ROOT = Path(__file__).resolve().parents[1]
 #: By the name in each document's `schema`.
 DOCUMENTS: dict[str, type] = {
-    "check": pw.Report,
     "decision": pw.Decision,
     "export": pw.Export,
-    "inspect": pw.Inspection,
+    "inspection": pw.Inspection,
     "plan": pw.Plan,
-    "select": pw.Selection,
+    "report": pw.Report,
+    "selection": pw.Selection,
     "simulation": pw.Simulation,
     "tuning": pw.Tuning,
     "usage": pw.Usage,
-    "verify": pw.Verification,
+    "verification": pw.Verification,
     "diagnostics": dataclasses.make_dataclass("Diagnostics", [("diagnostics", tuple[pw.Diagnostic, ...])]),
 }
 _PLAIN = {

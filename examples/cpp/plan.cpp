@@ -19,7 +19,7 @@ int main() try {
   for (const pw::Purchase& nodes : plan.nodes)
     std::cout << nodes.count << " x " << nodes.instance_type << '\n';
   std::cout << '$' << plan.cost_per_hour.dollars() << " an hour; Karpenter would pay $"
-            << plan.karpenter.cost_per_hour.dollars() << '\n';
+            << plan.baselines.karpenter.cost_per_hour.dollars() << '\n';
   return pw::verify(scenario, plan).valid() ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

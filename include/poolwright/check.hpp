@@ -47,7 +47,7 @@ struct PoolVerdict {
 /// Why the plan does or does not put a workload on one instance type.
 struct TypeVerdict {
   std::string instance_type{};
-  std::string cause{};  ///< Stable, such as `dearer`.
+  std::string kind{};  ///< Stable, such as `dearer`.
   std::string reason{};
   /// What holding the workload to the type adds to the plan. Unset if the type cannot take its pods.
   std::optional<Money> extra_cost_per_hour{};
@@ -90,7 +90,7 @@ struct Report {
 /// Finds what will fail, waste money or end a job. Throws InputError or Cancelled.
 Report check(const Scenario& scenario, const CheckOptions& options = {}, const Control* control = nullptr);
 
-/// A document with schema `poolwright.check/v1`.
+/// A document with schema `poolwright.report/v1`.
 std::string to_json(const Report& report);
 
 /// The findings as a SARIF 2.1.0 log.

@@ -2,6 +2,7 @@
 
 #include <poolwright/control.hpp>
 #include <poolwright/model/scenario.hpp>
+#include <poolwright/plan.hpp>
 
 #include <cstdint>
 #include <map>
@@ -68,13 +69,14 @@ struct DecideOptions {
 struct PodMove {
   std::string workload{};
   std::int64_t count = 0;
-  std::string from{};  ///< A node; empty for pods that are Pending.
-  std::string to{};    ///< A node, or `new` and an instance type; empty if they have nowhere to go.
+  std::string source{};  ///< A node; empty for pods that are Pending.
+  /// A node, or `new` and an instance type; empty if they have nowhere to go.
+  std::string destination{};
   std::string why_not{};
 };
 
 struct Action {
-  std::string reason{};  ///< A stable word, such as `provision` or `consolidate`.
+  std::string kind{};  ///< A stable word, such as `provision` or `consolidate`.
   std::string message{};
   std::vector<NewNodes> launch{};
   std::vector<std::string> remove{};  ///< Nodes.
@@ -88,13 +90,6 @@ struct KeptNode {
   std::string reason{};
   std::vector<PodMove> pods{};  ///< If its removal was tried.
   Money price_per_hour{};
-};
-
-/// Pending pods for which the autoscaler buys nothing.
-struct UnservedPods {
-  std::string workload{};
-  std::int64_t count = 0;
-  std::string reason{};
 };
 
 /// One metric in a sync. The values are those of the HPA's status, in the metric's own unit.
@@ -128,7 +123,7 @@ struct Decision {
   std::vector<Action> actions{};
   Money change_per_hour{};  ///< Of all the actions.
   std::vector<KeptNode> kept{};
-  std::vector<UnservedPods> unserved{};
+  std::vector<Unplaced> unserved{};  ///< Pending pods for which it buys nothing.
   /// When to step again, from the time of the actions, if nothing changes before. If unset, there is no need.
   std::optional<std::int64_t> again_in_seconds{};
   AutoscalerState state{};

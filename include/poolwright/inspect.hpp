@@ -87,7 +87,7 @@ struct Inspection {
 /// Throws InputError.
 Inspection inspect(const Scenario& scenario);
 
-/// A document with schema `poolwright.inspect/v1`.
+/// A document with schema `poolwright.inspection/v1`.
 std::string to_json(const Inspection& inspection);
 
 }  // namespace poolwright

@@ -93,6 +93,12 @@ struct Baseline {
   std::vector<NodeCount> nodes{};
 };
 
+/// What a plan is compared with.
+struct Baselines {
+  Baseline karpenter{};     ///< Its provisioning passes, with every pod pending at once.
+  Baseline node_per_pod{};  ///< Each pod alone on its cheapest node, whatever the pools' limits.
+};
+
 struct Plan;
 
 /// A cluster that has nodes already.
@@ -106,16 +112,17 @@ struct RunningCluster {
   std::shared_ptr<const Plan> repacked{};
 };
 
+/// A workload that runs on other models than in the main plan.
+struct GpuSwap {
+  std::string workload{};
+  std::vector<std::string> before{};
+  std::vector<std::string> after{};
+};
+
 /// The same pods on one cloud, on any nodes that it sells.
 struct CloudPlan {
-  /// A workload that runs on other models than in the main plan.
-  struct Swap {
-    std::string workload{};
-    std::vector<std::string> before{};
-    std::vector<std::string> after{};
-  };
   std::shared_ptr<const Plan> plan{};  ///< It has a basis, but no baselines, cluster or certificate.
-  std::vector<Swap> swaps{};
+  std::vector<GpuSwap> swaps{};
 };
 
 /// What to add, so that the pods that have no node get one.
@@ -129,8 +136,7 @@ struct Plan {
   std::vector<NodeUse> existing_nodes{};
   std::vector<Unplaced> unplaced{};
   std::vector<Share> shares{};  ///< They sum exactly to the cost, less `idle_per_hour`.
-  Baseline karpenter{};         ///< Its provisioning passes, with every pod pending at once.
-  Baseline node_per_pod{};      ///< Each pod alone on its cheapest node, whatever the pools' limits.
+  Baselines baselines{};
   std::optional<RunningCluster> cluster{};
   Basis basis{};
   std::shared_ptr<const detail::Certificate> certificate{};  ///< Opaque: what `verify` checks the proofs by.

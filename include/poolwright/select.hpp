@@ -47,7 +47,7 @@ struct Candidate {
   bool price_estimated = false;
   std::int64_t pods_per_node = 0;  ///< The most that fit.
   std::int64_t nodes = 0;          ///< For the replicas, in whole TPU slices; or else one node or slice.
-  Money cost_per_pod{};            ///< An hour, rounded to the nearest.
+  Money cost_per_pod_hour{};       ///< Rounded to the nearest.
   std::string limited_by{};        ///< The resource of which there is too little for one more pod.
   PriceParts price_parts{};
   std::string arch{};
@@ -76,7 +76,7 @@ struct Selection {
 /// Throws InputError or Cancelled.
 Selection select(const Scenario& scenario, const SelectOptions& options, const Control* control = nullptr);
 
-/// The selection as a document with schema `poolwright.select/v1`.
+/// The selection as a document with schema `poolwright.selection/v1`.
 std::string to_json(const Selection& selection);
 
 }  // namespace poolwright

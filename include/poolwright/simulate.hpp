@@ -209,9 +209,9 @@ struct Simulation {
   std::map<std::string, std::int64_t> evictions_by_cause{};
   std::int64_t nodes_launched = 0;
   std::int64_t peak_nodes = 0;
-  std::map<std::string, Money> cost_by_pool{};       ///< With `unused_reservations`, they sum to the cost.
+  std::map<std::string, Money> cost_by_pool{};  ///< With `unused_reservation_cost`, they sum to the cost.
   std::map<std::string, Money> cost_by_namespace{};  ///< With `idle_cost`, they sum to the cost.
-  Money unused_reservations{};
+  Money unused_reservation_cost{};
   Money idle_cost{};  ///< Of nodes while they had no pods, and of unused reservations.
   std::vector<StuckJob> stuck{};
   std::vector<Sample> series{};

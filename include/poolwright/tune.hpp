@@ -31,14 +31,14 @@ struct TuneOptions {
 struct Change {
   std::string kind{};  ///< A stable word, such as `pools` or `consolidation`.
   std::string action{};
-  std::string cause{};  ///< Why it helps, and what the simulation showed.
-  Money saving{};       ///< Given the changes before it. They sum to the whole saving.
+  std::string reason{};  ///< Why it helps, and what the simulation showed.
+  Money saving{};        ///< Given the changes before it. They sum to the whole saving.
 };
 
 /// A configuration that no other beats on both cost and wait; or the current one.
 struct FrontierPoint {
   Money cost{};
-  std::int64_t wait_seconds = 0;
+  std::int64_t wait_p95_seconds = 0;
   std::string summary{};
   bool current = false;
   bool recommended = false;
@@ -58,7 +58,7 @@ struct Tuning {
   std::vector<Change> changes{};
   std::vector<FrontierPoint> frontier{};  ///< By cost.
   std::int64_t simulations = 0;           ///< Configurations that the search tried.
-  std::int64_t training_jobs = 0;
+  std::int64_t searched_jobs = 0;
   std::int64_t held_out_jobs = 0;
   Simulation before{};
   Simulation after{};  ///< Of the exported files, read back.

@@ -23,7 +23,7 @@ struct Verification {
 /// is a result, not an error. Throws InputError or Cancelled.
 Verification verify(const Scenario& scenario, const Plan& plan, const Control* control = nullptr);
 
-/// A document with schema `poolwright.verify/v1`.
+/// A document with schema `poolwright.verification/v1`.
 std::string to_json(const Verification& verification);
 
 }  // namespace poolwright

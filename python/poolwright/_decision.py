@@ -35,7 +35,7 @@ class PodMove:
 class Action:
     """Nodes that are launched and removed for one reason."""
 
-    reason: str  #: A stable word, such as ``provision`` or ``consolidate``.
+    kind: str  #: A stable word, such as ``provision`` or ``consolidate``.
     message: str
     launch: tuple[NewNodes, ...]
     remove: tuple[str, ...]  #: Nodes.

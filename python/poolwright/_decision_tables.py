@@ -55,7 +55,7 @@ def _action(number: int, action: Action) -> Section:
         rows.append((["Remove:"], listed(action.remove, MOST_ROWS)))
     rows += _labelled("Pods:", [_move(move, says_source=len(action.remove) != 1) for move in action.pods])
     rows.append(prose("Cost:", _signed(action.change_per_hour)))
-    return Section(f"{number}. {action.reason}", rows)
+    return Section(f"{number}. {action.kind}", rows)
 
 
 def _summary(decision: Decision) -> Section:
@@ -150,7 +150,7 @@ def decision_sections(decision: Decision) -> Iterator[Section]:
     yield _summary(decision)
     for number, action in enumerate(decision.actions[:MOST_ROWS], 1):
         yield _action(number, action)
-    rest = Counter(action.reason for action in decision.actions[MOST_ROWS:])
+    rest = Counter(action.kind for action in decision.actions[MOST_ROWS:])
     yield bullets("More actions (-o json gives each)", [f"{n:,} x {reason}" for reason, n in rest.items()])
     yield _kept(decision.kept)
     unserved = [f"{one.workload}, {counted(one.count, 'pod')}: {one.reason}" for one in decision.unserved]

@@ -182,7 +182,7 @@ def selection_plots(selection: Selection) -> Iterator[tuple[str, Plot]]:
         ends = [0.0] * len(shown)
         for part, label, colour in parts:
             widths = [
-                float(one.cost_per_pod * getattr(one.price_parts, part) / (one.price_per_hour or 1))
+                float(one.cost_per_pod_hour * getattr(one.price_parts, part) / (one.price_per_hour or 1))
                 for one in shown
             ]
             if any(widths):
@@ -190,7 +190,7 @@ def selection_plots(selection: Selection) -> Iterator[tuple[str, Plot]]:
                 ends = [end + width for end, width in zip(ends, widths, strict=True)]
         ax.set_xlim(0, max(ends) * 1.02 or 1)
         label_rows(ax, [_candidate_label(one, selection) for one in shown])
-        note_rows(ax, [hourly(one.cost_per_pod, estimated=one.price_estimated) for one in shown])
+        note_rows(ax, [hourly(one.cost_per_pod_hour, estimated=one.price_estimated) for one in shown])
         money_axis(ax.xaxis, "Cost of a pod, an hour")
 
     if shown:

@@ -45,7 +45,7 @@ class TypeVerdict:
     """Why the plan does or does not put a workload on one instance type."""
 
     instance_type: str
-    cause: str  #: Stable, such as ``dearer``.
+    kind: str  #: Stable, such as ``dearer``.
     reason: str
     extra_cost_per_hour: Decimal | None  #: What holding the workload to the type adds to the plan.
 

@@ -30,7 +30,7 @@ def _explanation_sections(found: Explanation) -> Iterator[Section]:
     if found.existing_nodes:
         rows.append(prose("Nodes:", found.existing_nodes))
     if verdict := found.instance_type:
-        rows.append(prose("Type:", f"{verdict.instance_type} ({verdict.cause}): {verdict.reason}"))
+        rows.append(prose("Type:", f"{verdict.instance_type} ({verdict.kind}): {verdict.reason}"))
     yield Section("Workload", [prose("Name:", found.workload), *rows])
     pools: list[Row] = []
     for pool in found.pools:

@@ -31,7 +31,7 @@ class Candidate:
     price_estimated: bool
     pods_per_node: int  #: The most that fit.
     nodes: int  #: For the replicas, in whole TPU slices; or else one node or slice.
-    cost_per_pod: Decimal
+    cost_per_pod_hour: Decimal
     limited_by: str  #: The resource of which there is too little for one more pod.
     price_parts: PriceParts
     arch: str | None

@@ -27,7 +27,7 @@ def _row(one: Candidate, selection: Selection) -> Row:
         hourly(price, estimated=one.price_estimated),
         f"{one.pods_per_node:,}",
         f"{one.nodes:,}" if selection.replicas or one.nodes > 1 else "",
-        hourly(one.cost_per_pod, estimated=one.price_estimated),
+        hourly(one.cost_per_pod_hour, estimated=one.price_estimated),
         short_name(one.limited_by),
         *shares,
     ], [*filter(None, marks)]

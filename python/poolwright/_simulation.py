@@ -162,9 +162,9 @@ class Simulation(_Result):
     evictions_by_cause: Mapping[str, int]
     nodes_launched: int
     peak_nodes: int
-    cost_by_pool: Mapping[str, Decimal]  #: With `unused_reservations`, they sum to the cost.
+    cost_by_pool: Mapping[str, Decimal]  #: With `unused_reservation_cost`, they sum to the cost.
     cost_by_namespace: Mapping[str, Decimal]  #: With `idle_cost`, they sum to the cost.
-    unused_reservations: Decimal
+    unused_reservation_cost: Decimal
     idle_cost: Decimal  #: Of nodes while they had no pods, and of unused reservations.
     stuck: tuple[StuckJob, ...]
     comparison: tuple[AutoscalerRuns, ...]  #: Each autoscaler that was asked for, and ``node-per-pod``.

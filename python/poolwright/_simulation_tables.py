@@ -184,7 +184,7 @@ def simulation_sections(run: Simulation, width: int, *, ascii_only: bool) -> Ite
     yield _summary(run)
     yield _gpu_hours(run)
     yield _waits(run)
-    yield _shares("pool", run.cost_by_pool, ("(unused reservations)", run.unused_reservations), run.cost)
+    yield _shares("pool", run.cost_by_pool, ("(unused reservations)", run.unused_reservation_cost), run.cost)
     yield _shares("namespace", run.cost_by_namespace, ("(no pods)", run.idle_cost), run.cost)
     if len(run.series) > 1:
         yield _picture(run, Picture(run.series, width, ascii_only=ascii_only))

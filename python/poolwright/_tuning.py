@@ -50,10 +50,10 @@ class Export(_Result):
 class Change:
     """One step from the input towards the recommendation."""
 
-    kind: str
+    kind: str  #: A stable word, such as ``pools`` or ``consolidation``.
     action: str
     saving: Decimal  #: Given the changes before it. They sum to the whole saving.
-    cause: str
+    reason: str  #: Why it helps, and what the simulation showed.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class FrontierPoint:
     """A configuration that no other beats on both cost and wait; or the current one."""
 
     cost: Decimal
-    wait_seconds: int  #: p95.
+    wait_p95_seconds: int
     summary: str
     current: bool
     recommended: bool
@@ -83,7 +83,7 @@ class Tuning(Export):
     changes: tuple[Change, ...]
     frontier: tuple[FrontierPoint, ...]
     simulations: int
-    training_jobs: int
+    searched_jobs: int
     held_out_jobs: int
     before: Simulation = field(repr=False)
     after: Simulation = field(repr=False)  #: Of the files, read back.

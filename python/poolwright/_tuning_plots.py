@@ -14,7 +14,7 @@ def tuning_plots(tuning: Tuning) -> Iterator[tuple[str, Plot]]:
     if tuning.hourly:  # Pods that run throughout do not wait.
         return
     points = [
-        Point(float(one.cost), one.wait_seconds, "Today" if one.current else "Tuned" * one.recommended)
+        Point(float(one.cost), one.wait_p95_seconds, "Today" if one.current else "Tuned" * one.recommended)
         for one in tuning.frontier
     ]
     current = [one.current for one in tuning.frontier].index(True)

@@ -18,7 +18,7 @@ def _summary(tuning: Tuning) -> Section:
         waits = wait is not None and not tuning.hourly
         return (bill(cost) if tuning.hourly else _dollars(cost)) + (f", p95 wait {span(wait or 0)}" * waits)
 
-    waits = {(one.current, one.recommended): one.wait_seconds for one in tuning.frontier}
+    waits = {(one.current, one.recommended): one.wait_p95_seconds for one in tuning.frontier}
     rows = [prose("Today:", line(tuning.cost_before, waits[True, not tuning.improved]))]
     if tuning.improved:
         rows.append(prose("Tuned:", line(tuning.cost_after, waits[False, True])))
@@ -31,7 +31,7 @@ def _summary(tuning: Tuning) -> Section:
 def _changes(tuning: Tuning) -> Section:
     rows: list[Row] = []
     for change in tuning.changes:
-        rows += [prose(_dollars(change.saving), change.action), prose("", change.cause)]
+        rows += [prose(_dollars(change.saving), change.action), prose("", change.reason)]
     return Section("Changes", rows, [">Saves/hour" if tuning.hourly else ">Saves", "What to do, and why"])
 
 
@@ -40,7 +40,7 @@ def _frontier(tuning: Tuning) -> Section:
         (
             [
                 _dollars(one.cost),
-                span(one.wait_seconds),
+                span(one.wait_p95_seconds),
                 "tuned" if one.recommended and tuning.improved else "today" * one.current,
             ],
             one.summary.split(" "),

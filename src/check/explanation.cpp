@@ -211,7 +211,7 @@ void compare_plans(Scenario held, const Plan& free, const std::string& workload,
   const Placement before(free, workload);
   const Placement after(forced, workload);
   if (after.unplaced > 0 || after.unplaced_in_all > before.unplaced_in_all) {
-    verdict.cause = "unplaced";
+    verdict.kind = "unplaced";
     verdict.reason =
         after.unplaced > 0
             ? cat("held to it, the workload has ", counted(after.unplaced, "pod"),
@@ -222,7 +222,7 @@ void compare_plans(Scenario held, const Plan& free, const std::string& workload,
   }
   const Money extra = forced.cost_per_hour - free.cost_per_hour;
   verdict.extra_cost_per_hour = extra;
-  verdict.cause = extra > Money{} ? "dearer" : "as-cheap";
+  verdict.kind = extra > Money{} ? "dearer" : "as-cheap";
   verdict.reason = cat(
       "with the workload held to it, the plan costs ", format_dollars(forced.cost_per_hour), " an hour",
       extra == Money{} ? ", as it does without" : cat(" in place of ", format_dollars(free.cost_per_hour)),
@@ -230,7 +230,7 @@ void compare_plans(Scenario held, const Plan& free, const std::string& workload,
       free.optimal && forced.optimal ? "" : " (the best plans found, not proven the cheapest)");
 }
 
-/// The cause is empty if only the price can tell.
+/// The kind is empty if only the price can tell.
 TypeVerdict type_verdict(const Survey& survey, const Workload& workload, const std::string& name) {
   const std::vector<InstanceType>& types = survey.scenario.catalog.types;
   const auto type = std::ranges::find(types, name, &InstanceType::name);
@@ -249,12 +249,11 @@ TypeVerdict type_verdict(const Survey& survey, const Workload& workload, const s
         cat(reasons[stage].empty() ? "in pool " : "; in pool ", quote(survey.pool(pool).name), ' ', reason);
   }
   if (reasons.empty()) return {name, "ruled-out", "there is no pool"};
-  constexpr std::array<std::pair<std::string_view, Stage>, 4> causes = {
-      {{"ruled-out", Stage::ruled_out},
-       {"does-not-fit", Stage::does_not_fit},
-       {"no-price", Stage::no_price},
-       {"limit", Stage::limit}}};
-  return {name, cat(name_in(causes, reasons.rbegin()->first)), reasons.rbegin()->second};
+  constexpr std::array<std::pair<std::string_view, Stage>, 4> kinds = {{{"ruled-out", Stage::ruled_out},
+                                                                        {"does-not-fit", Stage::does_not_fit},
+                                                                        {"no-price", Stage::no_price},
+                                                                        {"limit", Stage::limit}}};
+  return {name, cat(name_in(kinds, reasons.rbegin()->first)), reasons.rbegin()->second};
 }
 
 }  // namespace
@@ -275,7 +274,7 @@ std::vector<Explanation> explain(const Survey& survey, const CheckOptions& optio
     if (options.instance_type.empty()) continue;
 
     TypeVerdict& verdict = one.instance_type.emplace(type_verdict(survey, *workload, options.instance_type));
-    if (!verdict.cause.empty()) continue;
+    if (!verdict.kind.empty()) continue;
     if (const auto pods = placement.pods_by_type.find(options.instance_type);
         pods != placement.pods_by_type.end()) {
       verdict = {options.instance_type, "chosen",

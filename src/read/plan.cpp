@@ -179,8 +179,8 @@ CloudPlan read_cloud_plan(const Field& field) {
   Plan plan = read_fleet(field);
   plan.basis = read_basis(field);
   return {std::make_shared<const Plan>(std::move(plan)), list_of(field["swaps"], [](const Field& one) {
-            return CloudPlan::Swap{one["workload"].text(), list_of(one["before"], text_of),
-                                   list_of(one["after"], text_of)};
+            return GpuSwap{one["workload"].text(), list_of(one["before"], text_of),
+                           list_of(one["after"], text_of)};
           })};
 }
 
@@ -205,8 +205,8 @@ Plan read_plan(const Source& source) {
   Plan plan = read_fleet(root);
   plan.time_limit_hit = root["time_limit_hit"].boolean();
   if (root["cluster"]) plan.cluster = read_running_cluster(root["cluster"]);
-  plan.karpenter = read_baseline(root["baselines"]["karpenter"]);
-  plan.node_per_pod = read_baseline(root["baselines"]["node_per_pod"]);
+  plan.baselines.karpenter = read_baseline(root["baselines"]["karpenter"]);
+  plan.baselines.node_per_pod = read_baseline(root["baselines"]["node_per_pod"]);
   plan.clouds = list_of(root["clouds"], read_cloud_plan);
   plan.basis = read_basis(root);
   return plan;

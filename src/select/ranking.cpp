@@ -155,7 +155,7 @@ Candidate Ranking::candidate_of(const NodeOptions& options, std::size_t option) 
           .price_estimated = node.estimated,
           .pods_per_node = each,
           .nodes = bought * node.hosts(),
-          .cost_per_pod = {saturate((cost + pods / 2) / pods)},
+          .cost_per_pod_hour = {saturate((cost + pods / 2) / pods)},
           .limited_by = alone ? cat(resource::pods) : options.resources()[tightest],
           .price_parts = price_parts(options, option, request, real(pods) / real(bought * node.hosts())),
           .arch = cat(label_of(*node.type, label::arch).value_or("")),

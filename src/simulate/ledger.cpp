@@ -177,7 +177,7 @@ Money Ledger::cost_of(std::size_t shape) const { return rounded_cost(by_shape_[s
 
 void Ledger::report_costs(Simulation& result) const {
   result.cost = rounded_cost(cost_);
-  result.unused_reservations = result.cost - round_into(result.cost_by_pool, by_pool_);
+  result.unused_reservation_cost = result.cost - round_into(result.cost_by_pool, by_pool_);
   result.idle_cost = result.cost - round_into(result.cost_by_namespace, by_namespace_);
 }
 

@@ -27,7 +27,7 @@ Time system_seconds() {
 }
 
 /// Creates the pods that workloads still lack, as far as they are admitted. Returns the rest.
-std::vector<UnservedPods> create_missing_pods(const LiveModel& model, Snapshot& cluster, Time now) {
+std::vector<Unplaced> create_missing_pods(const LiveModel& model, Snapshot& cluster, Time now) {
   JobGate gate(model);
   const std::vector<Submission>& all = model.submissions();
   const std::size_t workloads = std::ranges::count(all, nullptr, &Submission::job);
@@ -35,7 +35,7 @@ std::vector<UnservedPods> create_missing_pods(const LiveModel& model, Snapshot& 
   for (const auto& [job, shape, pods] : gate.admit()) {
     for (std::int64_t k = 0; k < pods; ++k) cluster.add_pod(job, shape, now);
   }
-  std::vector<UnservedPods> refused;
+  std::vector<Unplaced> refused;
   for (JobId job = 0; job < workloads; ++job) {
     const std::int64_t missing = cluster.job(job).size - std::ssize(cluster.job(job).pods);
     if (missing > 0) refused.push_back({std::string(all[job].name), missing, gate.why_waiting(job)});
@@ -115,7 +115,7 @@ class Telling {
 
   [[nodiscard]] Action action_of(const Command& command) const {
     const NodeOptions& options = cluster_.options();
-    Action action{.reason = command.reason,
+    Action action{.kind = command.reason,
                   .message = command.message,
                   .pods = moves_of(command.moves, command.launches)};
     std::map<std::size_t, std::int64_t> launched;

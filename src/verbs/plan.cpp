@@ -115,8 +115,8 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
     result.clouds = compare_clouds(rules, added.nodes, options, workers);
   }
   result.time_limit_hit = monitor.time_limit_hit();
-  result.karpenter = std::move(karpenter);
-  result.node_per_pod = node_per_pod_baseline(rules);
+  result.baselines.karpenter = std::move(karpenter);
+  result.baselines.node_per_pod = node_per_pod_baseline(rules);
   result.basis = basis_of(rules);
   note_left_to_simulate(scenario, result.basis);
   note_scalers_left_out(scenario, result.basis);

@@ -91,8 +91,8 @@ Selection select(const Scenario& scenario, const SelectOptions& options, const C
   note_idle_overrides(scenario, selection.bases[0]);
 
   std::ranges::sort(selection.candidates, {}, [](const Candidate& one) {
-    return std::tie(one.cost_per_pod, one.nodes, one.price_per_hour, one.instance_type, one.capacity_type,
-                    one.reservation);
+    return std::tie(one.cost_per_pod_hour, one.nodes, one.price_per_hour, one.instance_type,
+                    one.capacity_type, one.reservation);
   });
   if (!selection.candidates.empty()) return selection;
   std::vector<ScoredMiss> misses;

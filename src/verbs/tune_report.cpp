@@ -85,8 +85,8 @@ class TuningReporter {
     add_frontier(best, current, result);
     result.exported = patched_input(study_, knobs_, best, study_.held_out).exported();
     std::ranges::move(steering_rules(study_, best), std::back_inserter(result.exported.notes));
-    result.training_jobs = std::ranges::count(study_.training.holds(study_.scenario.jobs), true);
-    result.held_out_jobs = std::ssize(study_.scenario.jobs) - result.training_jobs;
+    result.searched_jobs = std::ranges::count(study_.training.holds(study_.scenario.jobs), true);
+    result.held_out_jobs = std::ssize(study_.scenario.jobs) - result.searched_jobs;
     result.verdict = verdict_on(result, best == found, current.undone, measured_.at(best).undone);
     describe_method(result);
     if (const Money first = measured_.at(best).parts[1];
@@ -165,7 +165,7 @@ class TuningReporter {
       Change& change = result.changes.emplace_back(step.change);
       change.saving = std::exchange(cost, outcome.cost) - outcome.cost;
       if (const std::string evidence = tuning::evidence_between(last, run); !evidence.empty())
-        change.cause += ' ' + evidence;
+        change.reason += ' ' + evidence;
       last = std::move(run);
     }
   }
@@ -243,7 +243,7 @@ class TuningReporter {
       method = cat("A cost is the hourly rate after a day, in the dearest of ", steady_report_seeds,
                    " seeds for kube-scheduler's ties.");
     } else if (result.held_out_jobs > 0) {
-      method = cat("The search saw the first ", result.training_jobs, " jobs. Every figure is of the other ",
+      method = cat("The search saw the first ", result.searched_jobs, " jobs. Every figure is of the other ",
                    result.held_out_jobs, ", on an empty cluster.");
     } else {
       method =

@@ -18,13 +18,13 @@ Json write_new_nodes(const NewNodes& nodes) {
 Json write_pod_move(const PodMove& move) {
   return Json::object({{"workload", move.workload},
                        {"count", move.count},
-                       {"source", Json::or_null(move.from)},
-                       {"destination", Json::or_null(move.to)},
+                       {"source", Json::or_null(move.source)},
+                       {"destination", Json::or_null(move.destination)},
                        {"why_not", Json::or_null(move.why_not)}});
 }
 
 Json write_action(const Action& action) {
-  return Json::object({{"reason", action.reason},
+  return Json::object({{"kind", action.kind},
                        {"message", action.message},
                        {"launch", Json::array_of(action.launch, write_new_nodes)},
                        {"remove", Json::array_of(action.remove)},
@@ -39,7 +39,7 @@ Json write_kept_node(const KeptNode& kept) {
                        {"price_per_hour", kept.price_per_hour}});
 }
 
-Json write_unserved(const UnservedPods& pods) {
+Json write_unserved(const Unplaced& pods) {
   return Json::object({{"workload", pods.workload}, {"count", pods.count}, {"reason", pods.reason}});
 }
 

@@ -278,7 +278,7 @@ Json write_controllers(const Controllers& controllers) {
 
 std::string to_json(const Inspection& inspection) {
   return Json::object(
-             with_basis({{"schema", "poolwright.inspect/v1"},
+             with_basis({{"schema", "poolwright.inspection/v1"},
                          {"workloads", write_workloads(inspection)},
                          {"daemon_sets", Json::array_of(inspection.daemon_sets, write_daemon_set)},
                          {"pools", Json::array_of(inspection.pools, write_pool)},

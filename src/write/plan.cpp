@@ -142,7 +142,7 @@ Json write_cluster(const RunningCluster& cluster) {
 }
 
 Json write_cloud(const CloudPlan& cloud) {
-  const auto write_swap = [](const CloudPlan::Swap& one) {
+  const auto write_swap = [](const GpuSwap& one) {
     return Json::object({{"workload", one.workload},
                          {"before", Json::array_of(one.before)},
                          {"after", Json::array_of(one.after)}});
@@ -158,8 +158,9 @@ std::string to_json(const Plan& plan) {
   Json::Members members = fleet_of(plan);
   members.emplace(members.begin(), "schema", "poolwright.plan/v1");
   members.emplace_back("time_limit_hit", plan.time_limit_hit);
-  members.emplace_back("baselines", Json::object({{"karpenter", write_baseline(plan.karpenter)},
-                                                  {"node_per_pod", write_baseline(plan.node_per_pod)}}));
+  members.emplace_back("baselines",
+                       Json::object({{"karpenter", write_baseline(plan.baselines.karpenter)},
+                                     {"node_per_pod", write_baseline(plan.baselines.node_per_pod)}}));
   members.emplace_back("cluster", plan.cluster ? write_cluster(*plan.cluster) : Json());
   members.emplace_back("clouds", Json::array_of(plan.clouds, write_cloud));
   members = with_basis(members, plan.basis);

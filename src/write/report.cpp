@@ -28,7 +28,7 @@ Json write_pool_verdict(const PoolVerdict& one) {
 Json write_type(const TypeVerdict& one) {
   return Json::object(
       {{"instance_type", one.instance_type},
-       {"cause", one.cause},
+       {"kind", one.kind},
        {"reason", one.reason},
        {"extra_cost_per_hour", one.extra_cost_per_hour ? Json(*one.extra_cost_per_hour) : Json()}});
 }
@@ -59,7 +59,7 @@ Json write_cost_range(const CostRange& cost) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  return Json::object(with_basis({{"schema", "poolwright.check/v1"},
+  return Json::object(with_basis({{"schema", "poolwright.report/v1"},
                                   {"findings", Json::array_of(report.findings, write_finding)},
                                   {"suppressed", report.suppressed},
                                   {"cost", report.cost ? write_cost_range(*report.cost) : Json()},

@@ -20,7 +20,7 @@ Json write_candidate(const Candidate& one) {
                        {"price_estimated", one.price_estimated},
                        {"pods_per_node", one.pods_per_node},
                        {"nodes", one.nodes},
-                       {"cost_per_pod", one.cost_per_pod},
+                       {"cost_per_pod_hour", one.cost_per_pod_hour},
                        {"limited_by", one.limited_by},
                        {"price_parts", Json::object({{"system", parts.system},
                                                      {"daemon_sets", parts.daemon_sets},
@@ -48,7 +48,7 @@ std::string to_json(const Selection& selection) {
   all.assumptions.clear();
   for (const Basis& one : selection.bases)
     all.assumptions.insert(all.assumptions.end(), one.assumptions.begin(), one.assumptions.end());
-  return Json::object(with_basis({{"schema", "poolwright.select/v1"},
+  return Json::object(with_basis({{"schema", "poolwright.selection/v1"},
                                   {"requests", Json::object_of(selection.requests)},
                                   {"replicas", known_amount(selection.replicas)},
                                   {"candidates", Json::array_of(selection.candidates, write_candidate)},

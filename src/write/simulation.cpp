@@ -116,7 +116,7 @@ std::string to_json(const Simulation& simulation) {
                                  {"peak_nodes", simulation.peak_nodes},
                                  {"cost_by_pool", Json::object_of(simulation.cost_by_pool)},
                                  {"cost_by_namespace", Json::object_of(simulation.cost_by_namespace)},
-                                 {"unused_reservations", simulation.unused_reservations},
+                                 {"unused_reservation_cost", simulation.unused_reservation_cost},
                                  {"idle_cost", simulation.idle_cost},
                                  {"stuck", Json::array_of(simulation.stuck, write_stuck_job)},
                                  {"comparison", Json::array_of(simulation.comparison, write_runs)}});

@@ -31,13 +31,15 @@ Json::Members with_export(Json::Members members, const Export& exported) {
 }
 
 Json write_change(const Change& change) {
-  return Json::object(
-      {{"kind", change.kind}, {"action", change.action}, {"saving", change.saving}, {"cause", change.cause}});
+  return Json::object({{"kind", change.kind},
+                       {"action", change.action},
+                       {"saving", change.saving},
+                       {"reason", change.reason}});
 }
 
 Json write_frontier_point(const FrontierPoint& point) {
   return Json::object({{"cost", point.cost},
-                       {"wait_seconds", point.wait_seconds},
+                       {"wait_p95_seconds", point.wait_p95_seconds},
                        {"summary", point.summary},
                        {"current", point.current},
                        {"recommended", point.recommended}});
@@ -64,7 +66,7 @@ std::string to_json(const Tuning& tuning) {
                                  {"changes", Json::array_of(tuning.changes, write_change)},
                                  {"frontier", Json::array_of(tuning.frontier, write_frontier_point)},
                                  {"simulations", tuning.simulations},
-                                 {"training_jobs", tuning.training_jobs},
+                                 {"searched_jobs", tuning.searched_jobs},
                                  {"held_out_jobs", tuning.held_out_jobs},
                                  {"before", write_whole(tuning.before)},
                                  {"after", write_whole(tuning.after)}});

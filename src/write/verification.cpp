@@ -5,7 +5,7 @@
 namespace poolwright {
 
 std::string to_json(const Verification& verification) {
-  return Json::object(with_basis({{"schema", "poolwright.verify/v1"},
+  return Json::object(with_basis({{"schema", "poolwright.verification/v1"},
                                   {"valid", verification.valid()},
                                   {"feasible", verification.feasible},
                                   {"bound_proven", verification.bound_proven},

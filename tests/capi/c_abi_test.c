@@ -59,7 +59,7 @@ static void a_scenario_is_inspected_planned_and_verified(const pw_scenario* scen
   pw_doc* doc = NULL;
   pw_doc* plan = NULL;
   CHECK(pw_inspect(scenario, NULL, 0, NULL, &doc) == PW_OK);
-  CHECK(has(doc, "\"poolwright.inspect/v1\""));
+  CHECK(has(doc, "\"poolwright.inspection/v1\""));
   CHECK(said(&doc, "\"name\": \"default/train\""));
 
   CHECK(pw_plan(scenario, options, strcspn(options, "}") + 1, NULL, &plan) == PW_OK);
@@ -78,8 +78,8 @@ static void types_are_ranked_for_the_only_workload(const pw_scenario* scenario) 
   const char* const unknown = "{\"gpus\": \"Z9:8\"}";
   pw_doc* doc = NULL;
   CHECK(pw_select(scenario, pool, strlen(pool), NULL, &doc) == PW_OK);
-  CHECK(has(doc, "\"poolwright.select/v1\""));
-  CHECK(said(&doc, "\"cost_per_pod\": 1.006,"));
+  CHECK(has(doc, "\"poolwright.selection/v1\""));
+  CHECK(said(&doc, "\"cost_per_pod_hour\": 1.006,"));
   CHECK(pw_select(scenario, unknown, strlen(unknown), NULL, &doc) == PW_INVALID_INPUT);
   CHECK(said(&doc, "\"field\": \"gpus\""));
 }

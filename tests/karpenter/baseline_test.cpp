@@ -5,7 +5,7 @@ namespace {
 
 /// `2 p/small, 1 p/big spot, 3 unplaced`.
 std::string bought(const Scenario& scenario) {
-  const Baseline baseline = plan(scenario).karpenter;
+  const Baseline baseline = plan(scenario).baselines.karpenter;
   std::vector<std::string> parts;
   parts.reserve(baseline.nodes.size());
   for (const NodeCount& one : baseline.nodes) {
@@ -41,8 +41,8 @@ Scenario simple(std::vector<Workload> workloads, std::vector<NodePool> pools = {
 
 void check_costs(const Scenario& scenario, std::int64_t karpenter_micros, std::int64_t optimum_micros) {
   const Plan result = plan(scenario);
-  CHECK(result.karpenter.cost_per_hour.micros == karpenter_micros);
-  CHECK(result.karpenter.unplaced == 0);
+  CHECK(result.baselines.karpenter.cost_per_hour.micros == karpenter_micros);
+  CHECK(result.baselines.karpenter.unplaced == 0);
   CHECK(result.cost_per_hour.micros == optimum_micros);
   CHECK(result.optimal);
 }

@@ -61,7 +61,7 @@ TEST_CASE("workloads of one shape share nodes, and each keeps its own count") {
   CHECK(found.nodes[0].count == 2);
   CHECK(found.nodes[0].pods == Pods{{"a", 8}});
   CHECK(found.nodes[1].pods == Pods{{"a", 3}, {"b", 5}});
-  CHECK(found.node_per_pod.cost_per_hour.dollars() == 48);
+  CHECK(found.baselines.node_per_pod.cost_per_hour.dollars() == 48);
 }
 
 TEST_CASE("shares follow what each pod costs at the margin") {

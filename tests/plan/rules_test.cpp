@@ -67,7 +67,7 @@ TEST_CASE("rules that part pods raise the cost, Karpenter's too, and a plan that
   }
   const Plan apart = proven(scenario);
   CHECK(apart.cost_per_hour == cents(40));
-  CHECK(apart.karpenter.cost_per_hour == cents(40));
+  CHECK(apart.baselines.karpenter.cost_per_hour == cents(40));
   CHECK(has(faults(scenario, crowded), fault));
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("a zone that has no node for the pods stops a spread after maxSkew in 
   REQUIRE(found.unplaced.size() == 1);
   CHECK(found.unplaced[0].count == 2);
   CHECK(has(found.unplaced[0].reason, "maxSkew 2 (a has 2, b has 2, c has 0)"));
-  CHECK(found.karpenter.unplaced == 2);
+  CHECK(found.baselines.karpenter.unplaced == 2);
 }
 
 TEST_CASE("where nothing names the zones, three are supposed, and the result says so") {
@@ -249,7 +249,7 @@ TEST_CASE("a running cluster gets what to add, and what it would cost if repacke
   add(scenario, "batch", 3, 4);
   Plan found = proven(scenario);
   CHECK(found.cost_per_hour == cents(30));
-  CHECK(found.karpenter.cost_per_hour == cents(30));
+  CHECK(found.baselines.karpenter.cost_per_hour == cents(30));
   const RunningCluster cluster = found.cluster.value();
   CHECK(cluster.cost_per_hour == cents(60));
   CHECK(cluster.repacked->cost_per_hour == cents(60));

@@ -30,7 +30,7 @@ def test_only_errors_fail_the_command():
 
 def test_json_has_the_place_of_the_field():
     document = json.loads(run("check", "-", "-o", "json", stdin=TOO_BIG).stdout)
-    assert document["schema"] == "poolwright.check/v1"
+    assert document["schema"] == "poolwright.report/v1"
     first = document["findings"][0]
     assert [first[key] for key in ("rule", "severity", "file", "line")] == [
         "fits-no-pool",
@@ -86,7 +86,7 @@ def test_a_report_is_typed_and_can_be_pickled():
     assert (report.passed, report.suppressed) == (True, 1)
     verdict = report.explanations[0].instance_type
     assert verdict is not None
-    assert (verdict.cause, verdict.extra_cost_per_hour) == ("dearer", Decimal("3.66"))
+    assert (verdict.kind, verdict.extra_cost_per_hour) == ("dearer", Decimal("3.66"))
     assert pickle.loads(pickle.dumps(report)).to_sarif() == report.to_sarif()
     with pytest.raises(TypeError, match="explain must be a string"):
         pw.check(MANIFESTS, explain=3)  # type: ignore[arg-type]

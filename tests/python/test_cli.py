@@ -53,7 +53,7 @@ def test_inspect_as_json():
     done = run("inspect", "in", "-o", "json")
     found = json.loads(done.stdout)
     assert done.returncode == 0
-    assert holds(found, schema="poolwright.inspect/v1", not_modelled=[])
+    assert holds(found, schema="poolwright.inspection/v1", not_modelled=[])
     requests = {"cpu": 2000, "memory": 13 * 2**30, "nvidia.com/gpu": 1}
     assert holds(found["workloads"][0], name="default/train", kind="Job", replicas=2, requests=requests)
     assert [pool["name"] for pool in found["pools"]] == ["gpu"]
@@ -82,7 +82,7 @@ def test_verify_gives_status_1_for_a_plan_of_other_pods():
     stale = pw.plan(MANIFESTS.replace("parallelism: 2", "parallelism: 1")).to_json()
     done = run("verify", "-", "in", "-o", "json", stdin=stale)
     assert done.returncode == 1
-    assert holds(json.loads(done.stdout), schema="poolwright.verify/v1", valid=False, feasible=False)
+    assert holds(json.loads(done.stdout), schema="poolwright.verification/v1", valid=False, feasible=False)
 
 
 def test_the_table_has_the_nodes_the_bill_the_bound_and_the_baseline():

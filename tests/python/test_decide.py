@@ -37,7 +37,7 @@ def test_pending_pods_get_nodes(autoscaler, bought, cost):
 def test_the_example_replaces_one_large_node_and_says_why_the_others_stay():
     decision = pw.decide(CLUSTER, now="2026-03-02T12:00:00Z")
     (action,) = decision.actions
-    assert (action.reason, action.remove, launches(decision)) == (
+    assert (action.kind, action.remove, launches(decision)) == (
         "consolidate",
         ("gpu-a",),
         [(1, "g5.xlarge")],

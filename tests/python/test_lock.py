@@ -222,7 +222,7 @@ def test_pools_stay_until_the_saving_passes_the_threshold(path, form):
         first.manifests,
         (),
     )
-    assert (kept.saving, path.read_bytes()) == (pytest.approx(0.03, abs=1e-3), written)
+    assert (kept.saving_share, path.read_bytes()) == (pytest.approx(0.03, abs=1e-3), written)
 
     moved = lock(path, pw.plan(TRAIN, priced(0.8)), form)
     assert types_in(moved) == ["g6.xlarge"]

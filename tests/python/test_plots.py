@@ -89,7 +89,9 @@ def test_a_running_cluster_is_set_against_its_repacking(ax):
 def test_a_candidates_parts_sum_to_its_cost_per_pod(ax):
     result("selection").plot(ax=ax)
     ends = [bar.get_x() + bar.get_width() for bar in ax.containers[-1]]
-    assert ends == pytest.approx([float(one.cost_per_pod) for one in result("selection").candidates[:12]])
+    assert ends == pytest.approx(
+        [float(one.cost_per_pod_hour) for one in result("selection").candidates[:12]]
+    )
 
 
 def test_the_area_of_a_runs_gpus_is_the_hours_paid_for(ax):

@@ -59,7 +59,7 @@ def test_a_pod_that_fits_nothing_gets_the_nearest_types_and_status_1():
 
 def test_the_only_workload_is_taken_with_its_replicas():
     best = pw.select(MANIFESTS, pool="gpu").candidates[0]
-    assert (best.instance_type, best.nodes, best.cost_per_pod) == ("g5.xlarge", 2, Decimal("1.006"))
+    assert (best.instance_type, best.nodes, best.cost_per_pod_hour) == ("g5.xlarge", 2, Decimal("1.006"))
 
 
 @pytest.mark.parametrize(

@@ -43,14 +43,14 @@ def test_if_nothing_is_better_it_says_so_and_changes_no_pool():
 
 def test_after_is_the_simulation_of_the_files_and_before_that_of_the_later_jobs(tuned, tmp_path):
     tuned.write(tmp_path / "out")
-    assert (tuned.training_jobs, tuned.held_out_jobs) == (
+    assert (tuned.searched_jobs, tuned.held_out_jobs) == (
         80 - tuned.after.jobs.finished,
         tuned.before.jobs.finished,
     )
     assert pw.simulate(tmp_path / "out").to_json().count(f'"cost": {tuned.cost_after}') > 0
     assert pw.simulate(tmp_path / "out").series == tuned.after.series
     header, *rows = trace().splitlines()
-    assert pw.simulate(T4_POOL, "\n".join([header, *rows[tuned.training_jobs :]])).cost == tuned.cost_before
+    assert pw.simulate(T4_POOL, "\n".join([header, *rows[tuned.searched_jobs :]])).cost == tuned.cost_before
     assert sum(change.saving for change in tuned.changes) == tuned.cost_before - tuned.cost_after > 0
     assert tuned.after.wait_seconds.p95 <= tuned.before.wait_seconds.p95
     assert json.loads(tuned.after.to_json()) == json.loads(tuned.to_json())["after"]
@@ -60,7 +60,7 @@ def test_after_is_the_simulation_of_the_files_and_before_that_of_the_later_jobs(
 
 def test_the_held_out_jobs_do_not_guide_the_search(tuned):
     lines = trace().splitlines()
-    first = 1 + tuned.training_jobs
+    first = 1 + tuned.searched_jobs
     longer = [",".join([*line.split(",")[:2], "9000", *line.split(",")[3:]]) for line in lines[first:]]
     other = pw.tune(T4_POOL, "\n".join([*lines[:first], *longer]))
     assert (other.diff, other.simulations) == (tuned.diff, tuned.simulations)
@@ -343,7 +343,7 @@ def test_a_budget_buys_the_least_wait_and_one_that_is_too_small_is_said_to_be():
     rich, poor = (pw.tune(T4_POOL, table, budget=dollars, hold_out=0, effort=0.3) for dollars in (400, 100))
     assert (rich.within_limits, rich.after.wait_seconds.p95) == (True, 0)
     assert (poor.within_limits, poor.after.wait_seconds.p95) == (False, 181)
-    assert [one.wait_seconds for one in poor.frontier][-1] == 0
+    assert [one.wait_p95_seconds for one in poor.frontier][-1] == 0
 
 
 def test_an_hpas_target_rises_while_its_service_waits_no_longer():

@@ -50,7 +50,7 @@ TEST_CASE("a reservation is paid for whether it is used or not") {
   CHECK(run.cost == Money{3'000'000});
   CHECK(run.floor == Money{3'000'000});
   CHECK(run.cost_by_pool.at("p") == Money{1'000'000});
-  CHECK(run.unused_reservations == Money{2'000'000});
+  CHECK(run.unused_reservation_cost == Money{2'000'000});
   CHECK(run.gpu_hours.paid == 3);
   CHECK(run.gpu_hours.idle == 2);
 

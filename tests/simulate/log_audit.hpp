@@ -350,12 +350,12 @@ class LogAudit {
     expect(std::abs(cost * 3600 - price_seconds) <= 1800, "the cost is ", cost, ", not ",
            price_seconds / 3600);
     expect(result_.floor.micros <= cost, "the cost, ", cost, ", is below the floor, ", result_.floor.micros);
-    expect(sum(result_.cost_by_pool, micros) + result_.unused_reservations.micros == cost &&
-               result_.unused_reservations.micros >= 0 &&
-               (result_.unused_reservations.micros == 0 || !scenario_.reservations.empty()),
+    expect(sum(result_.cost_by_pool, micros) + result_.unused_reservation_cost.micros == cost &&
+               result_.unused_reservation_cost.micros >= 0 &&
+               (result_.unused_reservation_cost.micros == 0 || !scenario_.reservations.empty()),
            "the pools' costs do not add up");
     expect(sum(result_.cost_by_namespace, micros) + result_.idle_cost.micros == cost &&
-               result_.idle_cost.micros >= result_.unused_reservations.micros - 1,
+               result_.idle_cost.micros >= result_.unused_reservation_cost.micros - 1,
            "the namespaces' costs do not add up");
     expect(result_.nodes_launched == std::ssize(hosts_), "miscounts nodes");
   }

@@ -44,7 +44,7 @@ inline ClusterNode node_of(const Catalog& catalog, std::string name, const std::
 inline std::string actions_of(const Decision& decision) {
   std::string text;
   for (const Action& action : decision.actions) {
-    text += cat(text.empty() ? "" : "; ", action.reason);
+    text += cat(text.empty() ? "" : "; ", action.kind);
     for (const NewNodes& nodes : action.launch) text += cat(" +", nodes.count, ' ', nodes.instance_type);
     for (const std::string& node : action.remove) text += cat(" -", node);
   }

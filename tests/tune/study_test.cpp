@@ -52,8 +52,9 @@ TEST_CASE("the estimate of a lane is what the model of Karpenter launches in suc
     std::ranges::rotate(kinds, kinds.begin() + 2);
     std::vector<std::size_t> classes(study.classes.size());
     std::iota(classes.begin(), classes.end(), 0);
-    CHECK(tuning::Estimator(study, 0).cost_of(kinds, classes) ==
-          doctest::Approx(plan(study.original, {.effort = 0.001}).karpenter.cost_per_hour.dollars()));
+    CHECK(
+        tuning::Estimator(study, 0).cost_of(kinds, classes) ==
+        doctest::Approx(plan(study.original, {.effort = 0.001}).baselines.karpenter.cost_per_hour.dollars()));
   }
 }
 

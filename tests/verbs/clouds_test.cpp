@@ -93,12 +93,12 @@ TEST_CASE("a time-sliced GPU holds four pods, for which Karpenter launches four 
   Scenario scenario{catalog("aws", {"g5.xlarge"}), {on_demand_pool()}, {asking("infer", 4, {{gpu, "1"}})}};
   scenario.pools[0].gpu_sharing = {.strategy = GpuSharing::Strategy::time_slicing, .replicas = 4};
   CHECK(bought(verified(scenario)) == "1 g5.xlarge");
-  CHECK(verified(scenario).karpenter.nodes.at(0).count == 4);
+  CHECK(verified(scenario).baselines.karpenter.nodes.at(0).count == 4);
   scenario.overrides = {{.allocatable = {{gpu, 4}}}};
-  CHECK(verified(scenario).karpenter.nodes.at(0).count == 4);
+  CHECK(verified(scenario).baselines.karpenter.nodes.at(0).count == 4);
   scenario.overrides.clear();
   scenario.overlays = {{.name = "sliced", .capacity = {{gpu, 4}}}};
-  CHECK(verified(scenario).karpenter.nodes.at(0).count == 1);
+  CHECK(verified(scenario).baselines.karpenter.nodes.at(0).count == 1);
 
   scenario.overlays.clear();
   scenario.workloads = {asking("wide", 1, {{gpu, "2"}})};
@@ -140,7 +140,7 @@ TEST_CASE("a TPU slice is bought whole, and each pod takes a node of it") {
   CHECK(bought(found) == "8 ct6e-standard-4t+4x4");  // 32 chips at $2.70.
   CHECK(found.cost_per_hour.dollars() == doctest::Approx(86.4));
   CHECK(found.optimal);
-  CHECK(found.karpenter.cost_per_hour == found.cost_per_hour);
+  CHECK(found.baselines.karpenter.cost_per_hour == found.cost_per_hour);
   REQUIRE(found.nodes.size() == 2);
   CHECK(found.nodes[0].count == 5);
   CHECK(found.nodes[1].pods.empty());

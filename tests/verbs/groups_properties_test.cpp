@@ -219,7 +219,8 @@ TEST_CASE("groups, reservations and slices are planned exactly, and the bill add
     Money shared = found.idle_per_hour;
     for (const Share& share : found.shares) shared += share.cost_per_hour;
     CHECK(shared == found.cost_per_hour);
-    if (found.karpenter.unplaced == 0) CHECK(found.karpenter.cost_per_hour >= found.cost_per_hour);
+    if (found.baselines.karpenter.unplaced == 0)
+      CHECK(found.baselines.karpenter.cost_per_hour >= found.cost_per_hour);
   }
 }
 

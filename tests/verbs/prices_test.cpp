@@ -35,7 +35,7 @@ TEST_CASE("two small spot nodes beat the one on demand that Karpenter packs both
   const Plan found = verified(scenario);
   CHECK(bought(found) == "2 c6a.xlarge spot");
   CHECK(found.cost_per_hour.micros == 120'000);
-  CHECK(found.karpenter.cost_per_hour.micros == 306'000);
+  CHECK(found.baselines.karpenter.cost_per_hour.micros == 306'000);
   CHECK_FALSE(found.nodes[0].price_estimated);
   CHECK(says(found.basis, "names no capacity type"));
 }
@@ -167,8 +167,8 @@ TEST_CASE("a reservation is used first, up to its count, and is paid for in any 
   CHECK(bought(found) == "1 g5.xlarge, 2 g5.xlarge reserved");
   CHECK(found.cost_per_hour.micros == 4'006'000);
   CHECK(found.optimal);
-  CHECK(found.karpenter.cost_per_hour.micros == 4'006'000);
-  CHECK(found.node_per_pod.cost_per_hour.micros == 4'006'000);
+  CHECK(found.baselines.karpenter.cost_per_hour.micros == 4'006'000);
+  CHECK(found.baselines.node_per_pod.cost_per_hour.micros == 4'006'000);
 
   found.nodes[0].count = 3;
   found.nodes.pop_back();

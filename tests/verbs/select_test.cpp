@@ -33,7 +33,7 @@ TEST_CASE("types are ranked by what a pod costs, not by what a node does") {
   REQUIRE(found.candidates.size() == 3);
   CHECK(ranked(scenario, R"("cpu": 2)") == "large, small, odd");  // 9, 10 and 10.5 cents.
   CHECK(found.candidates[0].pods_per_node == 4);
-  CHECK(found.candidates[2].cost_per_pod.micros == 105'000);
+  CHECK(found.candidates[2].cost_per_pod_hour.micros == 105'000);
   CHECK(found.candidates[0].limited_by == "cpu");
   CHECK(ranked(scenario, R"("cpu": 2, "replicas": 5)") == "small, odd, large");  // 50, 63 and 72 cents.
   CHECK(selected(scenario, R"("cpu": 2, "replicas": 5)").candidates[1].nodes == 3);
@@ -67,7 +67,7 @@ TEST_CASE("one name for a GPU finds it on every cloud") {
   CHECK(ranked(scenario, R"("gpus": "a100:8", "gpu_memory_gb": "80Gi")") == eighty);
   CHECK(ranked(scenario, R"("gpus": "A100:8")", 2) == "p4d.24xlarge, Standard_ND96asr_v4");
   CHECK(ranked(scenario, R"("gpus": "A100", "gpus_per_node": 16)") == "a2-megagpu-16g");
-  CHECK(selected(scenario, R"("gpus": "TPU-v5e:8")").candidates.at(0).cost_per_pod.dollars() ==
+  CHECK(selected(scenario, R"("gpus": "TPU-v5e:8")").candidates.at(0).cost_per_pod_hour.dollars() ==
         doctest::Approx(9.6));
   CHECK(ranked(scenario, R"("gpus": 8, "gpu_models": "TPU-v5e")") == "ct5lp-hightpu-8t");
   CHECK(ranked(scenario, R"("gpus": "A10")") == "Standard_NV36ads_A10_v5");
@@ -122,7 +122,8 @@ TEST_CASE("a workload keeps its GPU model on other clouds, and its own limit on 
 TEST_CASE("overrides, reservations and a pool's shared GPUs count") {
   Scenario scenario{catalog("aws", {"g4dn.xlarge", "g5.xlarge"}), {group("sliced", "g5.xlarge", 1, 2)}};
   scenario.pools[0].gpu_sharing = {.strategy = GpuSharing::Strategy::time_slicing, .replicas = 4};
-  CHECK(selected(scenario, R"("gpus": 1, "pool": "sliced")").candidates.at(0).cost_per_pod.micros == 251'500);
+  CHECK(selected(scenario, R"("gpus": 1, "pool": "sliced")").candidates.at(0).cost_per_pod_hour.micros ==
+        251'500);
   CHECK(ranked(scenario, R"("gpus": 1)") == "g4dn.xlarge, g5.xlarge");
   scenario.overrides = {{.instance_types = {"g5.*"}, .discount_millionths = 500'000}};
   CHECK(ranked(scenario, R"("gpus": 1)") == "g5.xlarge, g4dn.xlarge");

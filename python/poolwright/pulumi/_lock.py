@@ -27,7 +27,7 @@ class Lock(Pools):
 
     changes: tuple[PoolChange, ...]
     reason: str  #: Why they were kept or changed, as a sentence.
-    saving: float | None  #: What fresh pools would save, as a share of the cost. None if it was not measured.
+    saving_share: float | None  #: Of the cost, that fresh pools would save. None if it was not measured.
 
 
 @dataclass(frozen=True, slots=True)
