@@ -121,7 +121,7 @@ func (m *Metrics) Usage(ctx context.Context, reading ReadOptions, options UsageO
 	}
 	input := C.pw_input_new()
 	defer C.pw_input_free(input)
-	if C.pw_input_add_others(input, m.handle) != C.PW_OK {
+	if C.pw_metrics_other_sources(m.handle, input) != C.PW_OK {
 		return nil, ErrNoMemory
 	}
 	scenario, err := read(ctx, reading, input)

@@ -107,7 +107,7 @@ using Source = std::pair<std::string, std::optional<std::string>>;  ///< A path,
 
 auto input_of(const std::vector<Source>& sources, const Metrics* beside = nullptr) {
   std::unique_ptr<pw_input, Release<pw_input_free>> input(pw_input_new());
-  if (beside != nullptr && pw_input_add_others(input.get(), beside->handle()) != PW_OK)
+  if (beside != nullptr && pw_metrics_other_sources(beside->handle(), input.get()) != PW_OK)
     throw std::bad_alloc();
   for (const auto& [name, text] : sources) {
     const pw_status status = text ? pw_input_add_text(input.get(), name.c_str(), text->data(), text->size())

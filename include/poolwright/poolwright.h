@@ -132,8 +132,8 @@ PW_API pw_status pw_metrics_add_path(pw_metrics* metrics, const char* path, pw_c
  * than 0 ends the stream, which must come before another starts. */
 PW_API pw_status pw_metrics_feed(pw_metrics* metrics, const char* name, const char* bytes, size_t bytes_len,
                                  int32_t last, pw_control* control, pw_doc** out);
-/** Adds to `input` what the metrics were given that is not metrics, such as manifests. */
-PW_API pw_status pw_input_add_others(pw_input* input, const pw_metrics* metrics);
+/** Adds to `into` what the metrics were given that is not metrics, such as manifests. */
+PW_API pw_status pw_metrics_other_sources(const pw_metrics* metrics, pw_input* into);
 PW_API void pw_metrics_free(pw_metrics* metrics);
 
 /** Says how busy the GPUs were, what the idle ones cost, and what to request instead. The scenario may be

@@ -23,7 +23,7 @@ struct SelectOptions {
   std::int64_t gpus_per_node = 0;
   std::int64_t gpu_memory_gb = 0;  ///< At least this on each, as its maker advertises it.
   std::string arch{};
-  std::int64_t network_mbps = 0;  ///< At least this.
+  double network_gbps = 0;  ///< At least this.
   bool efa = false;
   /// By default on demand and reserved, and spot if the scenario, the pool or the pod allows it.
   std::vector<CapacityType> capacity_types{};

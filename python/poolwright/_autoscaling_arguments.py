@@ -7,7 +7,7 @@ from ._argument_types import add_columns, finite, words
 TABLE_OPTIONS = ["columns", "cpu_per_gpu", "memory_per_gpu", "gpus_per_pod"]
 CONDITIONS = ["boot", "device_plugin", "pull", "checkpoint", "upgrade_every"]
 MISHAPS = ["spot_interruptions_per_hour", "node_failures_per_hour"]
-TUNE_OPTIONS = ["max_pools", "max_wait", "budget", "commit_discount", "hold_out", "effort"]
+TUNE_OPTIONS = ["max_pools", "max_wait", "budget_per_month", "commit_discount", "hold_out", "effort"]
 _AUTOSCALERS = "karpenter, cluster-autoscaler, gke or poolwright (default: the one that the pools are for)"
 
 #: By the library's name for each option.
@@ -19,7 +19,7 @@ AUTOSCALING_FLAGS = {
     **{f"{name}_seconds": "--" + name.replace("_", "-") for name in (*CONDITIONS, "until", "now")},
     **{name: f"--{name}" for name in ("autoscaler", "now", "seed", "seeds", "state", "until", "versus")},
     "columns": "--column",
-    "forecast": "--period",
+    "forecast": "--forecast-period",
     "forecast_period_seconds": "--forecast",
     "metrics": "--metric",
     "node_failures_per_hour": "--node-failures",
@@ -68,7 +68,7 @@ def add_simulate(verb: argparse.ArgumentParser) -> None:
         help="other autoscalers to run on the same jobs, and compare",
     )
     add(
-        "--config",
+        "--configuration",
         action="append",
         default=[],
         metavar="PATH,...",
@@ -81,7 +81,11 @@ def add_simulate(verb: argparse.ArgumentParser) -> None:
         help="end the run after this long (default: when jobs and loads have ended)",
     )
     add("--forecast", action="store_true", help="foresee each load, and try warming replicas ahead of it")
-    add("--period", metavar="TIME", help="with which loads repeat (default: 7d, or 1d under three weeks)")
+    add(
+        "--forecast-period",
+        metavar="TIME",
+        help="with which loads repeat (default: 7d, or 1d under three weeks)",
+    )
     add("--log", action="store_true", help="list every event; with -o json, every job and node too")
     add("--threads", type=int, metavar="N", help="default: one for each core, up to 16")
     _add_conditions(verb, mishaps=True)
@@ -129,7 +133,7 @@ def add_tune(verb: argparse.ArgumentParser) -> None:
     )
     add("--max-pools", type=int, default=10, metavar="N", help="your own included (default 10)")
     add("--max-wait", metavar="TIME", help="the most that the p95 wait may be (default: what it is today)")
-    add("--budget", type=finite, metavar="DOLLARS", help="a month; aim for the least wait within it")
+    add("--budget-per-month", type=finite, metavar="DOLLARS", help="aim for the least wait within it")
     add(
         "--commit-discount",
         type=finite,

@@ -19,19 +19,21 @@ from ._simulation import Simulation
 
 
 def _configurations(args: argparse.Namespace) -> dict[str, list[Path | io.BytesIO]]:
-    """By the text of each `--config`, which is one path, or several with commas between."""
+    """By the text of each `--configuration`, which is one path, or several with commas between."""
     shared = {os.path.realpath(path): path for path in args.paths if path != "-"}
     configurations = {}
-    for name in args.config:
+    for name in args.configuration:
         paths = [name] if os.path.lexists(name) else name.split(",")
         if "-" in paths:
-            raise UsageError("--config takes files and folders; standard input can only be a shared path")
+            raise UsageError(
+                "--configuration takes files and folders; standard input can only be a shared path"
+            )
         configurations[name] = opened(paths)
         for path, (real, given) in itertools.product(paths, shared.items()):
             if Path(os.path.realpath(path)).is_relative_to(real):
                 raise UsageError(
-                    f"--config {path} is also read as part of {given}, so every configuration would have it; "
-                    "outside --config, name only what they all share"
+                    f"--configuration {path} is also read as part of {given}, so every configuration would "
+                    "have it; outside --configuration, name only what they all share"
                 )
     return configurations
 
@@ -74,13 +76,17 @@ def follow(
     for name in args.versus:
         if name not in get_args(Autoscaler) and os.path.lexists(name):
             raise UsageError(
-                "--versus names autoscalers; to compare pools or settings, give each its own --config: "
-                f"poolwright simulate JOBS --config TODAY --config {name}"
+                "--versus names autoscalers; to compare pools or settings, give each its own --configuration: "
+                f"poolwright simulate JOBS --configuration TODAY --configuration {name}"
             )
     own = options_of(
         args, "autoscaler", "versus", "seeds", "until", "log", "threads", *MISHAPS, *TABLE_OPTIONS
     )
     first = simulate(
-        inputs, **shared, **own, forecast=args.period or args.forecast, configurations=_configurations(args)
+        inputs,
+        **shared,
+        **own,
+        forecast=args.forecast_period or args.forecast,
+        configurations=_configurations(args),
     )
     return first, not any(run.stuck for run in (first, *first.configurations.values()))

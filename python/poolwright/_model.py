@@ -68,7 +68,7 @@ class _Pods:
     cpu: Quantity = 0
     memory: Quantity = 0
     gpus: int = 0  #: Of ``nvidia.com/gpu``.
-    gpu_model: Names | None = None  #: The accelerators that will do, by any name: ``["A100-80GB", "H100"]``.
+    gpu_models: Names | None = None  #: The accelerators that will do, by any name: ``["A100-80GB", "H100"]``.
     tpus: int = 0  #: Chips, of ``google.com/tpu``.
     resources: Mapping[str, Quantity] = field(default_factory=dict)  #: Any others, by name.
     node_selector: Mapping[str, str] = field(default_factory=dict)
@@ -83,8 +83,8 @@ class _Pods:
         if self.tpus:
             limits.setdefault("google.com/tpu", self.tpus)
         requirements = self.requirements
-        if self.gpu_model is not None:
-            models = [self.gpu_model] if isinstance(self.gpu_model, str) else self.gpu_model
+        if self.gpu_models is not None:
+            models = [self.gpu_models] if isinstance(self.gpu_models, str) else self.gpu_models
             requirements = [*requirements, Requirement("poolwright/accelerator", "In", models)]
         ports = [{"hostPort": port} for port in self.host_ports]
         affinity: Manifest = {}

@@ -75,7 +75,7 @@ def tune(
     autoscaler: Literal["karpenter", "cluster-autoscaler", "gke"] | None = None,
     max_pools: int = 10,
     max_wait: Duration | None = None,
-    budget: float | Decimal | None = None,
+    budget_per_month: float | Decimal | None = None,
     commit_discount: float | None = None,
     hold_out: float = 0.3,
     effort: float = 1.0,
@@ -108,7 +108,7 @@ def tune(
         autoscaler: By default, the one that the pools, or else the cloud, are for.
         max_pools: Your own count towards it.
         max_wait: The most that the p95 wait may be. By default, what it is today; or, with a budget, any.
-        budget: Dollars a month. With it, the aim is the least wait that it buys.
+        budget_per_month: Dollars. With it, the aim is the least wait that it buys.
         commit_discount: What a commitment takes off a price, from 0 to 1. Without it, none is proposed.
         hold_out: The share of the jobs, the latest, that the search does not see and the result is of.
         effort: Scales the number of simulations.
@@ -123,7 +123,7 @@ def tune(
     if not isinstance(executor, (Executor, type(None))):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     numbers = {
-        "budget": budget,
+        "budget_per_month": budget_per_month,
         "commit_discount": commit_discount,
         "hold_out": hold_out,
         "effort": effort,

@@ -249,9 +249,9 @@ pw_status pw_metrics_feed(pw_metrics* metrics, const char* name, const char* byt
   });
 }
 
-pw_status pw_input_add_others(pw_input* input, const pw_metrics* metrics) {
+pw_status pw_metrics_other_sources(const pw_metrics* metrics, pw_input* into) {
   return guarded(nullptr, [&] {
-    std::vector<Source>& sources = required(input, "input").sources;
+    std::vector<Source>& sources = required(into, "input").sources;
     const std::vector<Source>& others = required(metrics, "metrics").metrics.other_sources();
     sources.insert(sources.end(), others.begin(), others.end());
     return std::nullopt;

@@ -124,7 +124,7 @@ SelectOptions parse_select_options(std::string_view json) {
     options.gpus_per_node = root["gpus_per_node"].integer(0, 1);
     if (root["gpu_memory_gb"]) options.gpu_memory_gb = read_gigabytes(root["gpu_memory_gb"]);
     options.arch = root["arch"].text();
-    if (root["network_gbps"]) options.network_mbps = saturate(root["network_gbps"].quantity());
+    if (root["network_gbps"]) options.network_gbps = read_number(root["network_gbps"]);
     options.efa = root["efa"].boolean();
     for (const Field& one : one_or_more(root["capacity_types"]))
       options.capacity_types.push_back(one.choice(capacity_type_names));

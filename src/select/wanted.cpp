@@ -3,6 +3,7 @@
 #include <poolwright/error.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "catalog/accelerators.hpp"
 #include "model/names.hpp"
@@ -116,7 +117,8 @@ void check_ranges(const SelectOptions& options) {
   within("replicas", options.replicas, most_pods);
   within("gpus_per_node", options.gpus_per_node, most_pods);
   within("gpu_memory_gb", options.gpu_memory_gb, most_pods);
-  if (options.network_mbps < 0) refuse_option("network_gbps", "this is negative", "use zero or more");
+  if (std::isnan(options.network_gbps) || options.network_gbps < 0 || options.network_gbps > 1e6)
+    refuse_option("network_gbps", "this is out of range", "use 0 to 1000000");
   for (const auto& [name, amount] : options.requests) {
     if (amount < 0) refuse_option(name, "this is negative", "use zero or more");
     if (name == resource::memory && amount > 0 && amount < 1'000'000)
@@ -181,11 +183,10 @@ bool Wanted::passes(const InstanceType& type, Distance* distance) const {
       gb < options.gpu_memory_gb)
     fail(share(gb, options.gpu_memory_gb), "its GPUs have ", gb, " GB, not ", options.gpu_memory_gb);
   if (!arch.empty() && label_of(type, label::arch) != arch) fail(1, "it is not ", arch);
-  if (has.network_mbps < options.network_mbps) {
-    fail(share(has.network_mbps, options.network_mbps),
-         has.network_mbps == 0
-             ? "the catalog does not give its bandwidth"
-             : cat("its network has ", has.network_mbps, " Mbit/s, not ", options.network_mbps));
+  if (const std::int64_t mbps = std::llround(options.network_gbps * 1000); has.network_mbps < mbps) {
+    fail(share(has.network_mbps, mbps),
+         has.network_mbps == 0 ? "the catalog does not give its bandwidth"
+                               : cat("its network has ", has.network_mbps, " Mbit/s, not ", mbps));
   }
   if (options.efa && amount_of(type.allocatable, resource::efa) == 0) fail(1, "it has no EFA");
   return passed;

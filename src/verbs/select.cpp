@@ -79,7 +79,7 @@ Selection select(const Scenario& scenario, const SelectOptions& options, const C
     if (catalog == catalogs.front()) describe_selection(scenario, wanted, basis);
     describe_catalog(*catalog, scenario.today, basis);
     const auto has_bandwidth = [](const InstanceType& type) { return type.hardware.network_mbps > 0; };
-    if (options.network_mbps > 0 && std::ranges::none_of(catalog->types, has_bandwidth))
+    if (options.network_gbps > 0 && std::ranges::none_of(catalog->types, has_bandwidth))
       basis.assumptions.push_back(
           cat("The catalog ", catalog->name, " gives no bandwidths, so none of its types is listed."));
     for (std::string& note : ranking.notes()) {

@@ -22,7 +22,7 @@ TuneOptions validated(const TuneOptions& options) {
   require_threads(options.threads);
   require_option(options.max_pools >= 1 && options.max_pools <= 50, "max_pools", "use 1 to 50");
   require_option(options.max_wait_seconds.value_or(0) >= 0, "max_wait", "use zero or more");
-  require_option(options.budget_per_month.value_or(Money{1}) > Money{}, "budget",
+  require_option(options.budget_per_month.value_or(Money{1}) > Money{}, "budget_per_month",
                  "use dollars a month, above zero");
   require_option(options.commit_discount >= 0 && options.commit_discount < 1, "commit_discount",
                  "use a share from 0 to 1, such as 0.4");

@@ -50,7 +50,7 @@ inline pw_status read(const Case& one, const char* path, Handles& into, pw_contr
     status = pw_metrics_new(nullptr, 0, &metrics, out);
     into.metrics.reset(metrics);
     if (status == PW_OK) status = pw_metrics_add_path(metrics, path, control, out);
-    if (status == PW_OK) status = pw_input_add_others(into.input.get(), metrics);
+    if (status == PW_OK) status = pw_metrics_other_sources(metrics, into.input.get());
   } else {
     status = pw_input_add_path(into.input.get(), path);
   }

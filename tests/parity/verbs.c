@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "usage") == 0) {
     pw_metrics_new(NULL, 0, &metrics, NULL);
     pw_metrics_add_path(metrics, argv[2], NULL, NULL);
-    pw_input_add_others(input, metrics);
+    pw_metrics_other_sources(metrics, input);
   } else {
     pw_input_add_path(input, argv[2]);
   }

@@ -52,7 +52,7 @@ def eks(*manifests, **given):
 
 
 def gke(*manifests, **given):
-    usual = {"cluster": "ml", "location": "us-central1", "service_account": "nodes@example.com"}
+    usual = {"cluster_name": "ml", "location": "us-central1", "service_account": "nodes@example.com"}
     return components.GkeNodePools("x", Pools("gcp", "node-groups", manifests, ()), **usual | given)
 
 

@@ -24,7 +24,7 @@ _MAKERS = {
     "tuning": lambda: pw.tune(EXAMPLES / "week", effort=0.1),
     "export": lambda: pw.export(EXAMPLES / "week"),
     "odd names": lambda: pw.plan(
-        pw.Workload(name, cpu=2, gpus=1, gpu_model=model)
+        pw.Workload(name, cpu=2, gpus=1, gpu_models=model)
         for name, model in zip(ODD_NAMES, ["T4", "L4", "A10G", "L40S"], strict=True)
     ),
 }

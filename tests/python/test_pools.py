@@ -54,7 +54,7 @@ def test_auto_provisioning_buys_only_the_accelerators_that_have_a_limit():
 
 @pytest.mark.parametrize(("model", "family"), [("A10G", "g5."), (["nvidia-l4", "H100"], "g6.")])
 def test_a_workload_may_name_its_gpu(model, family):
-    (node,) = pw.plan(pw.Workload("w", gpus=1, gpu_model=model)).nodes
+    (node,) = pw.plan(pw.Workload("w", gpus=1, gpu_models=model)).nodes
     assert node.instance_type.startswith(family)
 
 

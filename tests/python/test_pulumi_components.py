@@ -42,7 +42,7 @@ PUBLIC_NAMES = {
         lambda: eks(group("m5.large", maxPods=20, tags={"team": "a"}), subnet_ids=later(["subnet-a"])),
         "pool-a tag-a/resources/ephemeral-storage tag-a/team template-a",
     ),
-    "poolwright:gcp:GkeNodePools": (lambda: gke(group("g2-standard-8"), cluster=later("ml")), "pool-a"),
+    "poolwright:gcp:GkeNodePools": (lambda: gke(group("g2-standard-8"), cluster_name=later("ml")), "pool-a"),
     "poolwright:gcp:GkeCluster": (
         lambda: gke_cluster(auto(), COMPUTE_CLASS, project=later("acme")),
         "class-c cluster kubernetes pool-system",
@@ -185,7 +185,7 @@ def test_an_output_where_a_plain_value_is_needed(program):
         (lambda: aks(group(A100, gpuSharing={"mig": "1g.20gb"})), "use 1g.10gb"),
         (lambda: components.GpuTracking("x", cloud="eks"), "must be"),
         (lambda: components.GpuTracking("x", cloud="gcp", plugin_configs={"a": "{}"}), "would do nothing"),
-        (lambda: autoscaler(target=0.7), "percentage"),
+        (lambda: autoscaler(target_utilization=0.7), "percentage"),
         (lambda: autoscaler(min_replicas=0), "no metric"),
         (lambda: components.TeamNamespace("x", gpus=-1), "whole number"),
         (

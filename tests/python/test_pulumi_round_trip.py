@@ -16,7 +16,7 @@ EKS = {"cluster_name": "ml", "node_role_arn": "arn:aws:iam::111122223333:role/a"
 COMPONENTS = {
     "Karpenter": ("aws", "karpenter", {"cluster_name": "ml", "ami": "al2023@v20260903"}),
     "EksNodeGroups": ("aws", "node-groups", EKS),
-    "GkeNodePools": ("gcp", "node-groups", {"cluster": "ml", "zones": ["us-central1-a"], **GKE}),
+    "GkeNodePools": ("gcp", "node-groups", {"cluster_name": "ml", "zones": ["us-central1-a"], **GKE}),
     "GkeCluster": ("gcp", "auto-provisioning", {"project": "acme", **GKE}),
     "AksAgentPools": ("azure", "node-groups", {"cluster_name": "ml", "resource_group_name": "ml"}),
 }

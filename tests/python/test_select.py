@@ -81,7 +81,7 @@ def test_a_bad_option_is_called_by_its_flag(arguments, message):
 
 
 def test_a_plan_compares_the_clouds_on_one_gpu_model():
-    job = pw.Workload("train", replicas=2, cpu=2, memory="13Gi", gpus=1, gpu_model="T4")
+    job = pw.Workload("train", replicas=2, cpu=2, memory="13Gi", gpus=1, gpu_models="T4")
     plan = pw.plan(job, catalog="all")
     assert {node.accelerator for cloud in plan.clouds for node in cloud.nodes} == {"T4"}
     costs = {cloud.catalog.cloud: cloud.cost_per_hour for cloud in plan.clouds}

@@ -232,7 +232,7 @@ def test_the_tables_of_a_small_run(alone):
 def test_the_table_compares_configurations_over_seeds():
     Path("jobs.csv").write_text(JOBS)
     Path("group.json").write_text(json.dumps(group("xlarge")))
-    configurations = ["--config", "in/pool.yaml", "--config", "group.json"]
+    configurations = ["--configuration", "in/pool.yaml", "--configuration", "group.json"]
     chance = ["--node-failures", 0.5, "--checkpoint", "10m", "--seeds", 3]
     text = run("simulate", "jobs.csv", *configurations, "--versus", "poolwright", *chance).stdout
     table = text[text.index("Side by side") :].split("\n\n")[0]
@@ -266,7 +266,7 @@ def test_costs_of_runs_that_finish_different_jobs_are_not_compared():
 def test_markup_and_control_characters_stay_text():
     Path("odd.csv").write_text(TOO_LARGE.replace("huge", "[/bold]:smile:\x1b[2J"))
     Path("[red]\x1b[2J").write_text(POOL)
-    args = ["simulate", "odd.csv", "--log", "--config", "[red]\x1b[2J"]
+    args = ["simulate", "odd.csv", "--log", "--configuration", "[red]\x1b[2J"]
     for text in (run(*args).stdout, "\n".join(on_terminal(*args))):
         assert r"vision/[/bold]:smile:\x1b[2J" in text
         assert r"with [red]\x1b[2J" in text
@@ -287,7 +287,7 @@ def test_the_example_finishes_and_fits_a_terminal():
     [
         (["--autoscaler", "karpentr"], r"--autoscaler:\s.*karpenter"),
         (["--versus", "poolwright,kda"], r'--versus:\s.*"kda"'),
-        (["--versus", "in/pool.yaml"], "--config in/pool.yaml"),
+        (["--versus", "in/pool.yaml"], "--configuration in/pool.yaml"),
         (["--boot", "soon"], r"--boot:\s.*90m"),
         (["--boot=-5"], r"--boot:\s"),
         (["--boot", "99999999999d"], r"--boot:\s"),
@@ -299,8 +299,8 @@ def test_the_example_finishes_and_fits_a_terminal():
         (["--column", "submit"], "NAME=THEIRS"),
         (["--column", "sumbit=submit"], r"--column:\s.*sumbit"),
         (["--memory-per-gpu", "lots"], r"--memory-per-gpu:\s"),
-        (["--config", "absent.yaml"], r"^absent.yaml: error\[missing-file\]"),
-        (["in", "--config", "in/pool.yaml"], "every configuration would have it"),
+        (["--configuration", "absent.yaml"], r"^absent.yaml: error\[missing-file\]"),
+        (["in", "--configuration", "in/pool.yaml"], "every configuration would have it"),
     ],
 )
 def test_bad_usage_names_the_flag(args, expected):

@@ -340,7 +340,9 @@ def test_a_budget_buys_the_least_wait_and_one_that_is_too_small_is_said_to_be():
     # A job each 20 minutes, for 10: a node that is kept spares every boot, for twice the cost.
     rows = "".join(f"j{k},{1200 * k},600,3,13Gi,1\n" for k in range(144))
     table = "name,submit,duration,cpu,memory,gpus\n" + rows
-    rich, poor = (pw.tune(T4_POOL, table, budget=dollars, hold_out=0, effort=0.3) for dollars in (400, 100))
+    rich, poor = (
+        pw.tune(T4_POOL, table, budget_per_month=dollars, hold_out=0, effort=0.3) for dollars in (400, 100)
+    )
     assert (rich.within_limits, rich.after.wait_seconds.p95) == (True, 0)
     assert (poor.within_limits, poor.after.wait_seconds.p95) == (False, 181)
     assert [one.wait_p95_seconds for one in poor.frontier][-1] == 0
@@ -380,7 +382,7 @@ def test_the_command_fits_a_terminal_and_can_be_interrupted():
         (["in/pool.yaml"], "nothing to tune for"),
         (["in", "--max-pools", "0"], "--max-pools"),
         (["in", "--hold-out", "1"], "--hold-out"),
-        (["in", "--budget", "0"], "--budget"),
+        (["in", "--budget-per-month", "0"], "--budget-per-month"),
         (["in", "--commit-discount", "40"], "such as 0.4"),
         (["in", "--autoscaler", "poolwright"], "only a stock node autoscaler"),
         (["in", "--autoscaler", "gke"], "not of the kind"),

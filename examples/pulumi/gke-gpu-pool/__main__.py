@@ -15,7 +15,7 @@ plan = poolwright.plan(job, catalog="gcp")
 pools = GkeNodePools(
     "gpus",
     lock("poolwright.lock", plan, "node-groups"),
-    cluster=config.require("cluster"),
+    cluster_name=config.require("cluster"),
     location=config.require("location"),
     service_account=config.require("serviceAccount"),
     zones=["us-central1-a", "us-central1-b"],

@@ -31,6 +31,6 @@ GpuAutoscaler(
     deployment=deployment.metadata.name,
     namespace=deployment.metadata.namespace,
     max_replicas=MOST_WORKERS,
-    target=70,
+    target_utilization=70,
     opts=in_cluster,
 )

@@ -162,7 +162,6 @@ class GkeNodePools(Component):
 
     Args:
         pools: A plan, a tuning, an export or a lock.
-        cluster: Its name.
         location: The cluster's region or zone.
         service_account: The email address of the nodes' account.
         zones: For pools that name none. By default the cluster's, each of which must then sell the type.
@@ -173,7 +172,7 @@ class GkeNodePools(Component):
         name: str,
         pools: PoolSource,
         *,
-        cluster: pulumi.Input[str],
+        cluster_name: pulumi.Input[str],
         location: pulumi.Input[str],
         service_account: pulumi.Input[str],
         zones: Sequence[str] = (),
@@ -186,6 +185,10 @@ class GkeNodePools(Component):
         super().__init__("poolwright:gcp:GkeNodePools", name, overrides, opts)
         for pool in wanted:
             self._child(
-                gcp.container.NodePool, f"pool-{pool['name']}", cluster=cluster, location=location, **pool
+                gcp.container.NodePool,
+                f"pool-{pool['name']}",
+                cluster=cluster_name,
+                location=location,
+                **pool,
             )
         self._done()

@@ -152,7 +152,7 @@ class GpuAutoscaler(Component):
 
     Args:
         deployment: Its name.
-        target: The percentage of the time that GPUs should be busy.
+        target_utilization: The percentage of the time that GPUs should be busy.
     """
 
     def __init__(
@@ -163,19 +163,20 @@ class GpuAutoscaler(Component):
         namespace: pulumi.Input[str],
         max_replicas: pulumi.Input[int],
         min_replicas: pulumi.Input[int] = 1,
-        target: int = 70,
+        target_utilization: int = 70,
         overrides: Overrides | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
-        plain(target=target)
-        if not 1 <= target < 100:
-            raise ValueError(f"`target` is a percentage, from 1 to 99, not {target}")
+        plain(target_utilization=target_utilization)
+        if not 1 <= target_utilization < 100:
+            raise ValueError(f"`target_utilization` is a percentage, from 1 to 99, not {target_utilization}")
         if isinstance(min_replicas, int) and min_replicas < 1:
             raise ValueError("`min_replicas` must be at least 1: with no pod there is no metric to scale on")
         if isinstance(min_replicas, int) and isinstance(max_replicas, int) and min_replicas > max_replicas:
             raise ValueError("`min_replicas` is above `max_replicas`")
         super().__init__("poolwright:kubernetes:GpuAutoscaler", name, overrides, opts)
-        busy = {"metric": {"name": _METRIC}, "target": {"type": "AverageValue", "average_value": str(target)}}
+        target = {"type": "AverageValue", "average_value": str(target_utilization)}
+        busy = {"metric": {"name": _METRIC}, "target": target}
         self._child(
             k8s.autoscaling.v2.HorizontalPodAutoscaler,
             "hpa",
