@@ -38,8 +38,7 @@ struct ReadOptions {
   std::string region{};  ///< Which to take from price files that hold several.
   Spot spot = Spot::as_pools_say;
   std::string today{};  ///< As Scenario::today.
-  /// Opaque: leaves out the types that have no accelerator, which only `select` for a bare GPU pod can
-  /// afford.
+  /// Opaque: leaves out the types that have no accelerator, for `select` with a bare GPU pod.
   bool accelerated_only = false;
   TableOptions table{};
 };

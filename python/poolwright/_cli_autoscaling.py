@@ -76,8 +76,8 @@ def follow(
     for name in args.versus:
         if name not in get_args(Autoscaler) and os.path.lexists(name):
             raise UsageError(
-                "--versus names autoscalers; to compare pools or settings, give each its own --configuration: "
-                f"poolwright simulate JOBS --configuration TODAY --configuration {name}"
+                "--versus names autoscalers; to compare pools or settings, give each its own "
+                f"--configuration: poolwright simulate JOBS --configuration TODAY --configuration {name}"
             )
     own = options_of(
         args, "autoscaler", "versus", "seeds", "until", "log", "threads", *MISHAPS, *TABLE_OPTIONS

@@ -14,7 +14,7 @@ namespace poolwright {
 namespace {
 
 detail::ScaledPod scaled_pod_of(const DumpedPod& live) {
-  using Stage = detail::ScaledPod::Phase;
+  using Phase = detail::ScaledPod::Phase;
   const Field& root = live.object->root;
   const std::string phase = root["status"]["phase"].text();
   detail::ScaledPod pod{.name = live.object->name,
@@ -22,8 +22,8 @@ detail::ScaledPod scaled_pod_of(const DumpedPod& live) {
                         .deleting = root["metadata"]["deletionTimestamp"].has_content(),
                         .ready = detail::ScaledPod::Ready::unreported,
                         .started_seconds = read_instant(root["status"]["startTime"])};
-  if (phase.empty() || phase == "Pending") pod.phase = Stage::pending;
-  if (live.finished) pod.phase = phase == "Failed" ? Stage::failed : Stage::succeeded;
+  if (phase.empty() || phase == "Pending") pod.phase = Phase::pending;
+  if (live.finished) pod.phase = phase == "Failed" ? Phase::failed : Phase::succeeded;
   for (const Field& condition : root["status"]["conditions"].items()) {
     if (condition["type"].text() != "Ready") continue;
     const std::string status = lowercase(condition["status"].text());

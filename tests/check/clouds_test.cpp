@@ -163,7 +163,7 @@ TEST_CASE("an explanation tells apart the types of one machine, and says what is
   };
   const std::string two =
       t4_group() + group("instanceType: n1-standard-8, accelerator: 'T4:2', maxNodes: 1", "two");
-  CHECK(why(two, "n1-standard-8+1xT4").cause == "chosen");
+  CHECK(why(two, "n1-standard-8+1xT4").kind == "chosen");
   CHECK(why(two, "n1-standard-8+2xT4").extra_cost_per_hour == Money{350'000});  // One more T4.
   CHECK_SAYS(why(two, "n1-standard-8+4xT4").reason, "but the type has 4");
   CHECK_SAYS(why(provisioning("K80: 1, T4: 1"), "n1-standard-8+1xK80").reason, "was retired");

@@ -66,7 +66,7 @@ TEST_CASE("why a named type was not chosen") {
                            JobText{.replicas = 2, .limits = "nvidia.com/gpu: 1, cpu: 5"}.text();
   const auto why = [&](const char* type) {
     const TypeVerdict found = explained(text, type).instance_type.value();
-    return cat(found.cause, ": ", found.reason);
+    return cat(found.kind, ": ", found.reason);
   };
   CHECK(why("g5.2xlarg") == "not-in-catalog: the catalog has no such type; did you mean g5.2xlarge?");
   CHECK(
@@ -88,7 +88,7 @@ TEST_CASE("a type may lack a price, or tie") {
   scenario.catalog.types = {machine("a", 2, 10), machine("b", 2, 10), machine("c", 2, 10)};
   scenario.catalog.types[2].offerings[0].price_per_hour.reset();
   const auto cause = [&](const char* type) {
-    return check(scenario, {.explain = "w", .instance_type = type}).explanations.at(0).instance_type->cause;
+    return check(scenario, {.explain = "w", .instance_type = type}).explanations.at(0).instance_type->kind;
   };
   CHECK(std::set{cause("a"), cause("b")} == std::set<std::string>{"chosen", "as-cheap"});
   CHECK(cause("c") == "no-price");

@@ -24,7 +24,7 @@ TEST_CASE("a node goes once it has been unneeded for 10 minutes, and each pod ha
   CHECK(decision.after_seconds == 600);
   CHECK(decision.change_per_hour == Money{-400'000});
   const PodMove& move = decision.actions[0].pods.at(0);
-  CHECK(cat(move.workload, ' ', move.source, ' ', move.to) == "light a b");
+  CHECK(cat(move.workload, ' ', move.source, ' ', move.destination) == "light a b");
   CHECK(kept_node(decision, "b").reason ==
         "pods request 63% of its cpu, which is above the threshold of 50%");
 }
@@ -99,7 +99,7 @@ TEST_CASE("pods that were planned onto a node move again when that one is tried"
   scenario.workloads[0].pod = pod_of(2, 1);
   const Decision decision = first_action(scenario);
   CHECK(actions_of(decision) == "scale-down -a");
-  CHECK(decision.actions[0].pods.at(0).to == "c");
+  CHECK(decision.actions[0].pods.at(0).destination == "c");
   CHECK(kept_node(decision, "b").reason == Containing{"waits for its turn"});
 }
 

@@ -22,7 +22,7 @@ TEST_CASE("Pending pods are launched for after one idle second, and each is told
   CHECK(decision.change_per_hour == Money{180'000});
   REQUIRE(decision.actions[0].pods.size() == 1);
   CHECK(decision.actions[0].pods[0].count == 3);
-  CHECK(decision.actions[0].pods[0].to == Containing{"medium"});
+  CHECK(decision.actions[0].pods[0].destination == Containing{"medium"});
 }
 
 TEST_CASE("each new pod holds the window open, until its greatest length") {

@@ -118,14 +118,14 @@ TEST_CASE("report 711: a dry run gives each pod's destination or failing rule, a
   const KeptNode kept = kept_node(site.first(), "a");
   CHECK(kept.reason == "without it, a pod would have nowhere to go");
   REQUIRE(kept.pods.size() == 2);
-  CHECK(kept.pods[0].to == "b");
+  CHECK(kept.pods[0].destination == "b");
   CHECK(kept.pods[1].workload == "a1");
   CHECK(kept.pods[1].why_not == Containing{"1 without the label disk=fast"});
 
   site.nodes[1].do_not_disrupt = false;
   const Decision decision = site.first();
   REQUIRE(actions_of(decision) == "consolidate -b");
-  CHECK(decision.actions[0].pods.at(0).to == "a");
+  CHECK(decision.actions[0].pods.at(0).destination == "a");
   CHECK(decision.change_per_hour == Money{-180'000});
 }
 

@@ -158,8 +158,8 @@ TEST_CASE("ours says where each pod would go, or why it cannot (karpenter 711)")
   REQUIRE(decision.kept.size() == 2);
   const std::vector<PodMove>& moves = decision.kept[0].pods;
   REQUIRE(moves.size() == 2);
-  CHECK(cat(moves[0].workload, ' ', moves[0].to) == "easy b");
-  CHECK(cat(moves[1].workload, ' ', moves[1].to) == "picky ");
+  CHECK(cat(moves[0].workload, ' ', moves[0].destination) == "easy b");
+  CHECK(cat(moves[1].workload, ' ', moves[1].destination) == "picky ");
   CHECK(moves[1].why_not ==
         "no other node takes it (1 without the label disk=fast), and none can be launched for it");
   CHECK(decision.kept[1].reason == "its pods would cost $0.153 an hour elsewhere");

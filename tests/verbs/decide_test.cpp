@@ -10,7 +10,7 @@ TEST_CASE("decide creates the pods that quota admits, and says why it does not t
   const Decision decision = decide(scenario, {.autoscaler = Autoscaler::node_per_pod});
   CHECK(actions_of(decision) == "provision +1 one; provision +1 one");
   CHECK(decision.change_per_hour == Money{7'200'000});
-  CHECK(decision.actions[0].pods.at(0).to == "new one");
+  CHECK(decision.actions[0].pods.at(0).destination == "new one");
   REQUIRE(decision.unserved.size() == 1);
   CHECK(decision.unserved[0].count == 1);
   CHECK(decision.unserved[0].reason.find("exceeded quota: q") != std::string::npos);

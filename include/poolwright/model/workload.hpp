@@ -70,8 +70,7 @@ struct Gang {
   /// rules for spreading over zones then come before the rule of one zone.
   bool declared = true;
   Origin origin{};
-  std::map<std::string, std::int64_t>
-      min_pods_by_workload{};  ///< By workload: its pods that `min_pods` must include.
+  std::map<std::string, std::int64_t> min_pods_by_workload{};  ///< Those that `min_pods` must include.
 };
 
 /// A pod that runs on every node whose labels and taints admit it.
