@@ -12,34 +12,14 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from . import _core
 from ._calls import Progress
 from ._errors import Diagnostic, InputError
-from ._inputs import Input
-from ._load import Load
-from ._model import (
-    AutoProvisioning,
-    DaemonSet,
-    GpuSharing,
-    NodeClass,
-    NodeGroup,
-    NodePool,
-    Override,
-    Requirement,
-    Reservation,
-    Taint,
-    Toleration,
-    Workload,
-)
-from ._paths import get_cmake_dir, get_include
-from ._plan import plan, verify
-from ._results import (
+from ._fleet import (
     Baseline,
     Baselines,
-    CatalogSummary,
     CloudPlan,
     Fleet,
     GpuSwap,
     NodeCount,
     NodeUse,
-    NotModelled,
     Plan,
     Purchase,
     RunningCluster,
@@ -48,9 +28,30 @@ from ._results import (
     UnusedReservation,
     Verification,
 )
+from ._inputs import Input
+from ._load import Load
+from ._model import (
+    AutoProvisioning,
+    DaemonSet,
+    Duration,
+    GpuSharing,
+    NodeClass,
+    NodeGroup,
+    NodePool,
+    Override,
+    Quantity,
+    Requirement,
+    Reservation,
+    Taint,
+    Toleration,
+    Workload,
+)
+from ._paths import get_cmake_dir, get_include
+from ._plan import plan, verify
+from ._results import CatalogSummary, NotModelled
 
 if _TYPE_CHECKING:
-    from ._autoscaling import decide, simulate
+    from ._autoscaling import Autoscaler, decide, simulate
     from ._check import check
     from ._decision import Action, Decision, KeptNode, MetricProposal, NewNodes, PodMove, ScalerStep
     from ._inspect import inspect
@@ -138,6 +139,7 @@ __version__: str = _core.version()
 __all__ = [
     "Action",
     "AutoProvisioning",
+    "Autoscaler",
     "AutoscalerRuns",
     "Baseline",
     "Baselines",
@@ -151,6 +153,7 @@ __all__ = [
     "DaemonSetSummary",
     "Decision",
     "Diagnostic",
+    "Duration",
     "Event",
     "Explanation",
     "Export",
@@ -199,6 +202,7 @@ __all__ = [
     "Progress",
     "Prometheus",
     "Purchase",
+    "Quantity",
     "QuotaSummary",
     "QuotaUsage",
     "Recommendation",

@@ -17,25 +17,23 @@ def words(text: str) -> list[str]:
     return [word.strip() for word in text.split(",")]
 
 
-def request(text: str) -> tuple[str, str]:
-    name, _, amount = text.partition("=")
-    if not name or not amount:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=AMOUNT, such as vpc.amazonaws.com/efa=4")
-    return name, amount
+def pair(form: str, *, empty_ok: bool = False, last: bool = False) -> Callable[[str], tuple[str, str]]:
+    """Splits a name from its value at the first `=`, or the last. `form` is what an error asks for."""
 
+    def split(text: str) -> tuple[str, str]:
+        name, equals, value = text.rpartition("=") if last else text.partition("=")
+        if not (name and equals and (value or empty_ok)):
+            raise argparse.ArgumentTypeError(f"{text!r} is not {form}")
+        return name, value
 
-def _column(text: str) -> tuple[str, str]:
-    name, equals, theirs = text.partition("=")
-    if not name or not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=THEIRS, such as submit=start_time")
-    return name, theirs
+    return split
 
 
 def add_columns(add: Callable[..., object], meaning: str) -> None:
     add(
         "--column",
         dest="columns",
-        type=_column,
+        type=pair("NAME=THEIRS, such as submit=start_time", empty_ok=True),
         action="append",
         default=[],
         metavar="NAME=THEIRS",

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from . import __version__
-from ._argument_types import add_columns, finite, request, words
+from ._argument_types import add_columns, finite, pair, words
 from ._autoscaling_arguments import (
     AUTOSCALING_FLAGS,
     add_decide,
@@ -79,6 +79,7 @@ def _add_select(verb: argparse.ArgumentParser) -> None:
     add("--cpu", metavar="N")
     add("--memory", metavar="SIZE", help="such as 13Gi")
     add("--gpus", metavar="[MODEL:]N", help="such as 1, A100:8 or TPU-v5e:4")
+    request = pair("NAME=AMOUNT, such as vpc.amazonaws.com/efa=4")
     add("--resource", dest="resources", type=request, action="append", default=[], metavar="NAME=AMOUNT")
     add("--replicas", type=int, metavar="N", help="default: the workload's, or as many as fill each node")
     add = verb.add_argument_group("the nodes").add_argument

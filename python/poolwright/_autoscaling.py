@@ -9,38 +9,26 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
-from ._calls import (
+from ._calls import OnProgress, Progress, read, reporter_of, translating_failures
+from ._decision import Decision, NewNodes
+from ._decode import FrozenMap, decode_result
+from ._inputs import Input, sources_of
+from ._model import Duration, Quantity
+from ._options import (
     Catalog,
-    OnProgress,
-    Progress,
     as_name,
     as_names,
     as_number,
     as_text,
     catalog_names,
-    read,
-    reporter_of,
+    conditions_of,
+    duration_of,
+    mishaps_of,
     table_options,
-    translating_failures,
 )
-from ._decision import Decision, NewNodes
-from ._decode import FrozenMap, decode_result
-from ._inputs import Input, sources_of
-from ._model import Duration, Quantity
 from ._simulation import Simulation
 
 Autoscaler: TypeAlias = Literal["karpenter", "cluster-autoscaler", "gke", "poolwright", "node-per-pod"]
-
-
-def duration_of(option: str, value: Any) -> str | None:
-    """As text, for the library to read and check."""
-    if isinstance(value, datetime.timedelta):
-        value = value.total_seconds()
-    if isinstance(value, bool) or not isinstance(value, (str, numbers.Real, Decimal, type(None))):
-        raise TypeError(f'{option} must be seconds, a timedelta or text such as "90m", not {value!r}')
-    if isinstance(value, (str, type(None))) or not math.isfinite(value):
-        return as_text(value)
-    return str(round(value))
 
 
 def _moment(value: Any) -> str | None:
@@ -51,12 +39,6 @@ def _moment(value: Any) -> str | None:
     return as_text(
         math.floor(value) if isinstance(value, (float, Decimal)) and math.isfinite(value) else value
     )
-
-
-def conditions_of(seed: object, **durations: object) -> dict[str, object]:
-    if not isinstance(seed, numbers.Integral):
-        raise TypeError(f"seed must be a whole number, not {seed!r}")
-    return {"seed": int(seed), **{option: duration_of(option, value) for option, value in durations.items()}}
 
 
 def _share_of(on_progress: OnProgress, part: int, parts: int) -> OnProgress:
@@ -156,16 +138,8 @@ def simulate(
         "forecast": forecast if isinstance(forecast, bool) else duration_of("forecast", forecast),
         "log": bool(log),
         "threads": as_number("threads", threads, whole=True),
-        "spot_interruptions_per_hour": as_number("spot_interruptions_per_hour", spot_interruptions_per_hour),
-        "node_failures_per_hour": as_number("node_failures_per_hour", node_failures_per_hour),
-        **conditions_of(
-            seed,
-            boot=boot,
-            device_plugin=device_plugin,
-            pull=pull,
-            checkpoint=checkpoint,
-            upgrade_every=upgrade_every,
-        ),
+        **mishaps_of(spot_interruptions_per_hour, node_failures_per_hour),
+        **conditions_of(seed, boot, device_plugin, pull, checkpoint, upgrade_every),
     }
     table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     shared, catalogs = sources_of(inputs), catalog_names(catalog)  # An iterator or a file is read once.
@@ -243,14 +217,7 @@ def decide(
         "out_of_stock": [
             *map(_refused, [out_of_stock] if isinstance(out_of_stock, NewNodes) else out_of_stock)
         ],
-        **conditions_of(
-            seed,
-            boot=boot,
-            device_plugin=device_plugin,
-            pull=pull,
-            checkpoint=checkpoint,
-            upgrade_every=upgrade_every,
-        ),
+        **conditions_of(seed, boot, device_plugin, pull, checkpoint, upgrade_every),
     }
     with translating_failures():
         scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot)

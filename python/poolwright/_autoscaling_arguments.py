@@ -2,7 +2,7 @@
 
 import argparse
 
-from ._argument_types import add_columns, finite, words
+from ._argument_types import add_columns, finite, pair, words
 
 TABLE_OPTIONS = ["columns", "cpu_per_gpu", "memory_per_gpu", "gpus_per_pod"]
 CONDITIONS = ["boot", "device_plugin", "pull", "checkpoint", "upgrade_every"]
@@ -26,13 +26,6 @@ AUTOSCALING_FLAGS = {
     "out_of_stock": "--out-of-stock",
     "spot_interruptions_per_hour": "--spot-interruptions",
 }
-
-
-def _metric(text: str) -> tuple[str, str]:
-    name, _, value = text.rpartition("=")
-    if not name or not value:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as cpu=85%")
-    return name, value
 
 
 def add_table(verb: argparse.ArgumentParser) -> None:
@@ -98,7 +91,7 @@ def add_decide(verb: argparse.ArgumentParser) -> None:
     add(
         "--metric",
         dest="metrics",
-        type=_metric,
+        type=pair("NAME=VALUE, such as cpu=85%", last=True),
         action="append",
         default=[],
         metavar="NAME=VALUE",

@@ -4,18 +4,10 @@ import json
 from collections.abc import Iterable
 from decimal import Decimal
 
-from ._calls import (
-    Catalog,
-    OnProgress,
-    as_name,
-    as_names,
-    as_number,
-    read,
-    reporter_of,
-    translating_failures,
-)
+from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
 from ._inputs import Input, sources_of
+from ._options import Catalog, as_name, as_names, as_number
 from ._report import Report
 
 

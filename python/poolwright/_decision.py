@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ._fleet import Unplaced
 from ._layout import Screen, Section
-from ._results import Unplaced, _Result
+from ._results import _Result
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, get_args
 
 from ._errors import refusal
 from ._frames import Frame, is_frame, table_of
@@ -39,17 +39,7 @@ Input: TypeAlias = Document | Typed | Frame | Iterable["Input"]
 
 Source: TypeAlias = tuple[bytes, bytes | None]  #: A path, or a name and its text.
 
-_OBJECTS = (
-    Workload,
-    DaemonSet,
-    NodePool,
-    NodeClass,
-    NodeGroup,
-    AutoProvisioning,
-    Override,
-    Reservation,
-    Load,
-)
+_OBJECTS = get_args(Typed)
 _BYTES = (bytes, bytearray, memoryview)
 
 

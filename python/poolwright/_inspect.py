@@ -2,16 +2,12 @@
 
 from collections.abc import Mapping
 
-from ._calls import (
-    Catalog,
-    read,
-    table_options,
-    translating_failures,
-)
+from ._calls import read, translating_failures
 from ._decode import decode_result
 from ._inputs import Input, sources_of
 from ._inspection import Inspection
 from ._model import Quantity
+from ._options import Catalog, table_options
 
 
 def inspect(

@@ -5,18 +5,12 @@ import os
 from pathlib import Path
 
 from . import _core
-from ._calls import (
-    Catalog,
-    OnProgress,
-    as_number,
-    read,
-    read_options,
-    reporter_of,
-    translating_failures,
-)
+from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
+from ._fleet import Plan, Verification
 from ._inputs import Document, Input, read_bytes, source_of, sources_of
-from ._results import Asked, Plan, Verification
+from ._options import Catalog, as_number, read_options
+from ._results import Asked
 
 
 def plan(
@@ -36,7 +30,9 @@ def plan(
 
     Args:
         inputs: Workloads, DaemonSets, pools and node classes: paths, text, dicts or typed objects.
-        catalog: See `Catalog`. With those of several clouds, `Plan.clouds` compares them.
+        catalog: ``"aws"``, ``"gcp"``, ``"azure"``, ``"all"`` or the path of a price file; or several of
+            these. Those of one cloud make one catalog, the later over the earlier, and `Plan.clouds` compares
+            several clouds. By default, the inputs decide the cloud.
         region: Which to take from price files that hold several.
         spot: True lets the default pool buy spot nodes for any pod, and False lets no pool buy them.
         swap_gpus: Lets another cloud give a pod any GPU with at least as much memory as it has here.

@@ -21,7 +21,7 @@ from ._drawing import (
     plain,
     short,
 )
-from ._results import Baseline, Fleet, Plan, Purchase, RunningCluster
+from ._fleet import Baseline, Fleet, Plan, Purchase, RunningCluster
 from ._selection import Candidate, Selection
 from ._words import accelerators, counted, hourly, short_name, show_amount
 

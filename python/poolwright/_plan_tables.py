@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ._fleet import Baseline, CloudPlan, Fleet, Plan, Purchase, RunningCluster, Verification
 from ._layout import Row, Section
-from ._results import Baseline, CloudPlan, Fleet, Plan, Purchase, RunningCluster, Verification
 from ._words import (
     MOST_ROWS,
     accelerators,

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from ._drawing import WIDTH, Plot
 from ._extras import need
+from ._fleet import Plan
 from ._plan_plots import plan_plots, selection_plots
-from ._results import Plan, _Result
+from ._results import _Result
 from ._run_plots import simulation_plots, usage_plots
 from ._selection import Selection
 from ._simulation import Simulation

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NoReturn
 
-from ._calls import as_name, as_number
 from ._errors import refusal
 from ._model import Duration
+from ._options import as_name, as_number
 from ._times import Moment, moment_of, seconds_of, show_moment, whole_seconds_of
 
 _METRICS = ("DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_PROF_GR_ENGINE_ACTIVE", "DCGM_FI_DEV_FB_USED")

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, cast
 
+from ._fleet import Plan
 from ._layout import Screen, Section, lay_out
-from ._results import CatalogSummary, NotModelled, Plan, _Result
+from ._results import CatalogSummary, NotModelled, _Result
 from ._words import MOST_ROWS, bullets
 
 if TYPE_CHECKING:

@@ -4,18 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias
 
-from ._calls import (
-    Catalog,
-    as_name,
-    as_names,
-    as_number,
-    as_text,
-    read,
-    translating_failures,
-)
+from ._calls import read, translating_failures
 from ._decode import decode_result
 from ._inputs import Input, sources_of
 from ._model import Quantity
+from ._options import Catalog, as_name, as_names, as_number, as_text
 from ._selection import Selection
 
 CapacityType: TypeAlias = Literal["on-demand", "spot", "reserved"]
@@ -61,7 +54,7 @@ def select(
         network_gbps: At least this bandwidth.
         efa: Only types with an Elastic Fabric Adapter.
         capacity_types: By default on demand and reserved, and spot if `spot`, the pool or the pod allows it.
-        catalog: See `Catalog`. Types of every cloud given are ranked together.
+        catalog: As for `plan`. Types of every cloud given are ranked together.
         region: As for `plan`.
         spot: See `capacity_types`.
 

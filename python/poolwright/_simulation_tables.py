@@ -8,7 +8,7 @@ from ._layout import Row, Section
 from ._pictures import Picture
 from ._service_tables import service_sections
 from ._simulation import AutoscalerRuns, Simulation, WaitSeconds
-from ._words import MOST_ROWS, autoscaler_title, bullets, counted, listed, prose, span
+from ._words import MOST_ROWS, autoscaler_title, bullets, counted, dollars, listed, prose, span
 
 _MOST_SHARES = 10
 
@@ -27,16 +27,12 @@ _WAITS = {
 }
 
 
-def _dollars(amount: Decimal) -> str:
-    return f"${amount:,.2f}"
-
-
 def _summary(run: Simulation) -> Section:
     above = f", {run.cost / run.floor - 1:.1%} above the floor" if run.floor else ""
     floor = run.floor if run.floor == run.cost else run.floor.quantize(Decimal("0.01"), ROUND_FLOOR)
     rows = [
-        prose("Cost:", _dollars(run.cost) + above),
-        prose("Floor:", f"{_dollars(floor)}; no policy does this work for less"),
+        prose("Cost:", dollars(run.cost) + above),
+        prose("Floor:", f"{dollars(floor)}; no policy does this work for less"),
     ]
     if run.jobs.submitted:
         ends = {"still running or waiting": run.jobs.running, "stuck": run.jobs.stuck}
@@ -56,7 +52,7 @@ def _summary(run: Simulation) -> Section:
 def _figures(runs: AutoscalerRuns, which: str) -> list[str]:
     """Each compared figure, at its `min`, `median` or `max`."""
     return [
-        _dollars(getattr(runs.cost, which)),
+        dollars(getattr(runs.cost, which)),
         span(getattr(runs.wait_p95_seconds, which)),
         f"{getattr(runs.evictions, which):,}",
         f"{getattr(runs.lost_gpu_hours, which):,.1f}",
@@ -141,7 +137,7 @@ def _shares(noun: str, costs: Mapping[str, Decimal], rest: tuple[str, Decimal], 
         others = parts[_MOST_SHARES:]
         parts[_MOST_SHARES:] = [(f"({len(others):,} more)", sum((cost for _, cost in others), Decimal()))]
     parts = [part for part in (*parts, rest) if part[1]]
-    rows: list[Row] = [([name, _dollars(cost), f"{cost / total:.1%}"], []) for name, cost in parts]
+    rows: list[Row] = [([name, dollars(cost), f"{cost / total:.1%}"], []) for name, cost in parts]
     return Section(f"Cost by {noun}", rows if len(rows) > 1 else [], [noun.title(), ">Cost", ">Share", ""])
 
 

@@ -8,21 +8,21 @@ from decimal import Decimal
 from typing import Literal
 
 from . import _core
-from ._autoscaling import conditions_of, duration_of
-from ._calls import (
-    Catalog,
-    OnProgress,
-    as_name,
-    as_number,
-    read_options,
-    reporter_of,
-    table_options,
-    translating_failures,
-)
+from ._calls import OnProgress, reporter_of, translating_failures
 from ._decode import decode_result, member_text
 from ._errors import InputError
 from ._inputs import Input, sources_of
 from ._model import Duration, Quantity
+from ._options import (
+    Catalog,
+    as_name,
+    as_number,
+    conditions_of,
+    duration_of,
+    mishaps_of,
+    read_options,
+    table_options,
+)
 from ._results import Asked
 from ._tuning import Export, Tuning
 
@@ -122,29 +122,18 @@ def tune(
     """
     if not isinstance(executor, (Executor, type(None))):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
-    numbers = {
-        "budget_per_month": budget_per_month,
-        "commit_discount": commit_discount,
-        "hold_out": hold_out,
-        "effort": effort,
-        "spot_interruptions_per_hour": spot_interruptions_per_hour,
-        "node_failures_per_hour": node_failures_per_hour,
-    }
     options = {
         "autoscaler": as_name("autoscaler", autoscaler),
         "max_pools": as_number("max_pools", max_pools, whole=True),
         "max_wait": duration_of("max_wait", max_wait),
         "cluster": as_name("cluster", cluster),
         "threads": as_number("threads", threads, whole=True),
-        **{name: as_number(name, value) for name, value in numbers.items()},
-        **conditions_of(
-            seed,
-            boot=boot,
-            device_plugin=device_plugin,
-            pull=pull,
-            checkpoint=checkpoint,
-            upgrade_every=upgrade_every,
-        ),
+        "budget_per_month": as_number("budget_per_month", budget_per_month),
+        "commit_discount": as_number("commit_discount", commit_discount),
+        "hold_out": as_number("hold_out", hold_out),
+        "effort": as_number("effort", effort),
+        **mishaps_of(spot_interruptions_per_hour, node_failures_per_hour),
+        **conditions_of(seed, boot, device_plugin, pull, checkpoint, upgrade_every),
     }
     table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     reading = read_options(catalog, region, spot=spot, **table)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from . import _core
-from ._calls import path_name, translating_failures
+from ._calls import translating_failures
 from ._layout import Screen, Section
+from ._options import path_name
 from ._results import Asked, _Result
 from ._simulation import Simulation
 

@@ -6,17 +6,13 @@ from decimal import Decimal
 
 from ._layout import Row, Section
 from ._tuning import Export, Tuning
-from ._words import MOST_ROWS, autoscaler_title, bill, bullets, counted, prose, span
-
-
-def _dollars(amount: Decimal) -> str:
-    return f"{'-' * (amount < 0)}${abs(amount):,.2f}"
+from ._words import MOST_ROWS, autoscaler_title, bill, bullets, counted, dollars, prose, span
 
 
 def _summary(tuning: Tuning) -> Section:
     def line(cost: Decimal, wait: int | None) -> str:
         waits = wait is not None and not tuning.hourly
-        return (bill(cost) if tuning.hourly else _dollars(cost)) + (f", p95 wait {span(wait or 0)}" * waits)
+        return (bill(cost) if tuning.hourly else dollars(cost)) + (f", p95 wait {span(wait or 0)}" * waits)
 
     waits = {(one.current, one.recommended): one.wait_p95_seconds for one in tuning.frontier}
     rows = [prose("Today:", line(tuning.cost_before, waits[True, not tuning.improved]))]
@@ -31,7 +27,7 @@ def _summary(tuning: Tuning) -> Section:
 def _changes(tuning: Tuning) -> Section:
     rows: list[Row] = []
     for change in tuning.changes:
-        rows += [prose(_dollars(change.saving), change.action), prose("", change.reason)]
+        rows += [prose(dollars(change.saving), change.action), prose("", change.reason)]
     return Section("Changes", rows, [">Saves/hour" if tuning.hourly else ">Saves", "What to do, and why"])
 
 
@@ -39,7 +35,7 @@ def _frontier(tuning: Tuning) -> Section:
     rows: list[Row] = [
         (
             [
-                _dollars(one.cost),
+                dollars(one.cost),
                 span(one.wait_p95_seconds),
                 "tuned" if one.recommended and tuning.improved else "today" * one.current,
             ],

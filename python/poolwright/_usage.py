@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from . import _core
-from ._calls import Catalog, OnProgress, as_name, as_number, as_text, read, reporter_of, translating_failures
+from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
 from ._frames import is_frame, table_of
 from ._inputs import Input, encoded, named_inputs, source_of
+from ._model import Duration
+from ._options import Catalog, as_columns, as_name, as_number, duration_of
 from ._prometheus import Prometheus
 from ._utilization import Usage
 
@@ -58,10 +60,10 @@ def usage(
     *inputs: Input | Prometheus,
     unit: Literal["percent", "ratio"] | None = None,
     columns: Mapping[str, str | int] | None = None,
-    interval: int | str | None = None,
+    interval: Duration | None = None,
     gpu_model: str | None = None,
     idle_below: float = 0.05,
-    min_history: int | str = "24h",
+    min_history: Duration = "24h",
     catalog: Catalog = None,
     region: str | None = None,
     spot: bool | None = None,
@@ -75,11 +77,11 @@ def usage(
             workloads, quotas, nodes and pools. Files are streamed, and an iterator is taken item by item.
         unit: Of utilisation whose name does not give one. By default its values decide.
         columns: A table's own name for a column, or its number from 1: ``{"utilization": "busy"}``.
-        interval: The time between readings that have no timestamps: seconds, or such as ``"30s"``.
+        interval: The time between readings that have no timestamps, such as ``"30s"``.
         gpu_model: Of GPUs whose metrics name none.
         idle_below: An allocated GPU is idle while its utilisation is under this.
         min_history: Nothing is recommended from less.
-        catalog: See `Catalog`. It must be of one cloud.
+        catalog: As for `plan`. It must be of one cloud.
         region: As for `plan`.
         spot: True prices GPUs as spot nodes, where that is cheaper.
         on_progress: See `Progress`.
@@ -87,17 +89,12 @@ def usage(
     Raises:
         InputError: If an input or an option cannot be used, or nothing holds a reading of utilisation.
     """
-    if not isinstance(columns, (Mapping, type(None))):
-        raise TypeError(f"columns must map our names to the table's, as {{'time': 'at'}}, not {columns!r}")
-    reading = {
-        "unit": as_name("unit", unit),
-        "columns": {as_text(ours): as_text(theirs) for ours, theirs in (columns or {}).items()},
-    }
+    reading = {"unit": as_name("unit", unit), "columns": as_columns(columns, "{'time': 'at'}")}
     options = {
-        "interval": as_text(interval),
+        "interval": duration_of("interval", interval),
         "gpu_model": as_name("gpu_model", gpu_model),
         "idle_below": as_number("idle_below", idle_below),
-        "min_history": as_text(min_history),
+        "min_history": duration_of("min_history", min_history),
     }
     with translating_failures():
         metrics = _read_metrics(inputs, reading, on_progress)

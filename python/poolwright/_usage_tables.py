@@ -7,7 +7,7 @@ from decimal import Decimal
 from ._layout import Row, Section
 from ._pictures import Picture
 from ._utilization import GpuUsage, Recommendation, Usage, UsageFigures, UsageGroup
-from ._words import MOST_ROWS, bullets, counted, hourly, listed, prose, span
+from ._words import MOST_ROWS, bullets, counted, dollars, hourly, listed, prose, span
 
 _FIGURES = [">Mean", ">p50", ">p95", ">Memory", ">GPU-h", ">Idle h", ">Idle cost"]
 
@@ -18,9 +18,9 @@ def _hours(hours: float | None) -> str:
     return f"{hours:,.2f}" if 0 < hours < 1 else f"{hours:,.1f}"
 
 
-def _dollars(cost: Decimal | None, figures: UsageFigures) -> str:
+def _cost(cost: Decimal | None, figures: UsageFigures) -> str:
     """A `+` says that some of the hours have no price."""
-    return "" if cost is None else f"${cost:,.2f}{'+' if figures.unpriced_gpu_hours else ''}"
+    return "" if cost is None else dollars(cost) + ("+" if figures.unpriced_gpu_hours else "")
 
 
 def _figures(one: UsageFigures, *, has_pods: bool) -> list[str]:
@@ -29,7 +29,7 @@ def _figures(one: UsageFigures, *, has_pods: bool) -> list[str]:
         "" if one.peak_memory_mib is None else f"{one.peak_memory_mib / 1024:.1f}Gi",
         _hours(one.gpu_hours),
         _hours(one.idle_gpu_hours) if has_pods else "",
-        _dollars(one.idle_cost, one) if has_pods else "",
+        _cost(one.idle_cost, one) if has_pods else "",
     ]
 
 
@@ -73,7 +73,7 @@ def _summary(usage: Usage) -> Section:
         ("Unallocated", total.unallocated_gpu_hours, total.unallocated_cost, ", held by none"),
     ):
         if hours is not None and (usage.workloads or head == "Total"):
-            price = _dollars(cost, total) or "price unknown"
+            price = _cost(cost, total) or "price unknown"
             rows.append(prose(head, f"{_hours(hours)} GPU-hours{meaning}: {price}" if hours else "none"))
     return Section("Usage", rows)
 

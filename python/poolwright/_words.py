@@ -53,8 +53,12 @@ def accelerators(model: str | None, count: int) -> str:
     return model if "-1of" in model else f"{count} x {model}"
 
 
-def hourly(dollars: Decimal, *, estimated: bool = False) -> str:
-    return f"{'~' * estimated}${dollars:,.4f}"
+def dollars(amount: Decimal) -> str:
+    return f"{'-' * (amount < 0)}${abs(amount):,.2f}"
+
+
+def hourly(price: Decimal, *, estimated: bool = False) -> str:
+    return f"{'~' * estimated}${price:,.4f}"
 
 
 def show_bound(bound: Decimal, cost: Decimal) -> str:
@@ -62,8 +66,8 @@ def show_bound(bound: Decimal, cost: Decimal) -> str:
     return hourly(bound if bound == cost else bound.quantize(Decimal("0.0001"), ROUND_FLOOR))
 
 
-def bill(dollars: Decimal) -> str:
-    return f"{hourly(dollars)} an hour, ${dollars * 730:,.0f} a month"
+def bill(price: Decimal) -> str:
+    return f"{hourly(price)} an hour, ${price * 730:,.0f} a month"
 
 
 def span(seconds: float) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
-from ._calls import Catalog
 from ._check import check
 from ._errors import InputError
 from ._extras import need
 from ._inputs import Input
+from ._options import Catalog
 from ._report import Finding, Report
 from ._report_tables import cost_lines
 

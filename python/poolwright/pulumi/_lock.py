@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from .._calls import as_number
 from .._errors import refusal
-from .._results import Plan
+from .._fleet import Plan
+from .._options import as_number
 from .._tuning import Export, Tuning
 from ._drift import PoolChange, changes_between, digest_of, with_locked_names
 from ._lock_file import SCHEMA, read_lock, write_lock

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from .._errors import refusal
+from .._fleet import Plan
 from .._inspection import Inspection, PoolSummary
-from .._model import Override
-from .._results import Plan
+from .._model import Override, _own
 from .._select import select
+from ._device_plugin import GPU
 from ._drift import stable_name
 from ._hardware import gke_names
 from ._spelling import gibibytes, given, split_sharing
@@ -21,7 +22,6 @@ TYPE = "node.kubernetes.io/instance-type"
 OUR_CLASS = "poolwright"  #: The EC2NodeClass of a pool that has none, as `export` also names it.
 UNBOUNDED = 1000  #: The maximum of a group that is yet to be sized, as `tune` also leaves it.
 _CAPACITY = "karpenter.sh/capacity-type"
-_GPU = "nvidia.com/gpu"
 _NAME_LABELS = {
     "agentpool",
     "cloud.google.com/gke-nodepool",
@@ -56,7 +56,7 @@ def choices_of(plan: Plan, seen: Inspection) -> list[Choice]:
     intolerant = {
         pods.name
         for pods in (*seen.workloads, *seen.daemon_sets)
-        if not any(one.key in (_GPU, "") and one.value is None for one in pods.tolerations)
+        if not any(one.key in (GPU, "") and one.value is None for one in pods.tolerations)
     }
     may_taint = intolerant.isdisjoint(one.name for one in seen.daemon_sets)
     counts: Counter[Choice] = Counter()
@@ -105,10 +105,6 @@ def still_allowed(work: Work, choices: Sequence[Choice]) -> list[Choice]:
             or (one.instance_type, one.capacity_type) in allowed[one.pool]
         )
     ]
-
-
-def _own(kind: str, name: str, spec: Manifest) -> Manifest:
-    return {"apiVersion": "poolwright/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 
 
 def _narrowed(pool: Manifest, choices: Sequence[Choice]) -> Manifest:
@@ -172,7 +168,7 @@ def _node_pools(work: Work, choices: Sequence[Choice]) -> Iterator[tuple[Manifes
             "requirements": [{"key": _CAPACITY, "operator": "In", "values": terms}],
         }
         if all(one.taintable for one in used):
-            node["taints"] = [{"key": _GPU, "value": "present", "effect": "NoSchedule"}]
+            node["taints"] = [{"key": GPU, "value": "present", "effect": "NoSchedule"}]
         # Consolidation would evict training pods. Without the weight, CPU pods would launch GPU nodes.
         spec = {
             "template": {"spec": node},
@@ -216,7 +212,7 @@ def _group_spec(choice: Choice, work: Work, seen: Inspection) -> Manifest:
     sharing, labels = split_sharing({**pool.labels, **dict(choice.labels)})
     taints = [f"{one.key}={one.value or ''}:{one.effect}" for one in pool.taints]
     if not work.pools and choice.taintable:
-        taints.append(f"{_GPU}=present:NoSchedule")
+        taints.append(f"{GPU}=present:NoSchedule")
     if choice.nvidia and seen.catalog.cloud == "aws":  # Or Cluster Autoscaler may launch two for one pod.
         labels.setdefault("k8s.amazonaws.com/accelerator", choice.accelerator.lower())
     is_tpu = choice.accelerator.startswith("TPU")
@@ -251,7 +247,7 @@ def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
     selected = _selected_by_name(seen)
     for name, group in own.items():
         stable = name if name in selected else stable_name(name, group["spec"], seen.catalog.cloud)
-        yield _own("NodeGroup", stable, group["spec"])
+        yield _own("NodeGroup", {"name": stable}, group["spec"])
     made: dict[str, Manifest] = {}
     for choice in choices:
         if choice.pool not in own and any(pool.name == choice.pool for pool in seen.pools):
@@ -264,13 +260,14 @@ def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
                 twin += UNBOUNDED
                 name = stable_name(stem, spec, seen.catalog.cloud, twin)
     for name, spec in made.items():
-        yield _own("NodeGroup", name, spec)
+        yield _own("NodeGroup", {"name": name}, spec)
 
 
 def auto_provisioning(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
     """With the input's ComputeClasses, and its NodeGroups, which the limits also cap."""
     own = next(
-        (one for one in work.pools if one["kind"] == "AutoProvisioning"), _own("AutoProvisioning", "auto", {})
+        (one for one in work.pools if one["kind"] == "AutoProvisioning"),
+        _own("AutoProvisioning", {"name": "auto"}, {}),
     )
     pools = work.inspect().pools
     most = next((one.cluster_limits for one in pools if one.name == own["metadata"]["name"]), {})
@@ -282,5 +279,5 @@ def auto_provisioning(work: Work, choices: Sequence[Choice]) -> Iterator[Manifes
     for model in sorted({one.accelerator for one in choices if one.accelerator}):
         caps = [most[key] for key, names in sold_as.items() if not names.isdisjoint(gke_names(model))]
         limits[model] = min(caps, default=8 * UNBOUNDED)
-    yield _own("AutoProvisioning", own["metadata"]["name"], own["spec"] | {"limits": limits})
+    yield _own("AutoProvisioning", {"name": own["metadata"]["name"]}, own["spec"] | {"limits": limits})
     yield from (one for one in work.pools if one["kind"] in ("ComputeClass", "NodeGroup"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
 from .._errors import InputError, refusal
-from .._results import Plan
+from .._fleet import Plan
 from .._tuning import Export, Tuning
 from . import _planned
 from ._planned import UNBOUNDED, Choice

@@ -10,8 +10,9 @@ import yaml
 from .. import _core
 from .._calls import translating_failures
 from .._decode import decode_result
+from .._fleet import Plan
 from .._inspection import Inspection
-from .._results import Asked, Plan
+from .._results import Asked
 from .._simulation import Simulation
 from .._tuning import Export
 
