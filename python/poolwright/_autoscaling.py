@@ -27,13 +27,14 @@ from ._options import (
     table_options,
 )
 from ._simulation import Simulation
+from ._times import zoned_seconds
 
 Autoscaler: TypeAlias = Literal["karpenter", "cluster-autoscaler", "gke", "poolwright", "node-per-pod"]
 
 
 def _moment(value: Any) -> str | None:
     if isinstance(value, datetime.datetime):
-        value = value.timestamp()
+        value = zoned_seconds("now", value)
     if isinstance(value, bool) or not isinstance(value, (str, numbers.Real, Decimal, type(None))):
         raise TypeError(f"now must be a datetime, ISO 8601 text or seconds since 1970, not {value!r}")
     return as_text(
@@ -196,7 +197,7 @@ def decide(
             and is the default if there are `metrics`, or those and no pool or node.
         metrics: For ``"hpa"``, values by a metric's name, in place of any in the inputs:
             ``{"cpu": "85%", "queue": 120}``.
-        now: A datetime, ISO 8601 text, or seconds since 1970. By default, the system's time.
+        now: A datetime with a time zone, ISO 8601 text, or seconds since 1970. By default, the system's time.
         state: That of the last decision, which makes this call one step. Without it, the autoscaler has just
             started, and is followed until it first acts.
         out_of_stock: Launches of the last decision that the cloud refused.

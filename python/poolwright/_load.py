@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Protocol
 
 from ._model import Duration, Manifest, Quantity, _given, _own
+from ._times import epoch_seconds
 
 EARLIEST_DATE = 1_000_000_000  #: A smaller number of seconds counts from the start of a run.
 
@@ -20,8 +21,8 @@ class Timed(Protocol):
 
 
 def _seconds(when: object) -> int:
-    if isinstance(when, datetime.datetime):  # With no zone it is UTC, as in a table.
-        return round((when if when.tzinfo else when.replace(tzinfo=datetime.timezone.utc)).timestamp())
+    if isinstance(when, datetime.datetime):
+        return round(epoch_seconds(when))
     if isinstance(when, datetime.timedelta):
         return round(when.total_seconds())
     if isinstance(when, numbers.Real):

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from ._errors import refusal
 
-Moment: TypeAlias = datetime.datetime | str | float  #: Text is ISO 8601. A number is seconds since 1970.
+Moment: TypeAlias = datetime.datetime | str | float  #: Zoned; or ISO 8601; or seconds since 1970.
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -51,20 +51,33 @@ def whole_seconds_of(option: str, value: object) -> int:
     return int(seconds)
 
 
+def epoch_seconds(when: datetime.datetime) -> float:
+    """With no zone it is UTC, as in a table."""
+    return (when if when.tzinfo else when.replace(tzinfo=datetime.timezone.utc)).timestamp()
+
+
+def zoned_seconds(option: str, when: datetime.datetime) -> float:
+    """One with no zone is refused: it is local if it comes from `datetime.now()`, and UTC if from a table."""
+    if when.utcoffset() is None:
+        remedy = "add one, as in datetime.now(timezone.utc); or call its astimezone() if it is local time"
+        raise refusal("bad-option", f"{str(when)!r} has no time zone", remedy, field=option)
+    return when.timestamp()
+
+
 def _read_moment(text: str) -> float:
     if re.fullmatch(_NUMBER, text):
         return float(text)
     with contextlib.suppress(ValueError):
         # Python 3.10 reads neither a Z nor every length of fraction.
         found = datetime.datetime.fromisoformat(re.sub(r"(?<=:\d\d)\.\d+", "", text).replace("Z", "+00:00"))
-        return found.replace(tzinfo=found.tzinfo or datetime.timezone.utc).timestamp()
+        return epoch_seconds(found)
     return math.nan
 
 
 def moment_of(option: str, value: object) -> int:
     """Seconds since 1970. Text with no offset is in UTC."""
     if isinstance(value, datetime.datetime):
-        seconds = value.timestamp()
+        seconds = zoned_seconds(option, value)
     elif isinstance(value, str):
         seconds = _read_moment(value)
     else:

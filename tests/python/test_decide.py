@@ -61,6 +61,12 @@ def test_the_time_may_be_spelled_in_any_way(now):
     assert pw.decide(CLUSTER, now=now) == pw.decide(CLUSTER, now=1772452800)
 
 
+def test_a_time_with_no_zone_is_refused():
+    with pytest.raises(pw.InputError, match="has no time zone") as caught:
+        pw.decide(CLUSTER, now=datetime.datetime(2026, 3, 2, 12))
+    assert caught.value.diagnostics[0].field == "now"
+
+
 def test_the_command_carries_state_from_one_step_to_the_next():
     first = run("decide", "in", "--now", 1000, "-o", "json")
     assert (first.returncode, json.loads(first.stdout)["schema"]) == (0, "poolwright.decision/v1")

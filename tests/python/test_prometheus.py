@@ -216,6 +216,8 @@ def test_ways_to_give_a_range(options):
     [
         ("start", "yesterday", {}),
         ("start", 61, {"end": 60}),
+        ("start", datetime.datetime(2026, 3, 1), {}),
+        ("end", datetime.datetime(2026, 3, 1), {}),
         ("end", 1772328600000, {}),
         ("end", float("nan"), {}),
         ("last", "1d", {"start": 0}),

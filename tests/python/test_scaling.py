@@ -1,5 +1,6 @@
 import datetime
 import json
+import time
 
 import pandas as pd
 import pytest
@@ -86,6 +87,15 @@ def test_a_load_is_the_same_as_a_dict_a_series_a_frame_and_text():
     # Seven busy GPUs are at 70% on ten replicas; one is at 50% on the minimum.
     assert (first[0].min_replicas, first[0].final_backlog) == (2, 0)
     assert first[0].max_replicas >= 10
+
+
+def test_a_loads_time_with_no_zone_is_utc_wherever_it_is_read(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EAST-9")
+        time.tzset()
+        manifest = pw.Load("chat", "gpu", {datetime.datetime(2026, 3, 2): 1})._manifest()
+    time.tzset()
+    assert manifest["spec"]["start"] == 1_772_409_600
 
 
 def test_a_longer_boot_delays_relief():
