@@ -118,9 +118,9 @@ auto input_of(const std::vector<Source>& sources, const Metrics* beside = nullpt
 }
 
 std::string export_files(const std::vector<Source>& sources, const std::string& reading,
-                         const std::string& options) {
+                         const std::string& options, py::object on_progress) {
   const auto input = input_of(sources);
-  return Call(py::none()).run([&](pw_control* control, pw_doc** out) {
+  return Call(std::move(on_progress)).run([&](pw_control* control, pw_doc** out) {
     return pw_export(input.get(), reading.data(), reading.size(), options.data(), options.size(), control,
                      out);
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poolwright/control.hpp>
 #include <poolwright/model/scenario.hpp>
 
 #include <cstdint>
@@ -84,8 +85,8 @@ struct Inspection {
   std::vector<LoadSeries> loads{};  ///< Each names its workload in full.
 };
 
-/// Throws InputError.
-Inspection inspect(const Scenario& scenario);
+/// Throws InputError or Cancelled.
+Inspection inspect(const Scenario& scenario, const Control* control = nullptr);
 
 /// A document with schema `poolwright.inspection/v1`.
 std::string to_json(const Inspection& inspection);

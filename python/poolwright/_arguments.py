@@ -164,7 +164,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     _add_usage(verbs["usage"])
     add_tune(verbs["tune"])
     add_export(verbs["export"])
-    add_table(verbs["inspect"])
+    for name in ("inspect", "select", "plan", "verify", "check", "decide"):
+        add_table(verbs[name])
     return top, verbs
 
 

@@ -181,6 +181,10 @@ def decide(
     pull: Duration | None = None,
     checkpoint: Duration | None = None,
     upgrade_every: Duration | None = None,
+    columns: Mapping[str, str] | None = None,
+    cpu_per_gpu: Quantity | None = None,
+    memory_per_gpu: Quantity | None = None,
+    gpus_per_pod: int | None = None,
     catalog: Catalog = None,
     region: str | None = None,
     spot: bool | None = None,
@@ -220,6 +224,7 @@ def decide(
         ],
         **conditions_of(seed, boot, device_plugin, pull, checkpoint, upgrade_every),
     }
+    table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot)
+        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot, **table)
         return decode_result(Decision, scenario.decide(json.dumps(options), reporter_of(on_progress)))

@@ -1,13 +1,14 @@
 """`check`: what will fail or waste money."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
 from ._inputs import Input, sources_of
-from ._options import Catalog, as_name, as_names, as_number
+from ._model import Quantity
+from ._options import Catalog, as_name, as_names, as_number, table_options
 from ._report import Report
 
 
@@ -20,11 +21,15 @@ def check(
     explain: str | None = None,
     instance_type: str | None = None,
     budget_per_hour: float | Decimal | None = None,
+    columns: Mapping[str, str] | None = None,
+    cpu_per_gpu: Quantity | None = None,
+    memory_per_gpu: Quantity | None = None,
+    gpus_per_pod: int | None = None,
     on_progress: OnProgress = None,
 ) -> Report:
     """Finds what in the inputs will fail, waste money or end a job.
 
-    Findings are no error: see `Report.passed`.
+    Findings are no error: see `Report.passed`. The options for job tables are as for `simulate`.
 
     Args:
         inputs: As for `plan`.
@@ -46,8 +51,9 @@ def check(
     }
     asked = {"explain": as_name("explain", explain), "instance_type": as_name("instance_type", instance_type)}
     reporter = reporter_of(on_progress)
+    table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot)
+        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot, **table)
         document = scenario.check(json.dumps({**rules, **asked}), reporter)
         # Rules cost little beside reading, and a report that kept the scenario could not be pickled.
         sarif = scenario.check(json.dumps({**rules, "format": "sarif"}), reporter)

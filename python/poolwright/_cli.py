@@ -76,34 +76,36 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
         with _progress_line() as on_progress:
             own = options_of(args, *USAGE_OPTIONS)
             return usage(streamed(args.paths), server or (), **prices, **own, on_progress=on_progress), _DONE
+    reading = {**prices, **options_of(args, *TABLE_OPTIONS)}
     if args.verb in ("tune", "export"):
         from ._cli_tuning import configure
 
         with _progress_line() as on_progress:
-            configured, is_within_limits = configure(args, prices, on_progress)
+            configured, is_within_limits = configure(args, reading, on_progress)
         return configured, _DONE if is_within_limits else _FINDINGS
     inputs = opened(args.paths)
-    if args.verb == "select":
-        from ._select import select
-
-        selection = select(*inputs, **prices, **options_of(args, *SELECT_OPTIONS))
-        return selection, _DONE if selection.candidates else _FINDINGS
     with _progress_line() as on_progress:
+        if args.verb == "select":
+            from ._select import select
+
+            own = options_of(args, *SELECT_OPTIONS)
+            selection = select(*inputs, **reading, **own, on_progress=on_progress)
+            return selection, _DONE if selection.candidates else _FINDINGS
         if args.verb == "inspect":
             from ._inspect import inspect
 
-            return inspect(inputs, **prices, **options_of(args, *TABLE_OPTIONS)), _DONE
+            return inspect(inputs, **reading, on_progress=on_progress), _DONE
         if args.verb in ("simulate", "decide"):
             from ._cli_autoscaling import follow
 
-            followed, is_complete = follow(args, inputs, prices, on_progress)
+            followed, is_complete = follow(args, inputs, reading, on_progress)
             return followed, _DONE if is_complete else _FINDINGS
         if args.verb == "check":
             from ._check import check
 
             report = check(
                 inputs,
-                **prices,
+                **reading,
                 ignore=args.ignore,
                 explain=args.explain,
                 instance_type=args.instance_type,
@@ -112,11 +114,11 @@ def _answer(args: argparse.Namespace) -> tuple[_Result, int]:
             )
             return report, _DONE if report.passed else _FINDINGS
         if args.verb == "verify":
-            verdict = verify(_take_plan(inputs), inputs, **prices, on_progress=on_progress)
+            verdict = verify(_take_plan(inputs), inputs, **reading, on_progress=on_progress)
             return verdict, _DONE if verdict.valid else _FINDINGS
         result = plan(
             inputs,
-            **prices,
+            **reading,
             swap_gpus=args.swap_gpus,
             effort=args.effort,
             threads=args.threads,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ._autoscaling import Autoscaler, decide, simulate
-from ._autoscaling_arguments import CONDITIONS, MISHAPS, TABLE_OPTIONS
+from ._autoscaling_arguments import CONDITIONS, MISHAPS
 from ._calls import OnProgress
 from ._cli_inputs import UsageError, opened, options_of
 from ._decision import Decision
@@ -66,10 +66,10 @@ def _last_step(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def follow(
-    args: argparse.Namespace, inputs: Input, prices: dict[str, Any], on_progress: OnProgress
+    args: argparse.Namespace, inputs: Input, reading: dict[str, Any], on_progress: OnProgress
 ) -> tuple[Simulation | Decision, bool]:
     """The result, and whether all the work in it finds nodes."""
-    shared = {**prices, **options_of(args, "seed", *CONDITIONS), "on_progress": on_progress}
+    shared = {**reading, **options_of(args, "seed", *CONDITIONS), "on_progress": on_progress}
     if args.verb == "decide":
         decision = decide(inputs, **shared, **_last_step(args), now=args.now, metrics=dict(args.metrics))
         return decision, not decision.unserved
@@ -79,9 +79,7 @@ def follow(
                 "--versus names autoscalers; to compare pools or settings, give each its own "
                 f"--configuration: poolwright simulate JOBS --configuration TODAY --configuration {name}"
             )
-    own = options_of(
-        args, "autoscaler", "versus", "seeds", "until", "log", "threads", *MISHAPS, *TABLE_OPTIONS
-    )
+    own = options_of(args, "autoscaler", "versus", "seeds", "until", "log", "threads", *MISHAPS)
     first = simulate(
         inputs,
         **shared,

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ._autoscaling_arguments import CONDITIONS, MISHAPS, TABLE_OPTIONS, TUNE_OPTIONS
+from ._autoscaling_arguments import CONDITIONS, MISHAPS, TUNE_OPTIONS
 from ._calls import OnProgress
 from ._cli_inputs import UsageError, opened, options_of
 from ._tune import export, tune
@@ -14,7 +14,7 @@ from ._words import counted
 
 
 def configure(
-    args: argparse.Namespace, prices: dict[str, Any], on_progress: OnProgress
+    args: argparse.Namespace, reading: dict[str, Any], on_progress: OnProgress
 ) -> tuple[Export, bool]:
     """The result, and whether it keeps to its limits."""
     for path in args.paths if args.write is not None else ():
@@ -22,11 +22,11 @@ def configure(
             raise UsageError(
                 f"--write {args.write} would be read as part of {path}; write to a folder outside it"
             )
-    shared = options_of(args, "cluster", *TABLE_OPTIONS)
+    shared = {**reading, "cluster": args.cluster, "on_progress": on_progress}
     if args.verb == "export":
-        return export(opened(args.paths), **shared, catalog=args.catalog, region=args.region), True
+        return export(opened(args.paths), **shared), True
     own = options_of(args, "autoscaler", "seed", "threads", *TUNE_OPTIONS, *CONDITIONS, *MISHAPS)
-    tuning = tune(opened(args.paths), **prices, **shared, **own, on_progress=on_progress)
+    tuning = tune(opened(args.paths), **shared, **own)
     return tuning, tuning.within_limits
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ._calls import read, translating_failures
+from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
 from ._inputs import Input, sources_of
 from ._inspection import Inspection
@@ -19,6 +19,7 @@ def inspect(
     cpu_per_gpu: Quantity | None = None,
     memory_per_gpu: Quantity | None = None,
     gpus_per_pod: int | None = None,
+    on_progress: OnProgress = None,
 ) -> Inspection:
     """Says what was read from the inputs, and what in them is not modelled.
 
@@ -29,5 +30,5 @@ def inspect(
     """
     table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, None, spot=spot, **table)
-        return decode_result(Inspection, scenario.inspect("", None))
+        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot, **table)
+        return decode_result(Inspection, scenario.inspect("", reporter_of(on_progress)))

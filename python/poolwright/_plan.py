@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from . import _core
@@ -9,7 +10,8 @@ from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
 from ._fleet import Plan, Verification
 from ._inputs import Document, Input, read_bytes, source_of, sources_of
-from ._options import Catalog, as_number, read_options
+from ._model import Quantity
+from ._options import Catalog, as_number, read_options, table_options
 from ._results import Asked
 
 
@@ -22,11 +24,16 @@ def plan(
     effort: float = 1.0,
     threads: int | None = None,
     time_limit_seconds: float | None = None,
+    columns: Mapping[str, str] | None = None,
+    cpu_per_gpu: Quantity | None = None,
+    memory_per_gpu: Quantity | None = None,
+    gpus_per_pod: int | None = None,
     on_progress: OnProgress = None,
 ) -> Plan:
     """Chooses the cheapest nodes for the inputs' pods, and proves how near the optimum they are.
 
     Pods that cannot be placed are no error: see `Plan.unplaced`.
+    The options for job tables are as for `simulate`.
 
     Args:
         inputs: Workloads, DaemonSets, pools and node classes: paths, text, dicts or typed objects.
@@ -52,8 +59,9 @@ def plan(
             "time_limit_seconds": as_number("time_limit_seconds", time_limit_seconds),
         }
     )
+    table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     with translating_failures():
-        asked = Asked(sources_of(inputs), read_options(catalog, region, spot=spot))
+        asked = Asked(sources_of(inputs), read_options(catalog, region, spot=spot, **table))
         scenario = _core.Scenario(asked.sources, asked.reading, reporter_of(on_progress), None)
         return decode_result(Plan, scenario.plan(options, reporter_of(on_progress)), _asked=asked)
 
@@ -65,11 +73,15 @@ def verify(
     catalog: Catalog = None,
     region: str | None = None,
     spot: bool | None = None,
+    columns: Mapping[str, str] | None = None,
+    cpu_per_gpu: Quantity | None = None,
+    memory_per_gpu: Quantity | None = None,
+    gpus_per_pod: int | None = None,
     on_progress: OnProgress = None,
 ) -> Verification:
     """Rechecks a plan against the inputs, in exact arithmetic and without the planner's search.
 
-    A wrong plan is no error: see `Verification.valid`.
+    A wrong plan is no error: see `Verification.valid`. The options for job tables are as for `simulate`.
 
     Args:
         plan: A result of `plan`, or its JSON as a path, text, an open file or a dict.
@@ -88,6 +100,7 @@ def verify(
     if text is None:
         text = read_bytes(Path(os.fsdecode(name)))
     options = json.dumps({"name": name.decode(errors="replace")})
+    table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot)
+        scenario = read(sources_of(inputs), catalog, region, on_progress, spot=spot, **table)
         return decode_result(Verification, scenario.verify(text, options, reporter_of(on_progress)))

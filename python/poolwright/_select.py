@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias
 
-from ._calls import read, translating_failures
+from ._calls import OnProgress, read, reporter_of, translating_failures
 from ._decode import decode_result
 from ._inputs import Input, sources_of
 from ._model import Quantity
-from ._options import Catalog, as_name, as_names, as_number, as_text
+from ._options import Catalog, as_name, as_names, as_number, as_text, table_options
 from ._selection import Selection
 
 CapacityType: TypeAlias = Literal["on-demand", "spot", "reserved"]
@@ -33,10 +33,16 @@ def select(
     catalog: Catalog = None,
     region: str | None = None,
     spot: bool | None = None,
+    columns: Mapping[str, str] | None = None,
+    cpu_per_gpu: Quantity | None = None,
+    memory_per_gpu: Quantity | None = None,
+    gpus_per_pod: int | None = None,
+    on_progress: OnProgress = None,
 ) -> Selection:
     """Ranks instance types for one kind of pod, by cost per pod after every overhead.
 
     A pod that fits no type is no error: see `Selection.nearest_misses`.
+    The options for job tables are as for `simulate`.
 
     Args:
         inputs: Any DaemonSets, overrides, pools and workloads, as for `plan`.
@@ -57,6 +63,7 @@ def select(
         catalog: As for `plan`. Types of every cloud given are ranked together.
         region: As for `plan`.
         spot: See `capacity_types`.
+        on_progress: See `Progress`.
 
     Raises:
         InputError: If an input, the catalog or an option cannot be used.
@@ -79,6 +86,15 @@ def select(
     }
     # Inputs may name any type, so only a bare pod can do without those that have no accelerator.
     accelerated = not inputs and str(gpus or 0).strip("0 ") != ""
+    table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
     with translating_failures():
-        scenario = read(sources_of(inputs), catalog, region, None, spot=spot, _accelerated_only=accelerated)
-        return decode_result(Selection, scenario.select(json.dumps(options), None))
+        scenario = read(
+            sources_of(inputs),
+            catalog,
+            region,
+            on_progress,
+            spot=spot,
+            _accelerated_only=accelerated,
+            **table,
+        )
+        return decode_result(Selection, scenario.select(json.dumps(options), reporter_of(on_progress)))

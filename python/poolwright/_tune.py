@@ -154,20 +154,25 @@ def export(
     gpus_per_pod: int | None = None,
     catalog: Catalog = None,
     region: str | None = None,
+    spot: bool | None = None,
+    on_progress: OnProgress = None,
 ) -> Export:
     """The inputs as files to commit, in the API versions that are served today. `Export.write` writes them.
+
+    The arguments that are not listed here are those of `simulate`.
 
     Args:
         inputs: Manifests and typed objects; or one `Tuning`, or its saved document.
         cluster: Its name, for an EC2NodeClass that has to be made.
+        spot: As for `plan`. It changes no file, but Pulumi's components size the pools by it.
 
     Raises:
         InputError: If an input or an option cannot be used.
     """
     sources = sources_of(one.to_json() if isinstance(one, Tuning) else one for one in inputs)
-    reading = read_options(
-        catalog, region, **table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
-    )
+    table = table_options(columns, cpu_per_gpu, memory_per_gpu, gpus_per_pod)
+    reading = read_options(catalog, region, spot=spot, **table)
+    options = json.dumps({"cluster": as_name("cluster", cluster)})
     with translating_failures():
-        document = _core.export(sources, reading, json.dumps({"cluster": as_name("cluster", cluster)}))
+        document = _core.export(sources, reading, options, reporter_of(on_progress))
     return decode_result(Export, document, _asked=Asked(sources, reading))

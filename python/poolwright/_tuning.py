@@ -39,7 +39,7 @@ class Export(_Result):
         """
         options = json.dumps({"write": path_name("write", folder)})
         with translating_failures():
-            _core.export([(b"<result>", self.to_json().encode())], "", options)
+            _core.export([(b"<result>", self.to_json().encode())], "", options, None)
 
     def _sections(self, screen: Screen) -> Iterator[Section]:
         from ._tuning_tables import export_sections

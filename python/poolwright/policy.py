@@ -98,6 +98,7 @@ def policies(
     *inputs: Input,
     catalog: Catalog = None,
     region: str | None = None,
+    spot: bool | None = None,
     ignore: str | Iterable[str] = (),
     budget_per_hour: float | Decimal | None = None,
 ) -> list[crossguard.Policy]:
@@ -107,12 +108,18 @@ def policies(
         inputs: What to read beside the stack, such as an Overrides manifest.
         catalog: As for `check`.
         region: As for `check`.
+        spot: As for `check`.
         ignore: As for `check`.
         budget_per_hour: As for `check`.
     """
     recorded: dict[str, object] = {}
     outcomes: dict[str, Report | InputError] = {}
-    options: dict[str, Any] = {"catalog": catalog, "region": region, "budget_per_hour": budget_per_hour}
+    options: dict[str, Any] = {
+        "catalog": catalog,
+        "region": region,
+        "spot": spot,
+        "budget_per_hour": budget_per_hour,
+    }
 
     # A stack policy is given outputs, with secrets in the clear. Only a remediation sees the inputs, and
     # which of them are secret. This one changes nothing.

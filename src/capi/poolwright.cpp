@@ -165,8 +165,7 @@ pw_status pw_inspect(const pw_scenario* scenario, const char* options_json, size
   return run_verb(scenario, options_json, options_len, out,
                   [&](const Scenario& model, std::string_view options) {
                     parse_no_options(options);
-                    if (control != nullptr && control->control.cancelled()) throw Cancelled();
-                    return inspect(model);
+                    return inspect(model, control_of(control));
                   });
 }
 

@@ -8,6 +8,7 @@
 #include "model/validate.hpp"
 #include "schedule/admission.hpp"
 #include "schedule/node_facts.hpp"
+#include "support/monitor.hpp"
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/job_summary.hpp"
@@ -53,12 +54,17 @@ std::vector<QuotaSummary> quotas_of(const Admission& admission, const Creation& 
 
 }  // namespace
 
-Inspection inspect(const Scenario& scenario) {
+Inspection inspect(const Scenario& scenario, const Control* control) {
   validate(scenario);
+  Monitor monitor(control);
+  monitor.set_stage("inspecting");
+  monitor.poll();
   const Admission admission = admit(scenario);
   const Scenario& admitted = admission.scenario;
   const Creation creation = create_pods(admission);
+  monitor.poll();
   const NodeOptions options(admitted);
+  monitor.poll();
   Inspection inspection{.basis = basis_of(options), .quotas = quotas_of(admission, creation)};
   for (const Workload* workload : by_name(admitted.workloads)) {
     inspection.workloads.push_back(*workload);

@@ -74,7 +74,7 @@ class Work:
     @staticmethod
     def of_input(asked: Asked) -> "Work":
         with translating_failures():
-            document = _core.export(asked.sources, asked.reading, "")
+            document = _core.export(asked.sources, asked.reading, "", None)
         return Work.of_export(decode_result(Export, document, _asked=asked))
 
     @property
