@@ -4,6 +4,7 @@ Never regenerate those files. Their input is three pods on a g5.xlarge each, at 
 each, at $0.10, as no node of types.csv has room for more at a lower price.
 """
 
+import dataclasses
 import json
 import shutil
 from decimal import Decimal
@@ -12,6 +13,7 @@ import pytest
 
 import poolwright as pw
 from poolwright.pulumi import lock
+from poolwright.pulumi._planned import Choice
 from support import ROOT
 
 SAVED = ROOT / "tests/saved"
@@ -59,3 +61,12 @@ def test_each_version_that_is_written_today_has_a_saved_file(saved, tmp_path):
     written = [plan.to_json(), ask(pw.tune, saved).to_json(), (tmp_path / "new.lock").read_text()]
     kept = [path.read_text() for ending in ("json", "lock") for path in SAVED.glob(f"*/*.{ending}")]
     assert {json.loads(text)["schema"] for text in written} <= {json.loads(text)["schema"] for text in kept}
+
+
+def test_a_new_lock_has_exactly_the_keys_of_its_versions_saved_file(saved, tmp_path):
+    lock(tmp_path / "new.lock", ask(pw.plan, saved), "karpenter")
+    new = json.loads((tmp_path / "new.lock").read_text())
+    kept = json.loads((SAVED / new["schema"].rpartition("/")[2] / "karpenter.lock").read_text())
+    assert (new.keys(), new["choices"][0].keys()) == (kept.keys(), kept["choices"][0].keys())
+    # A field that is not saved would come back as its default.
+    assert new["choices"][0].keys() == {field.name for field in dataclasses.fields(Choice)}

@@ -1,19 +1,17 @@
 """Keeps pools as they are while prices and poolwright change."""
 
-import json
 import os
 import sys
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from .._errors import refusal
 from .._fleet import Plan
 from .._options import as_number
 from .._tuning import Export, Tuning
 from ._drift import PoolChange, changes_between, digest_of, with_locked_names
-from ._lock_file import SCHEMA, read_lock, write_lock
+from ._lock_file import State, body_of, read_lock, state_in, write_lock
 from ._planned import Choice, choices_of, still_allowed
 from ._pools import Form, Pools, check_source, extended, in_order, of_plan, planned, pools_of
 from ._sizes import at_full_scale, left_out, runs_on
@@ -30,19 +28,6 @@ class Lock(Pools):
     saving_share: float | None  #: Of the cost, that fresh pools would save. None if it was not measured.
 
 
-@dataclass(frozen=True, slots=True)
-class _State:
-    pools: Sequence[Manifest]
-    workloads: Sequence[Manifest] = ()
-    choices: Sequence[Choice] = ()
-    originals: Sequence[Manifest] = ()  #: The workloads before they were steered.
-
-
-def _state_in(body: dict[str, Any]) -> _State:
-    choices = [Choice(**one | {"labels": tuple(map(tuple, one["labels"]))}) for one in body["choices"]]
-    return _State(body["pools"], body["workloads"], choices, body["originals"])
-
-
 def _intent_of(source: Plan | Export, work: Work) -> str:
     """A digest of what the user decides about the pools. Workloads are no part of it."""
     written = work if isinstance(source, (Plan, Tuning)) else Work.of_export(source)
@@ -54,18 +39,18 @@ def _originals(work: Work, steered: Sequence[Manifest]) -> Sequence[Manifest]:
     return in_order(one for one in work.others if key_of(one) in keys)
 
 
-def _steered(work: Work, state: _State) -> Work:
+def _steered(work: Work, state: State) -> Work:
     steered = {key_of(one): one for one in state.workloads}
     others = [steered.pop(key_of(one), one) for one in work.others]
     return replace(work, others=(*others, *steered.values()))
 
 
-def _stuck(work: Work, state: _State) -> set[str]:
+def _stuck(work: Work, state: State) -> set[str]:
     return {*left_out(runs_on(at_full_scale(_steered(work, state)), state.pools))}
 
 
-def _saving(work: Work, old: _State, new: _State) -> float:
-    def cost_of(state: _State) -> float:
+def _saving(work: Work, old: State, new: State) -> float:
+    def cost_of(state: State) -> float:
         scenario = _steered(work, state).scenario(state.pools)
         return float(simulate(scenario, seeds=3).comparison[0].cost.median)
 
@@ -87,8 +72,8 @@ def _choices_for(work: Work, names: Collection[str]) -> list[Choice]:
 
 
 def _plan_to_keep(
-    work: Work, old: _State, fresh: _State, form: Form, *, same_intent: bool
-) -> tuple[_State, str]:
+    work: Work, old: State, fresh: State, form: Form, *, same_intent: bool
+) -> tuple[State, str]:
     """The least that must change for the input as it is now: nothing, then sizes, then more kinds of node."""
     if not same_intent and not old.choices:  # As when a tuning was locked.
         return fresh, "The input's pools have changed."
@@ -104,18 +89,18 @@ def _plan_to_keep(
     choices = [*choices, *chosen_afresh]
     pools, stuck = planned(work, choices, form)
     if stuck.keys() <= unavoidable:
-        return _State(pools, (), choices), f"{cause}. The locked types are kept where they are still allowed."
+        return State(pools, (), choices), f"{cause}. The locked types are kept where they are still allowed."
     # A fresh plan may put new pods on GPU nodes beside the old, which would take the taint off a locked pool.
     apart = _choices_for(work, stuck.keys() - unavoidable)
     choices = extended(work, choices, [*dict.fromkeys([*apart, *fresh.choices])], form)
-    return _State(planned(work, choices, form)[0], (), choices), f"{cause}, and need other instance types."
+    return State(planned(work, choices, form)[0], (), choices), f"{cause}, and need other instance types."
 
 
-def _export_to_keep(work: Work, old: _State, fresh: _State, *, same_intent: bool) -> tuple[_State, str]:
+def _export_to_keep(work: Work, old: State, fresh: State, *, same_intent: bool) -> tuple[State, str]:
     if not same_intent:
         return fresh, "The input's pools have changed."
     workloads = in_order(steered_again(old.originals, old.workloads, work.others))
-    kept = _State(old.pools, workloads, (), _originals(work, workloads))
+    kept = State(old.pools, workloads, (), _originals(work, workloads))
     if _stuck(work, kept) <= _stuck(work, fresh):
         return kept, "The locked pools are kept."
     return fresh, "The pods have outgrown the locked pools."
@@ -162,13 +147,13 @@ def lock(path: str | os.PathLike[str], source: Plan | Export, form: Form, *, thr
         raise refusal("bad-lock", message, "give each component a lock of its own", file=str(path))
     work = Work.of_input(source._asked)
     pools, choices = of_plan(source, form) if isinstance(source, Plan) else (pools_of(source, form), [])
-    fresh = _State(pools.manifests, pools.workloads, choices, _originals(work, pools.workloads))
+    fresh = State(pools.manifests, pools.workloads, choices, _originals(work, pools.workloads))
     intent, saving = _intent_of(source, work), None
 
     if body is None:
-        old, state, reason = _State(()), fresh, "There was no lock."
+        old, state, reason = State(()), fresh, "There was no lock."
     else:
-        old, same_intent = _state_in(body), body["intent"] == intent
+        old, same_intent = state_in(body), body["intent"] == intent
         if isinstance(source, Plan):
             state, reason = _plan_to_keep(work, old, fresh, form, same_intent=same_intent)
         else:
@@ -183,8 +168,7 @@ def lock(path: str | os.PathLike[str], source: Plan | Export, form: Form, *, thr
     state = replace(state, pools=in_order(with_locked_names(state.pools, old.pools, cloud)))
     changes = tuple(changes_between(old.pools, state.pools, cloud))
     result = Lock(cloud, form, tuple(state.pools), tuple(state.workloads), changes, reason, saving)
-    stored = {"schema": SCHEMA, "form": form, "cloud": cloud, "intent": intent, **asdict(state)}
-    new_body = json.loads(json.dumps(stored))
+    new_body = body_of(state, form, cloud, intent)
     if not _tell_pulumi(path, result) and new_body != body:
         write_lock(path, new_body)
     return result

@@ -3,14 +3,55 @@
 import json
 import os
 import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, refusal
 from .._inputs import read_bytes
 from ._drift import digest_of
+from ._planned import Choice
+from ._work import Manifest
 
 SCHEMA = "poolwright.lock/v1"
+#: What a lock of that schema holds of each choice. Another key needs another schema.
+_CHOICE_KEYS = (
+    "pool", "instance_type", "capacity_type", "zone", "reservation", "labels", "accelerator", "nvidia",
+    "taintable", "hosts", "twin",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    pools: Sequence[Manifest]
+    workloads: Sequence[Manifest] = ()
+    choices: Sequence[Choice] = ()
+    originals: Sequence[Manifest] = ()  #: The workloads before they were steered.
+
+
+def state_in(body: dict[str, Any]) -> State:
+    choices = [
+        Choice(**{key: one[key] for key in _CHOICE_KEYS} | {"labels": tuple(map(tuple, one["labels"]))})
+        for one in body["choices"]
+    ]
+    return State(body["pools"], body["workloads"], choices, body["originals"])
+
+
+def body_of(state: State, form: str, cloud: str, intent: str) -> dict[str, Any]:
+    """As `read_lock` would give it back."""
+    stored = {
+        "schema": SCHEMA,
+        "form": form,
+        "cloud": cloud,
+        "intent": intent,
+        "pools": state.pools,
+        "workloads": state.workloads,
+        "choices": [{key: getattr(one, key) for key in _CHOICE_KEYS} for one in state.choices],
+        "originals": state.originals,
+    }
+    body: dict[str, Any] = json.loads(json.dumps(stored))
+    return body
 
 
 def _damaged(path: Path, cause: str) -> InputError:
