@@ -126,6 +126,11 @@ class Patcher {
     } else {
       made = with(fitted_to(made, base, kind), {"spec", "accelerator"}, attached_to(kind));
       made = with_sizes(made, base, lane.min_nodes, pool.max_nodes);
+      // Pulumi's components size such a group, for as long as its maxNodes is this.
+      if (base.form == Form::absent) {
+        made = with(made, {"metadata", "annotations", "poolwright/placeholder-max-nodes"},
+                    text(cat(pool.max_nodes)));
+      }
     }
     bundle_.add(lane_file, made);
   }

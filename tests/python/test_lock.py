@@ -59,6 +59,22 @@ def test_a_plans_groups_have_room_beyond_its_nodes():
     }
 
 
+@pytest.mark.parametrize("verb", [pw.plan, pw.export])
+def test_a_maximum_that_the_user_gave_stays_even_if_it_is_the_placeholders_number(verb):
+    source = verb(own("NodeGroup", instanceType="g4dn.xlarge", maxNodes=1000), TRAIN)
+    assert [one["spec"]["maxNodes"] for one in pools_of(source, "node-groups").manifests] == [1000]
+
+
+def test_a_tunings_placeholder_is_sized_until_the_user_replaces_it():
+    tuning = pw.tune(TRAIN, autoscaler="cluster-autoscaler", effort=0.1)
+    texts = [file.text for file in tuning.files]
+    for source in (tuning, pw.export(texts)):
+        groups = pools_of(source, "node-groups").manifests
+        assert all(one["spec"]["maxNodes"] <= 5 and "annotations" not in one["metadata"] for one in groups)
+    edited = pw.export(text.replace("maxNodes: 1000", "maxNodes: 77") for text in texts)
+    assert {one["spec"]["maxNodes"] for one in pools_of(edited, "node-groups").manifests} == {77}
+
+
 @pytest.mark.parametrize("form", ["karpenter", "node-groups"])
 def test_the_stock_scheduler_gets_more_nodes_than_the_ideal_packing(form):
     # An m6a.2xlarge has 7.91 CPUs, so six hold these. But the small pods are spread over all six first.

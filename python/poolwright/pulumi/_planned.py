@@ -20,7 +20,10 @@ from ._work import Manifest, Work
 
 TYPE = "node.kubernetes.io/instance-type"
 OUR_CLASS = "poolwright"  #: The EC2NodeClass of a pool that has none, as `export` also names it.
-UNBOUNDED = 1000  #: The maximum of a group that is yet to be sized, as `tune` also leaves it.
+UNBOUNDED = 1000  #: Nodes, as a maximum that does not get in the way of sizing.
+#: The annotation by which we and `tune` mark a group that is yet to be sized. Its value is that `maxNodes`,
+#: so that the mark lapses when the user writes another.
+PLACEHOLDER = "poolwright/placeholder-max-nodes"
 _CAPACITY = "karpenter.sh/capacity-type"
 _NAME_LABELS = {
     "agentpool",
@@ -233,6 +236,16 @@ def _group_spec(choice: Choice, work: Work, seen: Inspection) -> Manifest:
     return spec | {key: value for key, value in fields.items() if value}
 
 
+def is_unsized(group: Manifest) -> bool:
+    mark = (group["metadata"].get("annotations") or {}).get(PLACEHOLDER)
+    return mark is not None and str(mark) == str(group["spec"]["maxNodes"])
+
+
+def _node_group(name: str, spec: Manifest, *, unsized: bool) -> Manifest:
+    mark = {"annotations": {PLACEHOLDER: str(spec["maxNodes"])}} if unsized else {}
+    return _own("NodeGroup", {"name": name, **mark}, spec)
+
+
 def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
     """The input's own, and one for each kind of node that the plan buys from any other pool."""
     if any(one["kind"] == "ClusterConfig" for one in work.pools):
@@ -247,7 +260,7 @@ def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
     selected = _selected_by_name(seen)
     for name, group in own.items():
         stable = name if name in selected else stable_name(name, group["spec"], seen.catalog.cloud)
-        yield _own("NodeGroup", {"name": stable}, group["spec"])
+        yield _node_group(stable, group["spec"], unsized=is_unsized(group))
     made: dict[str, Manifest] = {}
     for choice in choices:
         if choice.pool not in own and any(pool.name == choice.pool for pool in seen.pools):
@@ -256,11 +269,11 @@ def node_groups(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:
             name = stable_name(stem, spec, seen.catalog.cloud, choice.twin)
             # Zones and labels can change in place, so two choices may differ in no more than those.
             twin = choice.twin
-            while made.setdefault(name, spec) != spec:
+            while name in made and made[name]["spec"] != spec:
                 twin += UNBOUNDED
                 name = stable_name(stem, spec, seen.catalog.cloud, twin)
-    for name, spec in made.items():
-        yield _own("NodeGroup", {"name": name}, spec)
+            made[name] = _node_group(name, spec, unsized=choice.hosts <= 1)
+    yield from made.values()
 
 
 def auto_provisioning(work: Work, choices: Sequence[Choice]) -> Iterator[Manifest]:

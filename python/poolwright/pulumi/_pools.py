@@ -10,7 +10,7 @@ from .._errors import InputError, refusal
 from .._fleet import Plan
 from .._tuning import Export, Tuning
 from . import _planned
-from ._planned import UNBOUNDED, Choice
+from ._planned import Choice
 from ._sizes import at_full_scale, left_out, runs_on, sized
 from ._work import Manifest, Work, key_of
 
@@ -154,7 +154,7 @@ def _of_export(export: Export, form: Form) -> Pools:
     work = Work.of_export(export)
     if form == "node-groups":
         pools = [*_planned.node_groups(work, ())]
-        if any(one["spec"]["maxNodes"] == UNBOUNDED for one in pools):
+        if any(map(_planned.is_unsized, pools)):
             pools, _ = sized(at_full_scale(work), pools, ())
     else:
         kinds = (

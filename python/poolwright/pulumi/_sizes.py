@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from .._select import select
 from .._simulation import Simulation
-from ._planned import UNBOUNDED
+from ._planned import PLACEHOLDER, is_unsized
 from ._spelling import gibibytes
 from ._work import Manifest, Work, key_of, simulate
 
@@ -80,13 +80,20 @@ def _peaks(runs: Iterable[Simulation], hardware: Mapping[str, Counter[str]]) -> 
     return peaks
 
 
+def _unmarked(group: Manifest) -> Manifest:
+    metadata = dict(group["metadata"])
+    others = {key: value for key, value in metadata.pop("annotations").items() if key != PLACEHOLDER}
+    return {**group, "metadata": metadata | ({"annotations": others} if others else {})}
+
+
 def _bounded(pool: Manifest, peaks: Mapping[str, Counter[str]], margin: float) -> Manifest:
     """A bound that the input gave is a constraint, and stays."""
     kind, spec = pool["kind"], copy.deepcopy(pool["spec"])
     peak = peaks["" if kind == "AutoProvisioning" else pool["metadata"]["name"]]
     room = {name: math.ceil(amount * margin) for name, amount in peak.items()}
-    if kind == "NodeGroup" and spec["maxNodes"] == UNBOUNDED:
+    if kind == "NodeGroup" and is_unsized(pool):
         spec["maxNodes"] = max(room.get("nodes", 1), spec.get("minNodes", 0))
+        pool = _unmarked(pool)
     elif kind == "NodePool" and not spec.get("limits") and room.get("cpu"):
         # Karpenter launches no node that would pass a limit, so a margin of less than a node is no margin.
         spec["limits"] = {
