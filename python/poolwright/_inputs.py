@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any, TypeAlias, get_args
+from typing import IO, Any, TypeAlias
 
 from ._errors import refusal
 from ._frames import Frame, is_frame, table_of
@@ -39,12 +39,11 @@ Input: TypeAlias = Document | Typed | Frame | Iterable["Input"]
 
 Source: TypeAlias = tuple[bytes, bytes | None]  #: A path, or a name and its text.
 
-_OBJECTS = get_args(Typed)
 _BYTES = (bytes, bytearray, memoryview)
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, (*_OBJECTS, GpuSharing, Requirement, Taint, Toleration)):
+    if isinstance(value, (Typed, GpuSharing, Requirement, Taint, Toleration)):
         return value._manifest()
     if isinstance(value, Mapping):
         return dict(value)
@@ -93,7 +92,7 @@ def source_of(item: object, name: str) -> Source:
         return path, None
     if isinstance(item, (str, *_BYTES)):
         return name.encode(), encoded(item)
-    if isinstance(item, (Mapping, *_OBJECTS)):
+    if isinstance(item, (Mapping, Typed)):
         return name.encode(), json.dumps(item, default=_plain).encode()
     if is_frame(item):
         return name.encode(), encoded(table_of(item))
@@ -108,7 +107,7 @@ def source_of(item: object, name: str) -> Source:
 def _noun(item: object) -> str:
     if is_frame(item):
         return "DataFrame"
-    return "object" if isinstance(item, (Mapping, *_OBJECTS)) else "input"
+    return "object" if isinstance(item, (Mapping, Typed)) else "input"
 
 
 def named_inputs(inputs: Iterable[object], first: int = 1) -> Iterator[tuple[object, str]]:

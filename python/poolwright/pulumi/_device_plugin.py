@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._groups import Group
+from ._spelling import GPU
 
-GPU = "nvidia.com/gpu"
 GPU_PRESENT = "nvidia.com/gpu.present"
 
 

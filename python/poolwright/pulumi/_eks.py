@@ -10,9 +10,10 @@ import pulumi
 import pulumi_aws as aws
 
 from ._component import Component, Overrides, plain
-from ._device_plugin import GPU, plugin_configs, plugin_labels
+from ._device_plugin import plugin_configs, plugin_labels
 from ._groups import CLOUD_EFFECTS, Group, groups_in
 from ._pools import PoolSource, pools_of
+from ._spelling import GPU
 
 Subnets: TypeAlias = pulumi.Input[Sequence[pulumi.Input[str]]] | Mapping[str, pulumi.Input[str]]
 

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +31,8 @@ class State:
 
 
 def state_in(body: dict[str, Any]) -> State:
-    choices = [
-        Choice(**{key: one[key] for key in _CHOICE_KEYS} | {"labels": tuple(map(tuple, one["labels"]))})
-        for one in body["choices"]
-    ]
+    stored = [Choice(**{key: one[key] for key in _CHOICE_KEYS}) for one in body["choices"]]
+    choices = [replace(one, labels=tuple((key, value) for key, value in one.labels)) for one in stored]
     return State(body["pools"], body["workloads"], choices, body["originals"])
 
 

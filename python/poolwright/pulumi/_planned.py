@@ -12,10 +12,9 @@ from .._fleet import Plan
 from .._inspection import Inspection, PoolSummary
 from .._model import Override, _own
 from .._select import select
-from ._device_plugin import GPU
 from ._drift import stable_name
 from ._hardware import gke_names
-from ._spelling import gibibytes, given, split_sharing
+from ._spelling import GPU, gibibytes, given, split_sharing
 from ._work import Manifest, Work
 
 TYPE = "node.kubernetes.io/instance-type"

@@ -8,6 +8,7 @@ from typing import Any
 
 from ._hardware import gke_names
 
+GPU = "nvidia.com/gpu"
 _UNITS = {"": 1, "k": 1000, "Ki": 1024} | {
     f"{letter}{suffix}": base**power
     for power, letter in enumerate("MGTPE", 2)

@@ -7,7 +7,7 @@ import pulumi
 import pulumi_kubernetes as k8s
 
 from ._component import Component, Overrides, plain
-from ._device_plugin import GPU
+from ._spelling import GPU
 
 Amount: TypeAlias = pulumi.Input[int | float | str]
 
