@@ -45,25 +45,66 @@ func smallScenario() *Scenario {
 func TestEveryOptionIsKnownToTheLibrary(t *testing.T) {
 	s := smallScenario()
 	defer s.Close()
-	hour := DurationOf(time.Hour)
-	conditions := Conditions{DurationOf(0), DurationOf(0), DurationOf(0), hour, hour, Ptr[int64](2)}
-	mishaps := Mishaps{1e-9, 1e-9}
-	must(s.Plan(background, PlanOptions{0.5, 1, Ptr(60.0), true}))
+	hour, instant, seed := Ptr(time.Hour), Ptr[time.Duration](0), Ptr[int64](2)
+	conditions := Conditions{instant, instant, instant, hour, hour}
+	must(s.Plan(background, PlanOptions{0.5, 1, Ptr(time.Minute), true}))
 	must(s.Check(background, CheckOptions{Ignore: []string{"hpa-rivals"}, Explain: "default/w", InstanceType: "g5.xlarge"}))
 	must(s.Select(background, SelectOptions{"", "1", "1Gi", "1", map[string]string{"pods": "0"}, 2, "g", []string{"A10G"}, 1, 8, "amd64", 1, true, []string{"spot"}}))
-	run := must(s.Simulate(background, SimulateOptions{conditions, mishaps, ClusterAutoscaler, []Autoscaler{Karpenter}, 2, hour, nil, true, 1}))
+	run := must(s.Simulate(background, SimulateOptions{conditions, 1e-9, 1e-9, seed, ClusterAutoscaler, []Autoscaler{Karpenter}, 2, hour, nil, true, 1}))
 	if run.DurationSeconds != 3600 || len(run.Comparison) != 3 || len(run.Log.Nodes) != 3 {
 		t.Errorf("the options of Simulate gave %s", run.JSON())
 	}
 	table := Text("jobs", "name,at,duration,gpus\na,0,1h,16\n")
 	reading := ReadOptions{[]string{"aws"}, "us-east-1", Ptr(false), "2026-08-01", map[string]string{"submit": "at"}, "3", "13Gi", 8}
-	tuning := must(Tune(background, reading, TuneOptions{conditions, mishaps, ExportOptions{"prod"}, Karpenter, 3, hour, 9000 * Dollar, 0.1, Ptr(0.0), 0.1, 1}, table))
+	tuning := must(Tune(background, reading, TuneOptions{conditions, ExportOptions{"prod"}, 1e-9, 1e-9, seed, Karpenter, 3, hour, Ptr(9000 * Dollar), 0.1, Ptr(0.0), 0.1, 1}, table))
 	folder := t.TempDir()
 	if err := tuning.Write(background, folder); err != nil {
 		t.Fatal(err)
 	}
 	if class := string(must(os.ReadFile(filepath.Join(folder, "node-classes.yaml")))); !strings.Contains(class, "KarpenterNodeRole-prod") {
 		t.Errorf("the node class is %s", class)
+	}
+}
+
+func TestOnlyOptionsThatAreSetAreSent(t *testing.T) {
+	for want, options := range map[string]any{
+		`{}`:                                 DecideOptions{},
+		`{"now":"5","state":{}}`:             DecideOptions{Now: time.Unix(5, 0), State: map[string]string{}},
+		`{"boot":0,"until":2}`:               SimulateOptions{Conditions: Conditions{Boot: Ptr[time.Duration](0)}, Until: Ptr(1600 * time.Millisecond)},
+		`{"time_limit_seconds":0.25}`:        PlanOptions{TimeLimit: Ptr(250 * time.Millisecond)},
+		`{"budget_per_month":9.00,"seed":0}`: TuneOptions{BudgetPerMonth: Ptr(9 * Dollar), Seed: Ptr[int64](0)},
+	} {
+		if text := string(must(encode(options))); text != want {
+			t.Errorf("%s, not %s", text, want)
+		}
+	}
+}
+
+func TestATuningsRunsHaveTheirOwnDocuments(t *testing.T) {
+	tuning := must(Tune(background, ReadOptions{}, TuneOptions{Effort: 0.1}, Workload{Name: "w", Replicas: 2, GPUs: 1}))
+	for _, run := range []*Simulation{&tuning.Before, &tuning.After} {
+		text := run.JSON()
+		if again := must(decode[Simulation](text, nil)); again.Cost != run.Cost || again.Autoscaler != tuning.Autoscaler {
+			t.Errorf("a run that cost %v has %s", run.Cost, text)
+		}
+		if !strings.HasPrefix(string(text), "{\n  \"schema\": \"poolwright.simulation/v1\"") {
+			t.Errorf("it is laid out as %s", text)
+		}
+	}
+}
+
+func TestAReportFailsOnAnErrorAndComesAsSARIF(t *testing.T) {
+	s := smallScenario()
+	defer s.Close()
+	if report := must(s.Check(background, CheckOptions{})); !report.Passed() {
+		t.Errorf("%s did not pass", report.JSON())
+	}
+	tight := CheckOptions{BudgetPerHour: Ptr(Dollar)} // Four g5.xlarge cost $4.024.
+	if must(s.Check(background, tight)).Passed() {
+		t.Error("it passed over its budget")
+	}
+	if log := string(must(s.CheckSARIF(background, tight))); !strings.Contains(log, `"2.1.0"`) || !strings.Contains(log, "over-budget") {
+		t.Errorf("the log is %s", log)
 	}
 }
 
@@ -188,7 +229,7 @@ func TestAStreamThatFailsGivesItsErrorAndNoReport(t *testing.T) {
 	if err := m.Add(background, Stream("whole", iotest.OneByteReader(strings.NewReader(rows)))); err != nil {
 		t.Fatal(err)
 	}
-	usage := must(m.Usage(background, ReadOptions{}, UsageOptions{Ptr(0.5), DurationOf(30 * time.Second), "T4", DurationOf(0)}))
+	usage := must(m.Usage(background, ReadOptions{}, UsageOptions{Ptr(0.5), Ptr(30 * time.Second), "T4", Ptr[time.Duration](0)}))
 	if total := usage.Total; total.MeanUtilization != 0.01 || *total.Cost != 2*526_000 {
 		t.Errorf("%+v", total)
 	}

@@ -1,4 +1,4 @@
-/* Apart from call.go, as a file that exports to C may define nothing in C. */
+/* Apart from progress.go, as a file that exports to C may define nothing in C. */
 #include "_cgo_export.h"
 
 static void report(const pw_progress* progress, void* payload) {

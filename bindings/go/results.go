@@ -4,7 +4,7 @@ package poolwright
 
 // Action: Nodes that are launched and removed for one reason.
 type Action struct {
-	Reason        string     `json:"reason"` // A stable word, such as `provision` or `consolidate`.
+	Kind          string     `json:"kind"` // A stable word, such as `provision` or `consolidate`.
 	Message       string     `json:"message"`
 	Launch        []NewNodes `json:"launch"`
 	Remove        []string   `json:"remove"` // Nodes.
@@ -14,7 +14,7 @@ type Action struct {
 
 // AutoscalerRuns: How one autoscaler did with the same jobs.
 type AutoscalerRuns struct {
-	Autoscaler        string             `json:"autoscaler"`
+	Autoscaler        Autoscaler         `json:"autoscaler"`
 	Approximate       bool               `json:"approximate"`
 	Cost              SeedRange[Money]   `json:"cost"`
 	WaitP95Seconds    SeedRange[int64]   `json:"wait_p95_seconds"`
@@ -48,7 +48,7 @@ type Candidate struct {
 	PriceEstimated   bool       `json:"price_estimated"`
 	PodsPerNode      int64      `json:"pods_per_node"` // The most that fit.
 	Nodes            int64      `json:"nodes"`         // For the replicas, in whole TPU slices; or else one node or slice.
-	CostPerPod       Money      `json:"cost_per_pod"`
+	CostPerPodHour   Money      `json:"cost_per_pod_hour"`
 	LimitedBy        string     `json:"limited_by"` // The resource of which there is too little for one more pod.
 	PriceParts       PriceParts `json:"price_parts"`
 	Arch             string     `json:"arch"`
@@ -72,10 +72,10 @@ type CatalogSummary struct {
 
 // Change: One step from the input towards the recommendation.
 type Change struct {
-	Kind   string `json:"kind"`
+	Kind   string `json:"kind"` // A stable word, such as `pools` or `consolidation`.
 	Action string `json:"action"`
 	Saving Money  `json:"saving"` // Given the changes before it. They sum to the whole saving.
-	Cause  string `json:"cause"`
+	Reason string `json:"reason"` // Why it helps, and what the simulation showed.
 }
 
 // CloudPlan: The same pods on one cloud, on any nodes that it sells.
@@ -132,7 +132,7 @@ type Decision struct {
 	Catalog        CatalogSummary    `json:"catalog"`
 	Assumptions    []string          `json:"assumptions"`
 	NotModelled    []NotModelled     `json:"not_modelled"`
-	Autoscaler     string            `json:"autoscaler"`
+	Autoscaler     Autoscaler        `json:"autoscaler"`
 	Approximate    bool              `json:"approximate"`   // As for `Simulation`.
 	AfterSeconds   int64             `json:"after_seconds"` // How long it waits before these actions, if nothing else changes.
 	Actions        []Action          `json:"actions"`
@@ -235,11 +235,11 @@ type Forecast struct {
 
 // FrontierPoint: A configuration that no other beats on both cost and wait; or the current one.
 type FrontierPoint struct {
-	Cost        Money  `json:"cost"`
-	WaitSeconds int64  `json:"wait_seconds"` // p95.
-	Summary     string `json:"summary"`
-	Current     bool   `json:"current"`
-	Recommended bool   `json:"recommended"`
+	Cost           Money  `json:"cost"`
+	WaitP95Seconds int64  `json:"wait_p95_seconds"`
+	Summary        string `json:"summary"`
+	Current        bool   `json:"current"`
+	Recommended    bool   `json:"recommended"`
 }
 
 // GPUHours: Of GPUs and other accelerators. `paid` is the sum of the rest.
@@ -292,13 +292,13 @@ type GPUUsage struct {
 
 // GangSummary: Workloads that are placed together or not at all.
 type GangSummary struct {
-	Name      string           `json:"name"`
-	Workloads []string         `json:"workloads"`
-	LeastPods *int64           `json:"least_pods"` // Nil if it needs them all.
-	LeastOf   map[string]int64 `json:"least_of"`   // By workload, the pods that those must include.
-	Declared  bool             `json:"declared"`   // False if nothing in the cluster enforces it.
-	File      string           `json:"file"`
-	Line      *int64           `json:"line"`
+	Name              string           `json:"name"`
+	Workloads         []string         `json:"workloads"`
+	MinPods           *int64           `json:"min_pods"`             // Nil if it needs them all.
+	MinPodsByWorkload map[string]int64 `json:"min_pods_by_workload"` // By workload, the pods that those must include.
+	Declared          bool             `json:"declared"`             // False if nothing in the cluster enforces it.
+	File              string           `json:"file"`
+	Line              *int64           `json:"line"`
 }
 
 // HostPort: A port that a pod takes on its node.
@@ -629,7 +629,7 @@ type Report struct {
 	Cost         *CostRange     `json:"cost"` // Set if the input has a Pulumi stack, or there is a budget.
 }
 
-// Requirement: A condition on a node label: `Requirement("karpenter.k8s.aws/instance-family", "In", ["g5"])`.
+// Requirement: A condition on a node label.
 type Requirement struct {
 	Key       string   `json:"key"`
 	Operator  string   `json:"operator"`
@@ -764,36 +764,36 @@ type Share struct {
 // Simulation: One run: that of the first configuration, the first autoscaler and the first seed.
 type Simulation struct {
 	document
-	Catalog            CatalogSummary   `json:"catalog"`
-	Assumptions        []string         `json:"assumptions"`
-	NotModelled        []NotModelled    `json:"not_modelled"`
-	Autoscaler         string           `json:"autoscaler"`
-	Approximate        bool             `json:"approximate"` // True of GKE, as Google does not publish the settings that it runs with.
-	Seed               int64            `json:"seed"`
-	StartSeconds       int64            `json:"start_seconds"` // The first submission or load, on its own clock.
-	DurationSeconds    int64            `json:"duration_seconds"`
-	Cost               Money            `json:"cost"`
-	Floor              Money            `json:"floor"` // Proven: no policy does the work that was done here for less.
-	GPUHours           GPUHours         `json:"gpu_hours"`
-	Jobs               JobCounts        `json:"jobs"`
-	WaitSeconds        WaitSeconds      `json:"wait_seconds"`
-	WaitCauses         WaitCauses       `json:"wait_causes"`
-	Evictions          int64            `json:"evictions"` // Pods that lost their node.
-	EvictionsByCause   map[string]int64 `json:"evictions_by_cause"`
-	NodesLaunched      int64            `json:"nodes_launched"`
-	PeakNodes          int64            `json:"peak_nodes"`
-	CostByPool         map[string]Money `json:"cost_by_pool"`      // With `unused_reservations`, they sum to the cost.
-	CostByNamespace    map[string]Money `json:"cost_by_namespace"` // With `idle_cost`, they sum to the cost.
-	UnusedReservations Money            `json:"unused_reservations"`
-	IdleCost           Money            `json:"idle_cost"` // Of nodes while they had no pods, and of unused reservations.
-	Stuck              []StuckJob       `json:"stuck"`
-	Comparison         []AutoscalerRuns `json:"comparison"` // Each autoscaler that was asked for, and `node-per-pod`.
-	Services           []ServiceRun     `json:"services"`   // One for each load.
-	Series             []Sample         `json:"series"`
-	Log                *SimulationLog   `json:"log"` // Nil unless it was asked for.
+	Catalog               CatalogSummary   `json:"catalog"`
+	Assumptions           []string         `json:"assumptions"`
+	NotModelled           []NotModelled    `json:"not_modelled"`
+	Autoscaler            Autoscaler       `json:"autoscaler"`
+	Approximate           bool             `json:"approximate"` // True of GKE, as Google does not publish the settings that it runs with.
+	Seed                  int64            `json:"seed"`
+	StartSeconds          int64            `json:"start_seconds"` // The first submission or load, on its own clock.
+	DurationSeconds       int64            `json:"duration_seconds"`
+	Cost                  Money            `json:"cost"`
+	Floor                 Money            `json:"floor"` // Proven: no policy does the work that was done here for less.
+	GPUHours              GPUHours         `json:"gpu_hours"`
+	Jobs                  JobCounts        `json:"jobs"`
+	WaitSeconds           WaitSeconds      `json:"wait_seconds"`
+	WaitCauses            WaitCauses       `json:"wait_causes"`
+	Evictions             int64            `json:"evictions"` // Pods that lost their node.
+	EvictionsByCause      map[string]int64 `json:"evictions_by_cause"`
+	NodesLaunched         int64            `json:"nodes_launched"`
+	PeakNodes             int64            `json:"peak_nodes"`
+	CostByPool            map[string]Money `json:"cost_by_pool"`      // With `unused_reservation_cost`, they sum to the cost.
+	CostByNamespace       map[string]Money `json:"cost_by_namespace"` // With `idle_cost`, they sum to the cost.
+	UnusedReservationCost Money            `json:"unused_reservation_cost"`
+	IdleCost              Money            `json:"idle_cost"` // Of nodes while they had no pods, and of unused reservations.
+	Stuck                 []StuckJob       `json:"stuck"`
+	Comparison            []AutoscalerRuns `json:"comparison"` // Each autoscaler that was asked for, and `node-per-pod`.
+	Services              []ServiceRun     `json:"services"`   // One for each load.
+	Series                []Sample         `json:"series"`
+	Log                   *SimulationLog   `json:"log"` // Nil unless it was asked for.
 }
 
-// SimulationLog: Its times count from the start of the run. `pandas.DataFrame(log.jobs)` makes a table of any part.
+// SimulationLog: Its times count from the start of the run.
 type SimulationLog struct {
 	Events []Event      `json:"events"`
 	Jobs   []JobRecord  `json:"jobs"`
@@ -805,8 +805,8 @@ type StockSummary struct {
 	InstanceTypes []string `json:"instance_types"` // Empty for every type.
 	Zones         []string `json:"zones"`          // Empty for every zone.
 	CapacityType  string   `json:"capacity_type"`
-	LeastNodes    int64    `json:"least_nodes"`
-	MostNodes     int64    `json:"most_nodes"`
+	MinNodes      int64    `json:"min_nodes"`
+	MaxNodes      int64    `json:"max_nodes"`
 	Levels        int64    `json:"levels"`
 	RepeatSeconds *int64   `json:"repeat_seconds"`
 	File          string   `json:"file"`
@@ -832,7 +832,7 @@ type Taint struct {
 	Effect string `json:"effect"`
 }
 
-// Toleration: Whatever is left out matches anything, so `Toleration()` tolerates every taint.
+// Toleration: Lets pods onto nodes with a taint. Whatever is left out matches anything.
 type Toleration struct {
 	Key    string `json:"key"`
 	Value  string `json:"value"`
@@ -857,7 +857,7 @@ type Tuning struct {
 	Diff         string          `json:"diff"`   // Unified, against the input.
 	Notes        []string        `json:"notes"`  // What to know or do before applying them.
 	Inputs       []string        `json:"inputs"` // The paths that they were made from.
-	Autoscaler   string          `json:"autoscaler"`
+	Autoscaler   Autoscaler      `json:"autoscaler"`
 	Approximate  bool            `json:"approximate"`
 	Improved     bool            `json:"improved"`      // If not, the files are the input's own configuration.
 	WithinLimits bool            `json:"within_limits"` // Whether it keeps to the wait and the budget.
@@ -869,7 +869,7 @@ type Tuning struct {
 	Changes      []Change        `json:"changes"`
 	Frontier     []FrontierPoint `json:"frontier"`
 	Simulations  int64           `json:"simulations"`
-	TrainingJobs int64           `json:"training_jobs"`
+	SearchedJobs int64           `json:"searched_jobs"`
 	HeldOutJobs  int64           `json:"held_out_jobs"`
 	Before       Simulation      `json:"before"`
 	After        Simulation      `json:"after"` // Of the files, read back.
@@ -878,7 +878,7 @@ type Tuning struct {
 // TypeVerdict: Why the plan does or does not put a workload on one instance type.
 type TypeVerdict struct {
 	InstanceType     string `json:"instance_type"`
-	Cause            string `json:"cause"` // Stable, such as `dearer`.
+	Kind             string `json:"kind"` // Stable, such as `dearer`.
 	Reason           string `json:"reason"`
 	ExtraCostPerHour *Money `json:"extra_cost_per_hour"` // What holding the workload to the type adds to the plan.
 }

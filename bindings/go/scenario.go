@@ -108,12 +108,35 @@ func (s *Scenario) Verify(ctx context.Context, plan []byte) (*Verification, erro
 		}))
 }
 
-// Check finds what will fail, waste money or end a job. Findings are no error.
-func (s *Scenario) Check(ctx context.Context, options CheckOptions) (*Report, error) {
-	return decode[Report](s.ask(ctx, options,
+func (s *Scenario) check(ctx context.Context, options CheckOptions, format string) ([]byte, error) {
+	all := struct {
+		CheckOptions
+		Format string `option:"format"`
+	}{options, format}
+	return s.ask(ctx, all,
 		func(s *C.pw_scenario, o *C.char, n C.size_t, c *C.pw_control, out **C.pw_doc) C.pw_status {
 			return C.pw_check(s, o, n, c, out)
-		}))
+		})
+}
+
+// Check finds what will fail, waste money or end a job. Findings are no error; see [Report.Passed].
+func (s *Scenario) Check(ctx context.Context, options CheckOptions) (*Report, error) {
+	return decode[Report](s.check(ctx, options, "json"))
+}
+
+// CheckSARIF gives the same findings as a SARIF 2.1.0 log.
+func (s *Scenario) CheckSARIF(ctx context.Context, options CheckOptions) ([]byte, error) {
+	return s.check(ctx, options, "sarif")
+}
+
+// Passed says whether no finding is an error.
+func (r *Report) Passed() bool {
+	for _, finding := range r.Findings {
+		if finding.Severity == "error" {
+			return false
+		}
+	}
+	return true
 }
 
 // Simulate replays the jobs under an autoscaler. Jobs that cannot finish are no error.

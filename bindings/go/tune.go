@@ -3,7 +3,12 @@ package poolwright
 // #include <poolwright/poolwright.h>
 import "C"
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+)
 
 // withInput gives use the inputs, and both options as JSON.
 func withInput(ctx context.Context, reading ReadOptions, options any, inputs []Input, use func(*C.pw_input, []byte, []byte) ([]byte, error)) ([]byte, error) {
@@ -25,7 +30,7 @@ func withInput(ctx context.Context, reading ReadOptions, options any, inputs []I
 
 // Tune searches configurations of a stock autoscaler by simulating them, and gives the best as files.
 func Tune(ctx context.Context, reading ReadOptions, options TuneOptions, inputs ...Input) (*Tuning, error) {
-	return decode[Tuning](withInput(ctx, reading, options, inputs, func(input *C.pw_input, r, o []byte) ([]byte, error) {
+	tuning, err := decode[Tuning](withInput(ctx, reading, options, inputs, func(input *C.pw_input, r, o []byte) ([]byte, error) {
 		var tuner *C.pw_tuner
 		defer func() { C.pw_tuner_free(tuner) }()
 		if _, err := call(ctx, func(control *C.pw_control, out **C.pw_doc) C.pw_status {
@@ -35,6 +40,21 @@ func Tune(ctx context.Context, reading ReadOptions, options TuneOptions, inputs 
 		}
 		return call(ctx, func(control *C.pw_control, out **C.pw_doc) C.pw_status { return C.pw_tune(tuner, control, out) })
 	}))
+	if err != nil {
+		return nil, err
+	}
+	var runs struct{ Before, After json.RawMessage }
+	if err := json.Unmarshal(tuning.text, &runs); err != nil {
+		return nil, fmt.Errorf("%w: %v", ErrInternal, err)
+	}
+	tuning.Before.keep(standingAlone(runs.Before))
+	tuning.After.keep(standingAlone(runs.After))
+	return tuning, nil
+}
+
+// standingAlone is a member of a document, laid out as a document of its own.
+func standingAlone(member []byte) []byte {
+	return append(bytes.ReplaceAll(member, []byte("\n  "), []byte("\n")), '\n')
 }
 
 func export(ctx context.Context, reading ReadOptions, options any, inputs ...Input) ([]byte, error) {

@@ -19,7 +19,10 @@ _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
-    """A condition on a node label: ``Requirement("karpenter.k8s.aws/instance-family", "In", ["g5"])``."""
+    """A condition on a node label.
+
+    For example, ``Requirement("karpenter.k8s.aws/instance-family", "In", ["g5"])``.
+    """
 
     key: str
     operator: Operator
@@ -49,7 +52,10 @@ class Taint:
 
 @dataclass(frozen=True, slots=True)
 class Toleration:
-    """Whatever is left out matches anything, so ``Toleration()`` tolerates every taint."""
+    """Lets pods onto nodes with a taint. Whatever is left out matches anything.
+
+    So ``Toleration()`` tolerates every taint.
+    """
 
     key: str = ""
     value: str | None = None

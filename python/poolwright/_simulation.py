@@ -113,7 +113,10 @@ class NodeRecord:
 
 @dataclass(frozen=True, slots=True)
 class SimulationLog:
-    """Its times count from the start of the run. ``pandas.DataFrame(log.jobs)`` makes a table of any part."""
+    """Its times count from the start of the run.
+
+    ``pandas.DataFrame(log.jobs)`` makes a table of any part.
+    """
 
     events: tuple[Event, ...]
     jobs: tuple[JobRecord, ...]

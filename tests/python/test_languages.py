@@ -89,6 +89,8 @@ def test_the_documents_keep_to_the_schema(documents):
     ]
     for document in [*documents.values(), *(one.to_json() for one in others)]:
         SCHEMA.validate(json.loads(document))
+    tuner = pw._core.Tuner([(bytes(ROOT / "examples/week"), None)], "", "", None)
+    SCHEMA.validate(json.loads(tuner.step("", None)))
     with pytest.raises(pw._core.Failure) as caught:
         pw._core.Scenario([(b"no such file", None)], "", None, None)
     SCHEMA.validate(json.loads(str(caught.value)))
