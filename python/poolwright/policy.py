@@ -1,4 +1,4 @@
-"""The rules of `check` as a Pulumi CrossGuard policy pack. See docs/stacks.md."""
+"""The rules of `check` as a Pulumi CrossGuard policy pack. See docs/pulumi.md."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -92,7 +92,7 @@ def test_a_typed_input_is_checked_as_its_manifest_is(wrong, field):
     assert caught.value.diagnostics[0].field == field
 
 
-@pytest.mark.parametrize("page", ["pools.md", "overrides.md"])
+@pytest.mark.parametrize("page", ["pools.md", "prices.md"])
 def test_the_manifests_in_the_docs_are_read_whole(page):
     manifests = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert manifests

@@ -86,8 +86,8 @@ from poolwright.pulumi import GkeNodePools
 
 
 def test_the_manual_names_all_that_is_public():
-    pages = "".join((ROOT / "docs" / page).read_text() for page in ("pulumi.md", "lock.md"))
-    assert [name for name in [*components.__all__, *PUBLIC_NAMES] if name not in pages] == []
+    page = (ROOT / "docs/pulumi.md").read_text()
+    assert [name for name in [*components.__all__, *PUBLIC_NAMES] if name not in page] == []
     assert all(getattr(components, name) for name in components.__all__)
     assert not hasattr(components, "Karpentre")
 

@@ -1,1 +1,1 @@
-"""Holds poolwright to a real kube-apiserver and kube-scheduler. docs/control-plane.md gives the method."""
+"""Holds poolwright to a real kube-apiserver and kube-scheduler. docs/fidelity.md gives the method."""
