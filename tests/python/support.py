@@ -55,6 +55,17 @@ def shared(relative: str) -> Path:
     return path
 
 
+def go_settings(prefix: Path) -> dict[str, str]:
+    # Go's cache goes by the flags, not by the library's header, so that is made one of them.
+    header = (prefix / "include/poolwright/poolwright.h").stat()
+    return {
+        "CGO_ENABLED": "1",
+        "CGO_CFLAGS": f"-O2 -DHEADER={header.st_size}",
+        "GOFLAGS": "-buildvcs=false",
+        "GOPROXY": "off",
+    }
+
+
 def job(name: str, replicas: int = 1, **limits: object) -> dict[str, Any]:
     pod = {"containers": [{"name": "main", "resources": {"limits": limits}}]}
     spec = {"parallelism": replicas, "template": {"spec": pod}}

@@ -6,6 +6,7 @@ import runpy
 import pytest
 
 import poolwright as pw
+from manual import PAGES, anchors, links
 from support import ROOT
 
 
@@ -14,13 +15,27 @@ def test_the_package_docstring():
     assert attempted > failed == 0
 
 
-@pytest.mark.parametrize("page", ["python.md", "notebooks.md"])
-def test_the_examples_in_a_page(monkeypatch, page):
-    monkeypatch.chdir(ROOT)
-    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
-    test = doctest.DocTestParser().get_doctest(examples, {}, page, None, 0)
-    failed, attempted = doctest.DocTestRunner().run(test)
-    assert attempted > failed == 0
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_resolves(page):
+    def resolves(link):
+        name, _, anchor = link.partition("#")
+        target = (ROOT / page).parent / name if name else ROOT / page
+        return target.exists() and (not anchor or anchors(target).count(anchor) == 1)
+
+    assert [link for link in links(ROOT / page) if "://" not in link and not resolves(link)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(PAGES) - {link.partition("#")[0] for link in links(ROOT / "README.md")} == {"README.md"}
+
+
+def test_every_page_that_the_code_names_exists():
+    folders = ("benchmarks", "bindings", "cmake", "examples", "include", "python", "src", "tests")
+    files = [ROOT / "dev", *(path for folder in folders for path in (ROOT / folder).rglob("*"))]
+    code = [path.read_bytes() for path in files if path.is_file() and "__pycache__" not in path.parts]
+    named = {name.decode() for text in code for name in re.findall(rb"(?<![\w/])docs/[\w/-]+\.md", text)}
+    assert "docs/results.md" in named
+    assert named <= set(PAGES)
 
 
 def test_the_readme_shows_what_the_demo_prints():

@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 
 import poolwright as pw
-from support import ROOT
+from support import ROOT, go_settings
 
 PREFIX = Path(pw.__path__[0])
 GO = ROOT / "bindings/go"
@@ -39,15 +39,9 @@ SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/documents.sche
 def go(*args, cwd=GO):
     if not shutil.which("go"):
         pytest.skip("needs Go")
-    # Go's cache goes by the flags, not by the library's header, so that is made one of them.
-    header = (PREFIX / "include/poolwright/poolwright.h").stat()
-    env = {
+    env = go_settings(PREFIX) | {
         "PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig"),
-        "CGO_ENABLED": "1",
-        "CGO_CFLAGS": f"-O2 -DHEADER={header.st_size}",
         "CGO_LDFLAGS": f"-Wl,-rpath,{PREFIX}/lib",
-        "GOFLAGS": "-buildvcs=false",
-        "GOPROXY": "off",
     }
     done = subprocess.run(
         ["go", *map(str, args)], cwd=cwd, env=os.environ | env, capture_output=True, text=True
