@@ -31,8 +31,10 @@ target_link_libraries(poolwright_core PRIVATE
   $<BUILD_INTERFACE:Boost::boost> $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_target_properties(poolwright_core PROPERTIES EXPORT_NAME core)
 # These include third-party headers, whose names and macros must reach no other file.
-poolwright_unity(poolwright_core src/plan/components.cpp src/read/json.cpp src/read/yaml.cpp
-  src/schedule/resource_matrix.cpp src/support/linear_program.cpp src/write/json.cpp)
+poolwright_unity(poolwright_core
+  src/document/json.cpp src/document/json_writer.cpp src/document/yaml.cpp src/document/yaml_writer.cpp
+  src/forecast/seasonal.cpp src/plan/components.cpp src/schedule/resource_matrix.cpp
+  src/support/linear_program.cpp)
 
 set(version_script ${PROJECT_SOURCE_DIR}/src/capi/poolwright.map)
 add_library(poolwright SHARED src/capi/poolwright.cpp)

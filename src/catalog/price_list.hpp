@@ -3,6 +3,7 @@
 
 #include <poolwright/model/catalog.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -65,5 +66,8 @@ Catalog catalog_of(const PriceList& list, bool accelerated_only = false);
 
 /// The cloud that names its machine types like this.
 std::optional<Cloud> cloud_of_type(std::string_view name);
+
+/// Prices that are older are called stale.
+inline constexpr std::chrono::days fresh_for{90};
 
 }  // namespace poolwright

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/locate.hpp"
+#include "document/locate.hpp"
 
 namespace poolwright {
 

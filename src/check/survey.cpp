@@ -4,11 +4,11 @@
 #include <numeric>
 #include <tuple>
 
+#include "catalog/home.hpp"
+#include "document/locate.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"
-#include "read/home.hpp"
-#include "read/locate.hpp"
 #include "schedule/gpu_sharing.hpp"
 #include "support/strings.hpp"
 

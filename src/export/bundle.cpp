@@ -7,17 +7,17 @@
 #include <ranges>
 #include <utility>
 
+#include "document/folder.hpp"
+#include "document/text.hpp"
+#include "document/tree.hpp"
+#include "document/yaml_writer.hpp"
 #include "export/diff.hpp"
 #include "export/splice.hpp"
-#include "export/tree.hpp"
 #include "pulumi/stacks.hpp"
-#include "read/folder.hpp"
 #include "read/helm_output.hpp"
 #include "read/job_table.hpp"
 #include "read/load_series.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
-#include "write/yaml.hpp"
 
 namespace poolwright {
 namespace {

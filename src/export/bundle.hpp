@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 
 namespace poolwright {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

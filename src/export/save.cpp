@@ -11,9 +11,9 @@
 #include <filesystem>
 #include <map>
 
+#include "document/folder.hpp"
+#include "document/text.hpp"
 #include "export/splice.hpp"
-#include "read/folder.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "export/tree.hpp"
+#include "document/tree.hpp"
+#include "document/yaml_writer.hpp"
 #include "support/strings.hpp"
-#include "write/yaml.hpp"
 
 namespace poolwright {
 namespace {

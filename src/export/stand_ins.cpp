@@ -1,6 +1,6 @@
 // A workload that was written only to be priced lacks fields that bear on no answer, and that the API server
 // requires.
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "export/upgrade.hpp"
 #include "support/strings.hpp"
 

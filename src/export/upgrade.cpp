@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "document/tree.hpp"
 #include "export/node_classes.hpp"
-#include "export/tree.hpp"
 #include "model/names.hpp"
 #include "support/strings.hpp"
 

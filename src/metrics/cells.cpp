@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "metrics/formats.hpp"
-#include "prices/calendar.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

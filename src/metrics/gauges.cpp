@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "read/csv.hpp"
+#include "document/csv.hpp"
 #include "support/strings.hpp"
 #include "support/words.hpp"
 

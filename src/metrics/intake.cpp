@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "document/folder.hpp"
+#include "document/text.hpp"
 #include "metrics/line_format.hpp"
 #include "metrics/table_layout.hpp"
-#include "read/folder.hpp"
-#include "read/text.hpp"
 #include "support/monitor.hpp"
 #include "support/strings.hpp"
 

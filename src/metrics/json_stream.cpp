@@ -6,7 +6,7 @@
 #include <climits>
 #include <utility>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

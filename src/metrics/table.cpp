@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "document/csv.hpp"
 #include "metrics/formats.hpp"
 #include "metrics/line_format.hpp"
 #include "metrics/table_layout.hpp"
-#include "read/csv.hpp"
 #include "read/job_table.hpp"
 #include "read/manifests.hpp"
 #include "support/monitor.hpp"

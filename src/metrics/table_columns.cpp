@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "document/csv.hpp"
 #include "metrics/table_layout.hpp"
-#include "read/csv.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -8,8 +8,8 @@
 #include <span>
 
 #include "catalog/accelerators.hpp"
+#include "document/csv.hpp"
 #include "metrics/line_format.hpp"
-#include "read/csv.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

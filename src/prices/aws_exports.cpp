@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "prices/calendar.hpp"
 #include "prices/formats.hpp"
 #include "prices/regions.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -2,8 +2,8 @@
 #include <map>
 #include <utility>
 
-#include "prices/calendar.hpp"
 #include "prices/formats.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -7,12 +7,13 @@
 #include <map>
 #include <utility>
 
+#include "catalog/price_list.hpp"
+#include "document/text.hpp"
 #include "model/labels.hpp"
-#include "prices/calendar.hpp"
 #include "prices/formats.hpp"
 #include "prices/layers.hpp"
 #include "prices/regions.hpp"
-#include "read/text.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

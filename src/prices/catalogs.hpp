@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "catalog/home.hpp"
 #include "prices/price_file.hpp"
-#include "read/home.hpp"
 
 namespace poolwright {
 

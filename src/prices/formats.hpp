@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "document/field.hpp"
 #include "prices/price_file.hpp"
 #include "prices/price_table.hpp"
-#include "read/field.hpp"
 
 namespace poolwright {
 

@@ -8,9 +8,9 @@
 
 #include "catalog/accelerators.hpp"
 #include "model/names.hpp"
-#include "prices/calendar.hpp"
 #include "prices/formats.hpp"
 #include "prices/regions.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "document/csv.hpp"
+#include "document/csv_numbers.hpp"
 #include "prices/price_file.hpp"
-#include "read/csv.hpp"
-#include "read/csv_numbers.hpp"
 
 namespace poolwright {
 

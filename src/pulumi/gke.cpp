@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "catalog/accelerators.hpp"
+#include "catalog/home.hpp"
 #include "pulumi/translator.hpp"
-#include "read/home.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

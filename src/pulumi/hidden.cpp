@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

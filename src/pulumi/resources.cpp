@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "export/tree.hpp"
+#include "document/field.hpp"
+#include "document/tree.hpp"
 #include "pulumi/hidden.hpp"
-#include "read/field.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include "catalog/home.hpp"
 #include "pulumi/translator.hpp"
-#include "read/home.hpp"
 #include "read/manifests.hpp"
 #include "support/strings.hpp"
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 
 namespace poolwright {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "export/tree.hpp"
+#include "document/field.hpp"
+#include "document/tree.hpp"
 #include "pulumi/hidden.hpp"
 #include "pulumi/resources.hpp"
-#include "read/field.hpp"
 
 namespace poolwright {
 

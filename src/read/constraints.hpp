@@ -3,7 +3,7 @@
 
 #include <poolwright/model/constraints.hpp>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

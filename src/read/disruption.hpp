@@ -5,7 +5,7 @@
 
 #include <poolwright/model/pool.hpp>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

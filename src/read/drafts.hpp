@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 #include "read/index.hpp"
 
 namespace poolwright {

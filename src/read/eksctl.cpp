@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
+#include "catalog/home.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"
-#include "read/home.hpp"
 #include "read/node_class.hpp"
 #include "read/objects.hpp"
 #include "read/option_tags.hpp"

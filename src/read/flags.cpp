@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "prices/calendar.hpp"
 #include "read/pool_fields.hpp"
 #include "read/times.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "document/field.hpp"
 #include "model/settings.hpp"
-#include "read/field.hpp"
 
 namespace poolwright {
 

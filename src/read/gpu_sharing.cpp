@@ -4,9 +4,9 @@
 #include <set>
 
 #include "catalog/accelerators.hpp"
+#include "document/locate.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"
-#include "read/locate.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

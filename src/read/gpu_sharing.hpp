@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 #include "read/mig_layout.hpp"
 
 namespace poolwright {

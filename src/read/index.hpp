@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

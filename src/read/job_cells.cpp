@@ -6,7 +6,7 @@
 
 #include "model/quantity.hpp"
 #include "model/validate.hpp"
-#include "prices/calendar.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/csv_numbers.hpp"
+#include "document/csv_numbers.hpp"
 #include "read/job_columns.hpp"
 
 namespace poolwright {

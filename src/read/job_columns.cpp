@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "prices/calendar.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "read/csv.hpp"
+#include "document/csv.hpp"
 
 namespace poolwright {
 

@@ -8,14 +8,14 @@
 #include <utility>
 
 #include "catalog/accelerators.hpp"
+#include "document/folder.hpp"
+#include "document/text.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "model/validate.hpp"
-#include "read/folder.hpp"
 #include "read/job_cells.hpp"
 #include "read/job_placement.hpp"
 #include "read/manifests.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 

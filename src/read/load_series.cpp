@@ -8,11 +8,11 @@
 #include <cmath>
 #include <set>
 
+#include "document/text.hpp"
 #include "model/scaling.hpp"
 #include "model/validate.hpp"
 #include "read/job_cells.hpp"
 #include "read/manifests.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

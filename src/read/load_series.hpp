@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "read/csv.hpp"
-#include "read/field.hpp"
+#include "document/csv.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "document/text.hpp"
 #include "read/controllers.hpp"
 #include "read/gangs.hpp"
 #include "read/helm_output.hpp"
@@ -10,7 +11,6 @@
 #include "read/loads.hpp"
 #include "read/past_jobs.hpp"
 #include "read/removed_apis.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "document/document.hpp"
 #include "pulumi/stacks.hpp"
-#include "read/document.hpp"
 #include "read/objects.hpp"
 
 namespace poolwright {

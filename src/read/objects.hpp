@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "document/field.hpp"
 #include "read/drafts.hpp"
-#include "read/field.hpp"
 #include "read/index.hpp"
 #include "read/load_series.hpp"
 #include "read/pools.hpp"

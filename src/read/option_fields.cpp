@@ -3,7 +3,7 @@
 #include <charconv>
 #include <system_error>
 
-#include "prices/calendar.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -1,8 +1,8 @@
 #include "read/option_tags.hpp"
 
-#include "prices/calendar.hpp"
 #include "read/pool_fields.hpp"
 #include "schedule/group_template.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

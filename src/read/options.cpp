@@ -6,9 +6,9 @@
 
 #include "model/autoscalers.hpp"
 #include "model/labels.hpp"
-#include "prices/calendar.hpp"
 #include "read/option_fields.hpp"
 #include "read/pool_fields.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

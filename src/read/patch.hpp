@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

@@ -2,10 +2,10 @@
 #include <poolwright/error.hpp>
 #include <poolwright/read.hpp>
 
+#include "document/field.hpp"
+#include "document/text.hpp"
 #include "model/labels.hpp"
 #include "problem/certificate.hpp"
-#include "read/field.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

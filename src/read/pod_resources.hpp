@@ -2,8 +2,8 @@
 
 #include <poolwright/model/workload.hpp>
 
+#include "document/field.hpp"
 #include "model/api_quantity.hpp"
-#include "read/field.hpp"
 
 namespace poolwright {
 

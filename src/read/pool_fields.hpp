@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

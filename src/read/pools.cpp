@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "document/locate.hpp"
 #include "model/names.hpp"
-#include "read/locate.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

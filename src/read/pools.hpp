@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 #include "read/gpu_sharing.hpp"
 
 namespace poolwright {

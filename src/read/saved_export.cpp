@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "document/folder.hpp"
+#include "document/text.hpp"
 #include "model/labels.hpp"
-#include "read/folder.hpp"
-#include "read/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <set>
 
+#include "catalog/home.hpp"
+#include "document/folder.hpp"
+#include "document/text.hpp"
 #include "model/validate.hpp"
 #include "prices/catalogs.hpp"
-#include "read/folder.hpp"
-#include "read/home.hpp"
 #include "read/job_table.hpp"
 #include "read/manifests.hpp"
-#include "read/text.hpp"
 #include "support/monitor.hpp"
 #include "support/strings.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "read/manifests.hpp"
 
 namespace poolwright {

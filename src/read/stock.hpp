@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

@@ -1,7 +1,7 @@
 #include "read/times.hpp"
 
 #include "model/validate.hpp"
-#include "prices/calendar.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

@@ -1,7 +1,7 @@
 // As much of TOML as Bottlerocket's user data needs.
 #pragma once
 
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 namespace poolwright {
 

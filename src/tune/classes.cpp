@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "autoscale/live_model.hpp"
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "schedule/pod_wishes.hpp"

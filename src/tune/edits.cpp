@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "model/scaling.hpp"

@@ -4,7 +4,8 @@
 #include <map>
 
 #include "catalog/accelerators.hpp"
-#include "export/tree.hpp"
+#include "document/tree.hpp"
+#include "export/job_table.hpp"
 #include "model/money.hpp"
 #include "model/names.hpp"
 #include "model/taints.hpp"
@@ -13,7 +14,6 @@
 #include "support/wide.hpp"
 #include "tune/edits.hpp"
 #include "tune/layout.hpp"
-#include "write/job_table.hpp"
 
 namespace poolwright::tuning {
 namespace {

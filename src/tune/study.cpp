@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "autoscale/policy.hpp"
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 #include "export/upgrade.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"

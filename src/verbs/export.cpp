@@ -2,10 +2,10 @@
 #include <poolwright/export.hpp>
 
 #include "export/bundle.hpp"
+#include "export/job_table.hpp"
 #include "export/upgrade.hpp"
 #include "read/saved_export.hpp"
 #include "verbs/basis.hpp"
-#include "write/job_table.hpp"
 
 namespace poolwright {
 

@@ -6,8 +6,8 @@
 #include "catalog/price_list.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
-#include "prices/calendar.hpp"
 #include "schedule/market.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"
 

@@ -5,7 +5,7 @@
 #include <poolwright/error.hpp>
 #include <poolwright/model/scenario.hpp>
 
-#include "write/json.hpp"
+#include "document/json_writer.hpp"
 
 namespace poolwright {
 

@@ -2,8 +2,8 @@
 #include <poolwright/check.hpp>
 
 #include "check/rules.hpp"
+#include "document/json_writer.hpp"
 #include "support/strings.hpp"
-#include "write/json.hpp"
 
 namespace poolwright {
 namespace {

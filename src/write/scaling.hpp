@@ -3,7 +3,7 @@
 
 #include <poolwright/simulate.hpp>
 
-#include "write/json.hpp"
+#include "document/json_writer.hpp"
 
 namespace poolwright {
 

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "document/tree.hpp"
+#include "document/yaml_writer.hpp"
 #include "export/diff.hpp"
 #include "export/splice.hpp"
-#include "export/tree.hpp"
 #include "support/random.hpp"
 #include "support/strings.hpp"
-#include "write/yaml.hpp"
 
 namespace poolwright::test {
 namespace {

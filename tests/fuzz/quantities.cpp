@@ -2,8 +2,8 @@
 #include "fuzz.hpp"
 #include "model/api_quantity.hpp"
 #include "model/cron.hpp"
-#include "prices/calendar.hpp"
 #include "read/times.hpp"
+#include "support/calendar.hpp"
 
 void poolwright::fuzz::try_input(std::string_view bytes) {
   constexpr std::int64_t now = 1'800'000'000;

@@ -16,11 +16,14 @@ SHARED = Path(os.environ.get("POOLWRIGHT_SHARED", ROOT.parent / "shared")) / "da
 LONGEST = 8192
 # What a seed for each target looks like, and the folders whose words it is told.
 TARGETS = {
-    "manifests": (rb"apiVersion|urn:pulumi|poolwright\.plan/", ["read", "pulumi"]),
+    "manifests": (rb"apiVersion|urn:pulumi|poolwright\.plan/", ["document", "read", "pulumi"]),
     "metrics": (rb"DCGM_|resultType|utili[sz]ation[^\n]*\n[^\n]*,", ["metrics"]),
     "options": (rb'\A\{"(?!apiVersion)', ["read"]),
     "quantities": (rb"\A[-+.@*0-9][^\n]{0,30}\Z", []),
-    "tables": (rb"\A\w[^\n:]*[,;\t][^\n]*\n[^\n]*[,;\t]|InstanceType|retailPrice", ["read", "prices"]),
+    "tables": (
+        rb"\A\w[^\n:]*[,;\t][^\n]*\n[^\n]*[,;\t]|InstanceType|retailPrice",
+        ["document", "read", "prices", "support"],
+    ),
 }
 OPTIONS = [
     b'{"autoscaler": "gke", "seed": 2, "boot": "2m", "pull": 60, "checkpoint": "1h", "upgrade_every": "2d"}',

@@ -1,7 +1,7 @@
 // CSV, as a job table or a load and on through a verb, and as a price file.
+#include "document/text.hpp"
 #include "fuzz.hpp"
 #include "prices/formats.hpp"
-#include "read/text.hpp"
 
 void poolwright::fuzz::try_input(std::string_view bytes) {
   outcome_of([&](const Control* control) {

@@ -1,5 +1,5 @@
 // Our own manifests for pools, and the cloud that an input is taken to be for.
-#include "read/home.hpp"
+#include "catalog/home.hpp"
 #include "support/pools.hpp"
 
 namespace poolwright::test::groups {

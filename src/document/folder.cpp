@@ -1,11 +1,11 @@
-#include "read/folder.hpp"
+#include "document/folder.hpp"
 
 #include <poolwright/error.hpp>
 
 #include <algorithm>
 
-#include "read/field.hpp"
-#include "read/text.hpp"
+#include "document/field.hpp"
+#include "document/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

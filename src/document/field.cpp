@@ -1,4 +1,4 @@
-#include "read/field.hpp"
+#include "document/field.hpp"
 
 #include <poolwright/error.hpp>
 

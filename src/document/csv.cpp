@@ -1,4 +1,4 @@
-#include "read/csv.hpp"
+#include "document/csv.hpp"
 
 #include <poolwright/error.hpp>
 

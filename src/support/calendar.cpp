@@ -1,4 +1,4 @@
-#include "prices/calendar.hpp"
+#include "support/calendar.hpp"
 
 #include <poolwright/error.hpp>
 

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <utility>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

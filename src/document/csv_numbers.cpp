@@ -1,4 +1,4 @@
-#include "read/csv_numbers.hpp"
+#include "document/csv_numbers.hpp"
 
 #include <algorithm>
 #include <limits>

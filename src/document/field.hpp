@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "document/document.hpp"
 #include "model/quantity.hpp"
-#include "read/document.hpp"
 
 namespace poolwright {
 

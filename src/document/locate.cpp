@@ -1,10 +1,10 @@
-#include "read/locate.hpp"
+#include "document/locate.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <span>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -1,4 +1,4 @@
-#include "read/csv.hpp"
+#include "document/csv.hpp"
 
 #include <doctest/doctest.h>
 #include <poolwright/error.hpp>
@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "read/csv_numbers.hpp"
+#include "document/csv_numbers.hpp"
 
 namespace poolwright {
 namespace {

@@ -1,4 +1,4 @@
-#include "export/tree.hpp"
+#include "document/tree.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -1,4 +1,4 @@
-#include "write/json.hpp"
+#include "document/json_writer.hpp"
 
 #include <nlohmann/json.hpp>
 

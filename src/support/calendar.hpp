@@ -41,9 +41,6 @@ std::optional<std::chrono::sys_seconds> parse_instant(std::string_view text);
 /// `YYYY-MM-DD`.
 std::string iso_day(std::chrono::sys_days day);
 
-/// Prices that are older are called stale.
-inline constexpr std::chrono::days fresh_for{90};
-
 /// Unset unless the text is a date as `YYYY-MM-DD`.
 std::optional<std::chrono::sys_days> parse_iso_day(const std::string& text);
 

@@ -1,8 +1,8 @@
-#include "read/document.hpp"
+#include "document/document.hpp"
 
-#include "read/field.hpp"
+#include "document/field.hpp"
+#include "document/text.hpp"
 #include "read/options.hpp"
-#include "read/text.hpp"
 #include "support/scenarios.hpp"
 
 namespace poolwright::test {

@@ -1,4 +1,4 @@
-#include "write/yaml.hpp"
+#include "document/yaml_writer.hpp"
 
 #include <poolwright/error.hpp>
 
@@ -8,8 +8,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "document/json_writer.hpp"
 #include "support/strings.hpp"
-#include "write/json.hpp"
 
 namespace poolwright {
 namespace {

@@ -1,4 +1,4 @@
-#include "write/job_table.hpp"
+#include "export/job_table.hpp"
 
 #include <algorithm>
 #include <array>

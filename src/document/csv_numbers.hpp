@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "read/csv.hpp"
+#include "document/csv.hpp"
 
 namespace poolwright {
 

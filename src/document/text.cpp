@@ -1,4 +1,4 @@
-#include "read/text.hpp"
+#include "document/text.hpp"
 
 #include <poolwright/error.hpp>
 

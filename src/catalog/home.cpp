@@ -1,13 +1,13 @@
-#include "read/home.hpp"
+#include "catalog/home.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "catalog/price_list.hpp"
+#include "document/locate.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
-#include "read/locate.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

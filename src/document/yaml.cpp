@@ -11,7 +11,7 @@
 #include <ranges>
 #include <utility>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "read/document.hpp"
+#include "document/document.hpp"
 
 namespace poolwright {
 

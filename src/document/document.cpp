@@ -1,4 +1,4 @@
-#include "read/document.hpp"
+#include "document/document.hpp"
 
 #include <poolwright/error.hpp>
 
