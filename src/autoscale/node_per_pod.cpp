@@ -1,6 +1,8 @@
 // The yardstick: each pod gets the cheapest node that it fits, at once, and the node goes when the pod does.
 // A gang is bought whole. Pods share a node only if it is a TPU slice, or if limits or stock leave no new
 // one.
+#include "autoscale/node_per_pod.hpp"
+
 #include <algorithm>
 
 #include "autoscale/rationing.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/autoscalers.hpp"
 #include "model/labels.hpp"
 #include "support/strings.hpp"
 
@@ -13,32 +12,6 @@ void apply_shunning(Snapshot& cluster, const Turn& turn) {
     NodeState state = cluster.node(node).state;
     if (std::exchange(state.shunned, shunned) != shunned) cluster.set_state(node, state);
   }
-}
-
-std::unique_ptr<Policy> make_policy(Autoscaler autoscaler, const PolicySetting& setting) {
-  switch (autoscaler) {
-    case Autoscaler::karpenter:
-      return karpenter_policy(setting);
-    case Autoscaler::cluster_autoscaler:
-      return cluster_autoscaler_policy(setting);
-    case Autoscaler::gke:
-      return gke_policy(setting);
-    case Autoscaler::poolwright:
-      return poolwright_policy(setting);
-    case Autoscaler::node_per_pod:
-    case Autoscaler::hpa:  // The verbs keep it from here.
-      break;
-  }
-  return node_per_pod_policy(setting);
-}
-
-std::string_view to_string(Autoscaler autoscaler) { return name_in(autoscaler_words, autoscaler); }
-
-std::optional<Autoscaler> autoscaler_named(std::string_view name) {
-  for (const auto& [word, autoscaler] : autoscaler_words) {
-    if (word == name) return autoscaler;
-  }
-  return std::nullopt;
 }
 
 Autoscaler usual_autoscaler(const Scenario& scenario) {

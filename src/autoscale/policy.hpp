@@ -116,18 +116,6 @@ class Policy {
   virtual void load(const Snapshot& cluster, const AutoscalerState& state) = 0;
 };
 
-std::unique_ptr<Policy> make_policy(Autoscaler autoscaler, const PolicySetting& setting);
-
-std::unique_ptr<Policy> karpenter_policy(const PolicySetting& setting);
-std::unique_ptr<Policy> cluster_autoscaler_policy(const PolicySetting& setting);
-std::unique_ptr<Policy> gke_policy(const PolicySetting& setting);
-std::unique_ptr<Policy> poolwright_policy(const PolicySetting& setting);
-std::unique_ptr<Policy> node_per_pod_policy(const PolicySetting& setting);
-
-/// As the command line writes it: `cluster-autoscaler`.
-std::string_view to_string(Autoscaler autoscaler);
-std::optional<Autoscaler> autoscaler_named(std::string_view name);
-
 /// The one that the scenario's pools are written for.
 Autoscaler usual_autoscaler(const Scenario& scenario);
 

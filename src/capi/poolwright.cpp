@@ -13,6 +13,7 @@
 #include "read/tune_options.hpp"
 #include "read/usage_options.hpp"
 #include "support/strings.hpp"
+#include "tune/trial_documents.hpp"
 #include "verbs/tuner.hpp"
 #include "write/common.hpp"
 #include "write/tuning.hpp"
@@ -300,7 +301,7 @@ pw_status pw_tuner_step(pw_tuner* tuner, const char* outcomes_json, size_t outco
   return guarded(out, [&] {
     required(out, "out");
     Tuner& own = required(tuner, "tuner").tuner;
-    own.report(parse_outcomes(bytes_of(outcomes_json, outcomes_len, "outcomes_json")));
+    own.report(tuning::parse_outcomes(bytes_of(outcomes_json, outcomes_len, "outcomes_json")));
     return to_json(own.propose(control_of(control)), own.done(), tuner->terms);
   });
 }
@@ -308,7 +309,7 @@ pw_status pw_tuner_step(pw_tuner* tuner, const char* outcomes_json, size_t outco
 pw_status pw_trial_run(const char* trial_json, size_t trial_len, pw_control* control, pw_doc** out) {
   return guarded(out, [&] {
     required(out, "out");
-    const auto [trial, terms] = parse_trial(bytes_of(trial_json, trial_len, "trial_json"));
+    const auto [trial, terms] = tuning::parse_trial(bytes_of(trial_json, trial_len, "trial_json"));
     if (terms.version != POOLWRIGHT_VERSION) {
       throw InputError({.code = "other-version",
                         .message = cat("this trial is for poolwright ", quote(terms.version),

@@ -17,6 +17,7 @@
 #include "read/helm_output.hpp"
 #include "read/job_table.hpp"
 #include "read/load_series.hpp"
+#include "read/manifests.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -156,7 +157,7 @@ void Bundle::load(const std::string& source, std::string name, const std::string
   } catch (const InputError&) {
     return;  // The scenario has a note on it.
   }
-  if (const auto manifests = with_stacks_translated(written.documents, source)) {
+  if (const auto manifests = with_stacks_translated(written.documents, source, is_read_object)) {
     for (const NodePtr& object : *manifests) add("stack.yaml", object);
     note(
         "stack.yaml has a Pulumi stack's resources as manifests, without secret or unknown values. "

@@ -2,6 +2,8 @@
 //
 // A loop runs every 10 s, at once when a pod becomes Pending, and a second after one that scaled. A loop that
 // would find what the last one found is skipped, and the later ones keep their times.
+#include "groups/loop.hpp"
+
 #include <algorithm>
 #include <optional>
 #include <utility>

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "schedule/explain.hpp"
 #include "schedule/group_template.hpp"

@@ -1,4 +1,6 @@
 // Karpenter as a Policy: its controllers, each stepped in turn on one census of the cluster.
+#include "karpenter/policy.hpp"
+
 #include "autoscale/policy.hpp"
 
 #include <algorithm>

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "support/strings.hpp"
+
 namespace poolwright {
 
 inline constexpr auto autoscaler_words = std::to_array<std::pair<std::string_view, Autoscaler>>({
@@ -17,5 +19,8 @@ inline constexpr auto autoscaler_words = std::to_array<std::pair<std::string_vie
     {"node-per-pod", Autoscaler::node_per_pod},
     {"hpa", Autoscaler::hpa},
 });
+
+/// As the command line writes it: `cluster-autoscaler`.
+inline std::string_view to_string(Autoscaler autoscaler) { return name_in(autoscaler_words, autoscaler); }
 
 }  // namespace poolwright

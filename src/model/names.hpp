@@ -1,9 +1,13 @@
-// The resource names and node labels that the model itself gives a meaning to.
+// The names of resources, labels and objects that the model itself gives a meaning to.
 #pragma once
 
 #include <string_view>
 
 namespace poolwright {
+
+inline constexpr std::string_view own_api_version = "poolwright/v1";
+inline constexpr std::string_view template_tag_prefix = "k8s.io/cluster-autoscaler/node-template/";
+inline constexpr std::string_view priority_config_map = "cluster-autoscaler-priority-expander";
 
 namespace resource {
 inline constexpr std::string_view cpu = "cpu";

@@ -1,8 +1,8 @@
 // pulumi-aws's managed node groups, with their launch templates and the tags of their Auto Scaling groups.
 #include <algorithm>
 
+#include "model/names.hpp"
 #include "pulumi/translator.hpp"
-#include "schedule/group_template.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "pulumi/translator.hpp"
-#include "read/manifests.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -141,7 +140,7 @@ void translate_kubernetes(StackTranslator& translator) {
     translator.note("", "a patch is not applied");
     return;
   }
-  if (!is_read_object(seen.node)) {  // The reader says so, if it could matter.
+  if (!translator.is_read(seen.node)) {  // The reader says so, if it could matter.
     translator.add(tree::object(tree::text_at(seen.node, {"apiVersion"}), kind,
                                 object_name(translator.resource), nullptr));
     return;

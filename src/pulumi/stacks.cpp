@@ -6,7 +6,6 @@
 
 #include "catalog/home.hpp"
 #include "pulumi/translator.hpp"
-#include "read/manifests.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -120,7 +119,7 @@ std::string region_of_resource(const StackResource& one) {
 }  // namespace
 
 Translation translate_stack(const NodePtr& document, const std::string& file, StackSide side,
-                            PoolOwners& owners) {
+                            PoolOwners& owners, IsRead is_read) {
   const StackListing listing = list_resources(document, file, side);
   Translation result;
   if (!listing.partial.empty()) {
@@ -136,7 +135,7 @@ Translation translate_stack(const NodePtr& document, const std::string& file, St
       return matches_glob(one.pattern, resource.type);
     });
     if (reader == resource_readers.end()) continue;
-    StackTranslator translator(resource, listing.resources, owners, result);
+    StackTranslator translator(resource, listing.resources, owners, is_read, result);
     reader->translate(translator);
   }
   result.clusters = gke_clusters_of(listing.resources, result);
@@ -144,21 +143,22 @@ Translation translate_stack(const NodePtr& document, const std::string& file, St
 }
 
 std::optional<std::vector<NodePtr>> with_stacks_translated(const std::vector<NodePtr>& documents,
-                                                           const std::string& file) {
+                                                           const std::string& file, IsRead is_read) {
   PoolOwners owners;
   std::vector<NodePtr> all;
   bool found = false;
   for (const NodePtr& document : documents) {
     if (stack_document_kind(document) != StackDocument::none) {
       found = true;
-      for (const StackManifest& one : translate_stack(document, file, StackSide::after, owners).manifests) {
-        if (is_read_object(one.node)) all.push_back(tree::fresh_copy(one.node));
+      for (const StackManifest& one :
+           translate_stack(document, file, StackSide::after, owners, is_read).manifests) {
+        if (is_read(one.node)) all.push_back(tree::fresh_copy(one.node));
       }
       continue;
     }
     // The reader also finds a stack in an array, or among the items of a List.
     const NodePtr items = document->kind == Node::Kind::list ? document : tree::get(document, {"items"});
-    const auto inner = with_stacks_translated(tree::items(items), file);
+    const auto inner = with_stacks_translated(tree::items(items), file, is_read);
     found = found || inner;
     std::ranges::copy(inner.value_or(std::vector{document}), std::back_inserter(all));
   }

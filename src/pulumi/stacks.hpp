@@ -71,14 +71,17 @@ StackDocument stack_document_kind(const NodePtr& document);
 using PoolOwners = std::map<std::string, std::string>;
 enum class StackSide { before, after };
 
+/// Whether a Kubernetes object is one that the reader of manifests takes.
+using IsRead = bool (*)(const NodePtr& object);
+
 /// Throws InputError.
 Translation translate_stack(const NodePtr& document, const std::string& file, StackSide side,
-                            PoolOwners& owners);
+                            PoolOwners& owners, IsRead is_read);
 
 /// A file's documents as they are safe to copy: for each stack, only the manifests that are read. Unset if
 /// the file holds no stack.
 std::optional<std::vector<NodePtr>> with_stacks_translated(const std::vector<NodePtr>& documents,
-                                                           const std::string& file);
+                                                           const std::string& file, IsRead is_read);
 
 /// What messages call an object: `object`, and its resource's name if that is another.
 std::string with_resource_name(const std::string& object, const NodePtr& manifest);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "read/objects.hpp"
+#include "model/names.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -22,9 +22,10 @@ NodePtr put_at(const Node& node, const Place& place, bool every) {
 }  // namespace
 
 StackTranslator::StackTranslator(const StackResource& one, std::span<const StackResource> every,
-                                 PoolOwners& owners, Translation& into)
+                                 PoolOwners& owners, IsRead reads, Translation& into)
     : resource(one),
       all(every),
+      is_read(reads),
       subject_{.file = one.place.file, .object = cat(one.type, ' ', quote(one.name))},
       owners_(owners),
       into_(into) {}

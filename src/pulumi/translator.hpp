@@ -17,7 +17,7 @@ namespace poolwright {
 class StackTranslator {
  public:
   StackTranslator(const StackResource& one, std::span<const StackResource> every, PoolOwners& owners,
-                  Translation& into);
+                  IsRead reads, Translation& into);
 
   /// A part of the inputs, found at `path`, without its hidden values. Those that touch the `used` paths are
   /// noted. Absent, with the part left out, if one touches the `needed` paths.
@@ -42,6 +42,7 @@ class StackTranslator {
 
   const StackResource& resource;
   std::span<const StackResource> all;
+  IsRead is_read;
 
  private:
   Subject subject_;

@@ -5,6 +5,7 @@
 #include <array>
 #include <ranges>
 
+#include "model/names.hpp"
 #include "read/controllers.hpp"
 #include "read/flags.hpp"
 #include "read/pool_fields.hpp"

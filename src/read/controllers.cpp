@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "model/names.hpp"
 #include "read/flags.hpp"
 #include "read/objects.hpp"
 #include "read/pool_fields.hpp"

@@ -29,7 +29,6 @@ void read_scheduler_settings(std::span<const Object> objects, SchedulerSettings&
 /// A map from priorities to lists of regular expressions. Throws InputError.
 void read_group_priorities(const Field& map, ClusterAutoscalerSettings& settings);
 
-inline constexpr std::string_view priority_config_map = "cluster-autoscaler-priority-expander";
 inline constexpr std::string_view scheduler_config_kind = "KubeSchedulerConfiguration";
 
 }  // namespace poolwright

@@ -9,7 +9,6 @@
 #include "read/objects.hpp"
 #include "read/option_tags.hpp"
 #include "read/pool_fields.hpp"
-#include "schedule/group_template.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

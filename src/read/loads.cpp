@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/names.hpp"
 #include "model/scaling.hpp"
 #include "model/validate.hpp"
 #include "read/objects.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "document/text.hpp"
+#include "model/names.hpp"
 #include "read/controllers.hpp"
 #include "read/gangs.hpp"
 #include "read/helm_output.hpp"

@@ -18,8 +18,6 @@
 
 namespace poolwright {
 
-inline constexpr std::string_view own_api_version = "poolwright/v1";
-
 inline constexpr std::string_view metadata_keys =
     "annotations clusterName creationTimestamp deletionGracePeriodSeconds deletionTimestamp finalizers "
     "generateName generation labels managedFields name namespace ownerReferences resourceVersion selfLink "

@@ -1,7 +1,7 @@
 #include "read/option_tags.hpp"
 
+#include "model/names.hpp"
 #include "read/pool_fields.hpp"
-#include "schedule/group_template.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"
 

@@ -21,7 +21,7 @@ void ManifestReader::add_stack(const NodePtr& document, const std::string& file)
   if (!stacks_) stacks_ = std::make_shared<detail::Stacks>(detail::Stacks{.place = {file}});
   const bool preview = stack_document_kind(document) == StackDocument::preview;
   if (preview) previews_.push_back({document, file});
-  Translation now = translate_stack(document, file, StackSide::after, pool_owners_);
+  Translation now = translate_stack(document, file, StackSide::after, pool_owners_, is_read_object);
   for (const auto& [node, source] : now.manifests) {
     if (preview) previewed_.insert(node);
     add_document(node, source, Found::by_name, "", "");
@@ -46,7 +46,7 @@ std::optional<std::vector<NodePool>> ManifestReader::pools_before_previews() con
   PoolOwners owners = pool_owners_;
   try {
     for (const auto& [document, file] : previews_) {
-      const Translation old = translate_stack(document, file, StackSide::before, owners);
+      const Translation old = translate_stack(document, file, StackSide::before, owners, is_read_object);
       if (!old.gaps.empty() || old.clusters.are_confused()) return std::nullopt;
       for (const auto& [node, source] : old.manifests) {
         if (bears_on_cost(tree::text_at(node, {"kind"})))

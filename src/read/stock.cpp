@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <ranges>
 
+#include "model/names.hpp"
 #include "model/validate.hpp"
 #include "read/objects.hpp"
 #include "read/pool_fields.hpp"

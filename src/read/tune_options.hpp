@@ -1,15 +1,11 @@
-// The options of `tune` and `export` in the C ABI, under the rules of options.hpp, and the documents of
-// trials.
+// The options of `tune` and `export` in the C ABI, under the rules of options.hpp.
 #pragma once
 
 #include <poolwright/tune.hpp>
 
 #include <optional>
+#include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
-
-#include "tune/trial.hpp"
 
 namespace poolwright {
 
@@ -20,9 +16,5 @@ struct ExportRequest {
   std::optional<std::string> folder;
 };
 ExportRequest parse_export_options(std::string_view json);
-
-std::pair<tuning::Trial, tuning::TrialTerms> parse_trial(std::string_view json);
-/// A list of what trials gave.
-std::vector<tuning::Outcome> parse_outcomes(std::string_view json);
 
 }  // namespace poolwright

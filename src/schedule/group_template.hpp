@@ -9,7 +9,6 @@
 
 namespace poolwright {
 
-inline constexpr std::string_view template_tag_prefix = "k8s.io/cluster-autoscaler/node-template/";
 /// Cluster Autoscaler waits for a node with this label to report its GPUs.
 inline constexpr std::string_view eks_gpu_label = "k8s.amazonaws.com/accelerator";
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/autoscalers.hpp"
 #include "model/money.hpp"
 #include "model/validate_runs.hpp"
 #include "simulate/commands.hpp"
 #include "simulate/jobs.hpp"
+#include "simulate/policies.hpp"
 #include "simulate/scheduler.hpp"
 
 namespace poolwright {

@@ -1,5 +1,7 @@
 // Our own policy. Each step serves the Pending pods, repacks the nodes that are due a look, and removes those
 // that do no work. docs/policy.md gives the reasoning.
+#include "steer/steer.hpp"
+
 #include <algorithm>
 
 #include "steer/provision.hpp"

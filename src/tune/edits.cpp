@@ -6,7 +6,6 @@
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
-#include "schedule/group_template.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright::tuning {
@@ -158,7 +157,7 @@ void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::str
   });
   if (found) return;
   bundle.add("cluster-autoscaler.yaml",
-             tree::object("poolwright/v1", "Controllers", "tuned",
+             tree::object(own_api_version, "Controllers", "tuned",
                           with(nullptr, {"clusterAutoscaler", camel_case(flag)}, amount)));
   bundle.note(
       "Cluster Autoscaler's Deployment is not in the input. Give it the flags that the Controllers manifest "

@@ -9,8 +9,6 @@
 
 namespace poolwright::tuning {
 
-inline constexpr std::string_view priorities_name = "cluster-autoscaler-priority-expander";
-
 /// A NodePool that is held to these types.
 NodePtr with_only_types(const NodePtr& pool, const std::vector<std::string>& types);
 

@@ -167,7 +167,7 @@ void add_flag_knobs(const Study& study, std::vector<Knob>& knobs) {
   if (std::ranges::count(now.expanders, Expander::priority) == 0) {
     std::vector<std::string> expanders = {"priority,least-waste", "least-waste", "most-pods", "least-nodes"};
     const auto is_priorities = [](const NodePtr& one) {
-      return tree::text_at(one, {"metadata", "name"}) == priorities_name;
+      return tree::text_at(one, {"metadata", "name"}) == priority_config_map;
     };
     if (std::ranges::any_of(study.bundle.objects(), is_priorities)) expanders.erase(expanders.begin());
     add("expander", "expander", expanders, true,

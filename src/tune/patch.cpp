@@ -66,7 +66,7 @@ class Patcher {
     const bool labelled = nvidia && study_.scenario.catalog.cloud == Cloud::aws;
     bundle_.note("The new groups' maxNodes are placeholders. Set them from your cloud's quotas.");
     return tree::object(
-        "poolwright/v1", "NodeGroup", "",
+        own_api_version, "NodeGroup", "",
         tree::map(
             {{"instanceType", text(kind.machine())},
              {"spot", study_.reading.spot == Spot::allowed ? tree::flag(true) : nullptr},
@@ -177,7 +177,7 @@ class Patcher {
         pattern += is_digit(letter) || (letter >= 'a' && letter <= 'z') || letter == '-' ? letter : '.';
       priorities += cat(std::exchange(rank, rank - 10), ":\n  - (^|-)", pattern, "(-[0-9a-f]{8}-.*)?$\n");
     }
-    const NodePtr map = with(tree::object("v1", "ConfigMap", priorities_name, nullptr),
+    const NodePtr map = with(tree::object("v1", "ConfigMap", priority_config_map, nullptr),
                              {"metadata", "namespace"}, text(autoscaler_namespace(bundle_)));
     bundle_.add("cluster-autoscaler.yaml",
                 with(map, {"data", "priorities"}, text(priorities + "1:\n  - .*\n")));
@@ -199,7 +199,7 @@ class Patcher {
                      {"price", std::make_shared<Node>(Node{Node::Kind::number, price, price})}}));
     }
     if (reservations.empty()) return;
-    bundle_.add("commitments.yaml", tree::object("poolwright/v1", "Overrides", "commitments",
+    bundle_.add("commitments.yaml", tree::object(own_api_version, "Overrides", "commitments",
                                                  tree::map({{"reservations", tree::list(reservations)}})));
     bundle_.note(
         "The commitments are yours to buy. They are paid for their whole term, however the load changes.");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autoscale/policy.hpp"
+#include "model/autoscalers.hpp"
 #include "model/validate.hpp"
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"

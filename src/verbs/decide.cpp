@@ -7,8 +7,10 @@
 
 #include "autoscale/orders.hpp"
 #include "autoscale/policy.hpp"
+#include "model/autoscalers.hpp"
 #include "model/validate.hpp"
 #include "simulate/job_gate.hpp"
+#include "simulate/policies.hpp"
 #include "support/strings.hpp"
 #include "verbs/conditions.hpp"
 #include "verbs/decide_pods.hpp"

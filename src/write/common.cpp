@@ -14,7 +14,7 @@ Json::Members with_place(Json::Members members, const Place& place) {
 }
 
 Json::Members with_autoscaler(Json::Members members, Autoscaler autoscaler) {
-  members.emplace_back("autoscaler", name_in(autoscaler_words, autoscaler));
+  members.emplace_back("autoscaler", to_string(autoscaler));
   members.emplace_back("approximate", autoscaler == Autoscaler::gke);
   return members;
 }

@@ -78,7 +78,7 @@ std::string to_json(std::span<const tuning::Trial> trials, double done, const tu
     return Json::object({{"version", terms.version},
                          {"read_options", terms.read_options},
                          {"options", terms.options},
-                         {"autoscaler", name_in(autoscaler_words, trial.autoscaler)},
+                         {"autoscaler", to_string(trial.autoscaler)},
                          {"seeds", trial.seeds},
                          {"from", cat(trial.period.from)},
                          {"until", cat(trial.period.until)},

@@ -4,6 +4,7 @@
 #include "fuzz.hpp"
 #include "read/tune_options.hpp"
 #include "read/usage_options.hpp"
+#include "tune/trial_documents.hpp"
 
 namespace poolwright::fuzz {
 namespace {
@@ -32,8 +33,8 @@ void try_input(std::string_view bytes) {
   only_parse(parse_tune_options, bytes);
   only_parse(parse_metrics_options, bytes);
   only_parse(parse_usage_options, bytes);
-  only_parse(parse_trial, bytes);
-  only_parse(parse_outcomes, bytes);
+  only_parse(tuning::parse_trial, bytes);
+  only_parse(tuning::parse_outcomes, bytes);
   // Options that are nearly empty suit every verb, and would take all the time.
   if (bytes.find(':') == std::string_view::npos) return;
   const Scenario& live = bytes.size() % 2 == 0 ? serving : week;

@@ -4,6 +4,7 @@
 #include "autoscale/policy.hpp"
 #include "groups/clusters.hpp"
 #include "support/chance.hpp"
+#include "groups/loop.hpp"
 
 namespace poolwright::test::scaling {
 namespace {

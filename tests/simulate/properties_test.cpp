@@ -1,5 +1,6 @@
 #include "autoscale/policy.hpp"
 #include "log_audit.hpp"
+#include "model/autoscalers.hpp"
 
 namespace poolwright::test {
 namespace {
