@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -60,6 +61,15 @@ inline std::vector<FlagSlot> slots_of(ClusterAutoscalerSettings& one) {
 
 inline std::vector<FlagSlot> slots_of(SchedulerSettings& one) {
   return {{"scoring", &one.scoring}, {"gangs", &one.gangs}};
+}
+
+/// `maxNodesTotal` for `max-nodes-total`.
+inline std::string key_of_flag(std::string_view flag) {
+  std::string key;
+  for (std::size_t i = 0; i < flag.size(); ++i) {
+    if (flag[i] != '-') key += i > 0 && flag[i - 1] == '-' ? static_cast<char>(flag[i] - 'a' + 'A') : flag[i];
+  }
+  return key;
 }
 
 }  // namespace poolwright

@@ -174,10 +174,13 @@ std::vector<GivenFlag> karpenter_flags_of(const Field& container) {
 
 }  // namespace
 
+bool is_cluster_autoscaler(std::string_view image, std::string_view program) {
+  return program_in(image).starts_with("cluster-autoscaler") || program_in(program) == "cluster-autoscaler";
+}
+
 bool runs_cluster_autoscaler(const Field& container) {
   const std::vector<Field> command = container["command"].items();
-  return program_in(container["image"].text()).starts_with("cluster-autoscaler") ||
-         (!command.empty() && program_in(command.front().text()) == "cluster-autoscaler");
+  return is_cluster_autoscaler(container["image"].text(), command.empty() ? "" : command.front().text());
 }
 
 void read_group_priorities(const Field& map, ClusterAutoscalerSettings& settings) {

@@ -13,15 +13,6 @@
 namespace poolwright {
 namespace {
 
-/// `maxNodesTotal` for `max-nodes-total`.
-std::string key_of_flag(std::string_view flag) {
-  std::string key;
-  for (std::size_t i = 0; i < flag.size(); ++i) {
-    if (flag[i] != '-') key += i > 0 && flag[i - 1] == '-' ? static_cast<char>(flag[i] - 'a' + 'A') : flag[i];
-  }
-  return key;
-}
-
 void read_own_settings(const Field& block, const std::vector<FlagSlot>& slots, std::string keys = "") {
   for (const FlagSlot& slot : slots) keys += cat(keys.empty() ? "" : " ", key_of_flag(slot.flag));
   block.refuse_unknown_keys(keys);

@@ -17,6 +17,9 @@ bool configures_controllers(const Field& config_map);
 /// From upstream's own objects, and then from Controllers manifests in order of name. Throws InputError.
 Controllers read_controllers(std::span<const Object> objects);
 
+/// Whether a container with this image, and this first word of its `command`, is Cluster Autoscaler.
+bool is_cluster_autoscaler(std::string_view image, std::string_view program);
+
 // The parts of that.
 
 /// The container that runs a controller: of a Deployment or, failing that, of a Pod.

@@ -1,11 +1,14 @@
 #include "tune/edits.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "document/tree.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "model/settings.hpp"
+#include "read/controllers.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright::tuning {
@@ -16,17 +19,23 @@ using tree::text;
 using tree::with;
 
 bool runs_autoscaler(const NodePtr& container) {
-  return matches_glob("*cluster-autoscaler*", tree::text_at(container, {"image"}));
+  const std::vector<NodePtr> command = tree::items(get(container, {"command"}));
+  return is_cluster_autoscaler(tree::text_at(container, {"image"}), command.empty() ? "" : command[0]->text);
 }
 
-std::string camel_case(const std::string& flag) {
-  std::string key;
-  for (std::size_t k = 0; k < flag.size(); ++k)
-    key += flag[k] == '-' ? static_cast<char>(flag[++k] - 'a' + 'A') : flag[k];
-  return key;
+/// Whether a word that follows this one may fail to reach the program as a flag: a shell takes it as `$0`.
+bool may_end_flags(const NodePtr& word) {
+  constexpr auto endings = std::to_array<std::string_view>({"sh", "ash", "bash", "dash", "zsh", "--"});
+  const std::string& written = word->text;
+  return written.find_first_of(" \t\r\n") != std::string::npos ||
+         std::ranges::count(endings, written.substr(written.rfind('/') + 1)) > 0;
 }
 
+/// The container itself if it has no list of words that a flag is sure to count in.
 NodePtr with_flag(const NodePtr& container, const std::string& flag, const std::string& value) {
+  for (const char* key : {"command", "args"}) {
+    if (std::ranges::any_of(tree::items(get(container, {key})), may_end_flags)) return container;
+  }
   const std::string prefix = cat("--", flag, '=');
   for (const char* key : {"args", "command"}) {
     std::vector<NodePtr> words = tree::items(get(container, {key}));
@@ -145,30 +154,35 @@ void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::str
     const std::string kind = tree::text_at(object, {"kind"});
     if (kind == "Controllers") {
       found = true;
-      return with(object, {"spec", "clusterAutoscaler", camel_case(flag)}, amount);
+      return with(object, {"spec", "clusterAutoscaler", key_of_flag(flag)}, amount);
     }
     if (kind != "Deployment") return object;
-    return tree::rewritten(object, [&](const NodePtr& node) -> NodePtr {
-      if (!runs_autoscaler(node)) return nullptr;
-      const NodePtr patched = with_flag(node, flag, value);
-      found = found || patched != node;
-      return patched;
-    });
+    const NodePtr old = get(object, {"spec", "template", "spec", "containers"});
+    std::vector<NodePtr> containers = tree::items(old);
+    const auto own = std::ranges::find_if(containers, runs_autoscaler);
+    if (own == containers.end()) return object;
+    const NodePtr patched = with_flag(*own, flag, value);
+    if (patched == *own) return object;
+    *own = patched;
+    found = true;
+    return with(object, {"spec", "template", "spec", "containers"}, tree::with_items(old, containers));
   });
   if (found) return;
   bundle.add("cluster-autoscaler.yaml",
              tree::object(own_api_version, "Controllers", "tuned",
-                          with(nullptr, {"clusterAutoscaler", camel_case(flag)}, amount)));
-  bundle.note(
-      "Cluster Autoscaler's Deployment is not in the input. Give it the flags that the Controllers manifest "
-      "lists.");
+                          with(nullptr, {"clusterAutoscaler", key_of_flag(flag)}, amount)));
+  bundle.note("Give Cluster Autoscaler the flags that the Controllers manifest lists.");
 }
 
 std::string autoscaler_namespace(const Bundle& bundle) {
-  for (const NodePtr& object : bundle.objects()) {
-    const std::string name = tree::text_at(object, {"metadata", "namespace"});
-    const NodePtr containers = get(object, {"spec", "template", "spec", "containers"});
-    if (!name.empty() && std::ranges::any_of(tree::items(containers), runs_autoscaler)) return name;
+  for (const std::string_view kind : {"Deployment", "Pod"}) {
+    for (const NodePtr& object : bundle.objects()) {
+      if (tree::text_at(object, {"kind"}) != kind) continue;
+      const std::string name = tree::text_at(object, {"metadata", "namespace"});
+      const NodePtr pod = kind == "Pod" ? object : get(object, {"spec", "template"});
+      const std::vector<NodePtr> containers = tree::items(get(pod, {"spec", "containers"}));
+      if (!name.empty() && std::ranges::any_of(containers, runs_autoscaler)) return name;
+    }
   }
   return "kube-system";
 }

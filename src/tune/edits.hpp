@@ -25,10 +25,10 @@ NodePtr with_purchasing(const NodePtr& pool, Form form, Purchasing purchasing);
 NodePtr with_sizes(NodePtr group, const Base& base, std::int64_t least, std::int64_t most);
 
 /// Sets a flag of Cluster Autoscaler's, such as `scale-down-unneeded-time`, in its Deployment if the input
-/// has that, and otherwise in a Controllers manifest.
+/// has one that starts it without a shell, and otherwise in a Controllers manifest.
 void set_autoscaler_flag(Bundle& bundle, const std::string& flag, const std::string& value);
 
-/// That of Cluster Autoscaler's Deployment, or else `kube-system`.
+/// That of Cluster Autoscaler's Deployment or Pod, or else `kube-system`.
 std::string autoscaler_namespace(const Bundle& bundle);
 
 }  // namespace poolwright::tuning

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "document/tree.hpp"
+#include "model/metric_meaning.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "model/scaling.hpp"
@@ -186,11 +187,9 @@ void add_flag_knobs(const Study& study, std::vector<Knob>& knobs) {
 /// In percent, or thousandths. Unset if the metric is not one of how busy the replicas are.
 std::optional<std::int64_t> full_level_of(const ScalingMetric& metric) {
   if (metric.target_type == ScalingMetric::TargetType::utilization) return 100;
-  const std::string name = lowercase(metric.name);
-  const bool is_share =
-      matches_glob("*util*", name) || matches_glob("*duty*", name) || matches_glob("dcgm*active", name);
-  if (metric.source != ScalingMetric::Source::pods || !is_share) return std::nullopt;
-  return metric.target <= 1000 ? 1000 : 100'000;
+  const LoadSeries::Signal signal = meaning_of(metric).signal;
+  if (metric.source != ScalingMetric::Source::pods || !shows_busy_share(signal)) return std::nullopt;
+  return signal == LoadSeries::Signal::ratio ? 1000 : 100'000;
 }
 
 void add_target_knobs(const PodScaler& scaler, std::vector<Knob>& knobs) {

@@ -87,8 +87,9 @@ class Patcher {
                              {"count", tree::number(has.accelerator_count)}}));
     }
     const NodeClass& nodes = study_.bases[kind.base].pool.node_class;
-    if (const NodePtr zones = get(provisioning, {"spec", "zones"}))
-      rule = with(rule, {"location", "zones"}, zones->children.empty() ? tree::list({zones}) : zones);
+    NodePtr zones = get(provisioning, {"spec", "zones"});
+    if (zones && zones->kind != Node::Kind::list) zones = tree::list({zones});
+    if (!tree::items(zones).empty()) rule = with(rule, {"location", "zones"}, zones);
     if (nodes.disk_bytes)
       rule = with(rule, {"storage", "bootDiskSize"}, tree::number(*nodes.disk_bytes >> 30U));
     if (nodes.max_pods) rule = with(rule, {"maxPodsPerNode"}, tree::number(*nodes.max_pods));

@@ -304,6 +304,20 @@ def test_auto_provisioning_gets_compute_classes_and_no_spot_unasked():
 
 
 @pytest.mark.parametrize(
+    ("zones", "location"),
+    [
+        ("[]", None),
+        ("us-central1-a", {"zones": ["us-central1-a"]}),
+        ("[us-central1-a]", {"zones": ["us-central1-a"]}),
+    ],
+)
+def test_a_compute_class_keeps_to_the_zones_of_auto_provisioning_if_it_names_any(zones, location):
+    tuning = pw.tune(f"{AUTO_PROVISIONING}  zones: {zones}\n", job("etl", 8, cpu=1, memory="7Gi"))
+    (made,) = objects_in(tuning, "ComputeClass")
+    assert made["spec"]["priorities"][0].get("location") == location
+
+
+@pytest.mark.parametrize(
     ("cloud", "kind"), [("aws", "NodePool"), ("gcp", "NodeGroup"), ("azure", "NodeGroup")]
 )
 def test_with_no_pools_it_makes_some_that_run_every_job(cloud, kind):
