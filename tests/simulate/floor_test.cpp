@@ -66,6 +66,23 @@ double floor_by_every_pattern(const Scenario& scenario, std::int64_t horizon) {
 
 }  // namespace
 
+TEST_CASE("the floor is zero if there is no work, and the only minimum is of a pool with no nodes") {
+  // The minimum calls for a linear program, to which neither a pod nor a node gives a column.
+  Scenario scenario = two_sizes_for({});
+  scenario.pools[0].min_nodes = 1;
+  scenario.pools[0].requirements = {{instance_type, Operator::in, {"absent"}}};
+  CHECK(floor_of_jobs(scenario, hour) == 0);
+}
+
+TEST_CASE("a linear program with no columns has no cells") {
+  Monitor monitor;
+  LinearProgram program(monitor);
+  CHECK(program.cells() == 0);
+  program.add_rows(2);
+  program.add_columns({});
+  CHECK(program.cells() == 0);
+}
+
 TEST_CASE("the floor charges a pod its least share of a node") {
   // Five to a large node: 10 pod-hours are 2 node-hours.
   CHECK(floor_of_jobs(two_sizes_for({job_of("a", 0, 2 * hour, pod_of(2, 1), 5)}), 2 * hour) == 4);
