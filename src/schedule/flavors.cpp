@@ -204,7 +204,7 @@ void QueueQuota::choose(Group& group, Grant& grant) const {
 Grant QueueQuota::assign(const Workload& workload, std::int64_t count) {
   Grant grant{&workload, count};
   for (const auto& [name, amount] : workload.pod.requests) {
-    const auto covers = [&name = name](const Group& group) { return group.resources.contains(name); };
+    const auto covers = [&wanted = name](const Group& group) { return group.resources.contains(wanted); };
     if (amount == 0 || std::ranges::any_of(groups_, covers)) continue;
     grant.why_not = cat("resource ", name, " unavailable in ClusterQueue: each pod requests ",
                         format_amount(name, amount), ", and no resource group covers it");

@@ -105,8 +105,8 @@ void note_object_counts(const ResourceQuota& quota, const std::vector<Member>& m
                         Admission& admission) {
   for (const auto& [key, hard] : quota.hard) {
     if (!key.starts_with("count/") || pod_charge(key)) continue;
-    const auto counted_by_key = [&key = key](const Member& member) {
-      return key.starts_with(cat("count/", lowercase(member.workload->kind), "s."));
+    const auto counted_by_key = [&counter = key](const Member& member) {
+      return counter.starts_with(cat("count/", lowercase(member.workload->kind), "s."));
     };
     if (std::ranges::none_of(members, counted_by_key)) continue;
     note(quota, cat("spec.hard.", key), "only pods are counted, so this refuses no workload here", admission);

@@ -61,7 +61,7 @@ void WaitClocks::look(Time now, bool all_are_held) {
     set(entry.first, Obstacle::none, now);
     return true;
   });
-  if (cluster_.pending().empty()) refused_ -= refused_;
+  if (cluster_.pending().empty()) refused_.clear();
   for (const auto& [shape, pods] : cluster_.pending()) {
     Obstacle obstacle = is_capped(shape, pods.size()) || all_are_held ? Obstacle::limit : Obstacle::none;
     if (!refused_.empty() && (refused_ & cluster_.within_limits()).intersects(cluster_.shape(shape).alone))

@@ -16,6 +16,7 @@ class BitSet {
 
   void insert(std::size_t index) { words_[index / 64] |= bit(index); }
   void erase(std::size_t index) { words_[index / 64] &= ~bit(index); }
+  void clear() { words_.assign(words_.size(), 0); }
   [[nodiscard]] bool contains(std::size_t index) const { return (words_[index / 64] & bit(index)) != 0; }
 
   [[nodiscard]] bool empty() const { return !intersects(*this); }

@@ -194,9 +194,9 @@ TEST_CASE("both versions of Kueue's objects are read, and a Cohort lends its own
       "resourceGroups: [{coveredResources: [cpu, pods], flavors: [{name: a, resources: "
       "[{name: cpu, nominalQuota: 2}, {name: pods, nominalQuota: 9}]}]}]";
   for (const auto& [version, key] : {std::pair("v1beta1", "cohort"), std::pair("v1beta2", "cohortName")}) {
-    const auto object = [&version = version](std::string_view kind, std::string_view name,
-                                             std::string_view rest) {
-      return cat("---\n{apiVersion: kueue.x-k8s.io/", version, ", kind: ", kind, ", metadata: {name: ", name,
+    const auto object = [&own = version](std::string_view kind, std::string_view name,
+                                         std::string_view rest) {
+      return cat("---\n{apiVersion: kueue.x-k8s.io/", own, ", kind: ", kind, ", metadata: {name: ", name,
                  "}, ", rest, "}\n");
     };
     Queues world{read_text(
