@@ -1,7 +1,5 @@
 #include "check/explanation.hpp"
 
-#include <poolwright/error.hpp>
-
 #include <array>
 
 #include "check/capacity.hpp"
@@ -11,6 +9,7 @@
 #include "model/money.hpp"
 #include "model/names.hpp"
 #include "schedule/explain.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -34,10 +33,7 @@ std::vector<const Workload*> named(const Scenario& scenario, const std::string& 
   if (!without_namespace.empty()) return without_namespace;
   std::string remedy = names.empty() ? "give its manifest too" : cat("use one of ", join(names, 8));
   if (const auto meant = closest(name, spellings)) remedy = cat("write ", quote(*meant));
-  throw InputError({.code = "bad-option",
-                    .field = "explain",
-                    .message = cat("there is no workload ", quote(name)),
-                    .remedy = remedy});
+  refuse_option("explain", cat("there is no workload ", quote(name)), remedy);
 }
 
 /// A workload's part of a plan.

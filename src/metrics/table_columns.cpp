@@ -7,6 +7,7 @@
 
 #include "document/csv.hpp"
 #include "metrics/table_layout.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -74,10 +75,8 @@ std::string_view role_of_option(std::string_view name) {
 void check_metrics_columns(const MetricsOptions& options) {
   for (const auto& [ours, theirs] : options.columns) {
     if (!role_of_option(ours).empty()) continue;
-    throw InputError({.code = "bad-option",
-                      .field = "columns",
-                      .message = cat("tables of metrics have no column ", quote(ours)),
-                      .remedy = cat("use one of ", join(column_option_names()))});
+    refuse_option("columns", cat("tables of metrics have no column ", quote(ours)),
+                  cat("use one of ", join(column_option_names())));
   }
 }
 

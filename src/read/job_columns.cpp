@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/calendar.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -142,10 +143,7 @@ void check_column_mapping(const TableOptions& options) {
     const std::optional<std::string> meant = closest(documented, known);
     std::string remedy = meant ? cat("write ", quote(*meant)) : cat("use one of ", join(known));
     if (std::ranges::count(known, own) > 0) remedy = cat("turn it round: ", own, '=', documented);
-    throw InputError({.code = "bad-option",
-                      .field = "columns",
-                      .message = cat(quote(documented), " is not a column of a job table"),
-                      .remedy = std::move(remedy)});
+    refuse_option("columns", cat(quote(documented), " is not a column of a job table"), std::move(remedy));
   }
 }
 

@@ -16,6 +16,7 @@
 #include "read/job_cells.hpp"
 #include "read/job_placement.hpp"
 #include "read/manifests.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 
@@ -25,23 +26,14 @@ namespace {
 constexpr std::string_view job_table_object = "job table";
 constexpr std::int64_t gpus_of_a_large_node = 8;
 
-[[noreturn]] void refuse_table_option(std::string field, std::string message, std::string remedy) {
-  throw InputError({.code = "bad-option",
-                    .field = std::move(field),
-                    .message = std::move(message),
-                    .remedy = std::move(remedy)});
-}
-
 std::optional<std::int64_t> amount_per_gpu(const std::string& text, std::string_view name) {
   if (text.empty()) return std::nullopt;
   const std::string field = cat(name, "_per_gpu");
   const std::optional<Quantity> amount = parse_quantity(text, name == resource::cpu ? 3 : 0);
-  if (!amount)
-    refuse_table_option(field, cat(quote(text), " is not a Kubernetes quantity"), quantity_remedy(text));
-  if (*amount < 0 || *amount > most_capacity)
-    refuse_table_option(field, "this is out of range", "check its unit");
+  if (!amount) refuse_option(field, cat(quote(text), " is not a Kubernetes quantity"), quantity_remedy(text));
+  if (*amount < 0 || *amount > most_capacity) refuse_option(field, "this is out of range", "check its unit");
   if (name == resource::memory && *amount > 0 && *amount < least_plausible_bytes)
-    refuse_table_option(field, cat("this is ", counted(saturate(*amount), "byte")), "add a unit, as in 13Gi");
+    refuse_option(field, cat("this is ", counted(saturate(*amount), "byte")), "add a unit, as in 13Gi");
   return saturate(*amount);
 }
 
@@ -349,7 +341,7 @@ JobTableReader::JobTableReader(const TableOptions& options, Monitor& monitor)
       memory_per_gpu_(amount_per_gpu(options.memory_per_gpu, resource::memory)) {
   check_column_mapping(options);
   if (options.gpus_per_pod.value_or(1) < 1)
-    refuse_table_option("gpus_per_pod", "this is below 1", "use one or more");
+    refuse_option("gpus_per_pod", "this is below 1", "use one or more");
 }
 
 TableKind JobTableReader::kind_of(std::string_view bytes, const std::string& file) const {

@@ -1,7 +1,5 @@
 #include "select/wanted.hpp"
 
-#include <poolwright/error.hpp>
-
 #include <algorithm>
 #include <cmath>
 
@@ -11,18 +9,12 @@
 #include "model/validate.hpp"
 #include "schedule/node_labels.hpp"
 #include "schedule/pod_wishes.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 
 namespace poolwright {
 namespace {
-
-[[noreturn]] void refuse_option(std::string field, std::string message, std::string remedy) {
-  throw InputError({.code = "bad-option",
-                    .field = std::move(field),
-                    .message = std::move(message),
-                    .remedy = std::move(remedy)});
-}
 
 /// The one of `objects` with this name, which may leave out a namespace or a role.
 template <class Named>

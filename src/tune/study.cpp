@@ -16,6 +16,7 @@
 #include "model/validate_runs.hpp"
 #include "read/scenario.hpp"
 #include "schedule/node_options.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 
@@ -30,10 +31,8 @@ Autoscaler autoscaler_for(const Scenario& scenario, std::optional<Autoscaler> as
     usual = scenario.catalog.cloud == Cloud::gcp ? Autoscaler::gke : Autoscaler::cluster_autoscaler;
   const Autoscaler chosen = asked.value_or(usual);
   if (!scenario.pools.empty() && (chosen == Autoscaler::karpenter) != (usual == Autoscaler::karpenter)) {
-    throw InputError({.code = "bad-option",
-                      .field = "autoscaler",
-                      .message = "the input's pools are not of the kind that this autoscaler runs",
-                      .remedy = "leave out the option; or leave out the pools, to have new ones made"});
+    refuse_option("autoscaler", "the input's pools are not of the kind that this autoscaler runs",
+                  "leave out the option; or leave out the pools, to have new ones made");
   }
   return chosen;
 }
@@ -161,10 +160,8 @@ Study::Study(const std::vector<Source>& sources, ReadOptions read_options, TuneO
       bundle(sources, reading.table),
       autoscaler(autoscaler_for(original, options.autoscaler)) {
   if (!original.other_catalogs.empty()) {
-    throw InputError({.code = "bad-option",
-                      .field = "catalog",
-                      .message = "these catalogs are of several clouds, and a configuration is for one",
-                      .remedy = "give that one"});
+    refuse_option("catalog", "these catalogs are of several clouds, and a configuration is for one",
+                  "give that one");
   }
   const auto has_pods = [](const Workload& one) { return one.replicas > 0; };
   if (original.jobs.empty() && original.loads.empty() && std::ranges::none_of(original.workloads, has_pods)) {

@@ -1,9 +1,9 @@
 #include <poolwright/check.hpp>
-#include <poolwright/error.hpp>
 
 #include "check/explanation.hpp"
 #include "check/rules.hpp"
 #include "model/validate.hpp"
+#include "support/option_checks.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/job_summary.hpp"
 
@@ -11,16 +11,11 @@ namespace poolwright {
 
 Report check(const Scenario& scenario, const CheckOptions& options, const Control* control) {
   if (options.explain.empty() && !options.instance_type.empty()) {
-    throw InputError({.code = "bad-option",
-                      .field = "instance_type",
-                      .message = "a type is chosen for a workload, and none is named",
-                      .remedy = "also name the workload to explain"});
+    refuse_option("instance_type", "a type is chosen for a workload, and none is named",
+                  "also name the workload to explain");
   }
   if (options.budget_per_hour && *options.budget_per_hour < Money{}) {
-    throw InputError({.code = "bad-option",
-                      .field = "budget_per_hour",
-                      .message = "this is negative",
-                      .remedy = "give US dollars for one hour"});
+    refuse_option("budget_per_hour", "this is negative", "give US dollars for one hour");
   }
   validate(scenario);
   Monitor monitor(control);

@@ -5,9 +5,9 @@
 #include "autoscale/policy.hpp"
 #include "model/autoscalers.hpp"
 #include "model/validate.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"
-#include "verbs/option_checks.hpp"
 
 namespace poolwright {
 namespace {

@@ -1,5 +1,4 @@
 #include <poolwright/decide.hpp>
-#include <poolwright/error.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -11,10 +10,10 @@
 #include "model/validate.hpp"
 #include "simulate/job_gate.hpp"
 #include "simulate/policies.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "verbs/conditions.hpp"
 #include "verbs/decide_pods.hpp"
-#include "verbs/option_checks.hpp"
 
 namespace poolwright {
 namespace {
@@ -55,11 +54,9 @@ void report_stock_outs(const NodeOptions& options, std::span<const NewNodes> ref
       known = true;
     }
     if (known) continue;
-    throw InputError(
-        {.code = "bad-option",
-         .field = "out_of_stock",
-         .message = cat("no pool launches ", quote(nodes.instance_type), " as it is described here"),
-         .remedy = "give entries of the last decision's `launch` as they were"});
+    refuse_option("out_of_stock",
+                  cat("no pool launches ", quote(nodes.instance_type), " as it is described here"),
+                  "give entries of the last decision's `launch` as they were");
   }
 }
 
@@ -70,10 +67,8 @@ void require_own_state(const AutoscalerState& state, Autoscaler autoscaler) {
   if (mark == state.end() || !mark->first.starts_with(owner_prefix)) return;
   const std::string owner = mark->first.substr(owner_prefix.size());
   if (owner == to_string(autoscaler)) return;
-  throw InputError({.code = "bad-option",
-                    .field = "state",
-                    .message = cat("this is a state of ", quote(owner), ", not of ", to_string(autoscaler)),
-                    .remedy = "name the same autoscaler in every step, or start afresh without a state"});
+  refuse_option("state", cat("this is a state of ", quote(owner), ", not of ", to_string(autoscaler)),
+                "name the same autoscaler in every step, or start afresh without a state");
 }
 
 /// Puts a Turn in the words of a Decision. Nothing can be done with a node that is yet to appear.
@@ -169,10 +164,8 @@ Autoscaler autoscaler_to_ask(const Scenario& scenario, const DecideOptions& opti
   const Autoscaler autoscaler = options.autoscaler.value_or(
       only_pods || !options.metrics.empty() ? Autoscaler::hpa : usual_autoscaler(scenario));
   if (autoscaler == Autoscaler::hpa || options.metrics.empty()) return autoscaler;
-  throw InputError({.code = "bad-option",
-                    .field = "metrics",
-                    .message = cat(to_string(autoscaler), " reads no metrics"),
-                    .remedy = "leave them out, or name the autoscaler hpa"});
+  refuse_option("metrics", cat(to_string(autoscaler), " reads no metrics"),
+                "leave them out, or name the autoscaler hpa");
 }
 
 Decision decide_nodes(const Scenario& scenario, const DecideOptions& options, Autoscaler autoscaler, Time now,

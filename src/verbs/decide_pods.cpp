@@ -1,7 +1,5 @@
 #include "verbs/decide_pods.hpp"
 
-#include <poolwright/error.hpp>
-
 #include <algorithm>
 #include <set>
 
@@ -11,6 +9,7 @@
 #include "model/quantity.hpp"
 #include "model/scaling.hpp"
 #include "schedule/admission.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/scaler_notes.hpp"
@@ -20,11 +19,6 @@ namespace {
 
 /// Longer than any window or period. A cooldown is added to it.
 constexpr hpa::Seconds longest_hpa_wait = 3600 + hpa::sync_seconds;
-
-[[noreturn]] void refuse_metric_option(std::string message, std::string remedy) {
-  throw InputError(
-      {.code = "bad-option", .field = "metrics", .message = std::move(message), .remedy = std::move(remedy)});
-}
 
 hpa::GivenValues given_values(const Scenario& scenario, const std::map<std::string, std::string>& texts) {
   std::set<std::string> names;
@@ -38,17 +32,18 @@ hpa::GivenValues given_values(const Scenario& scenario, const std::map<std::stri
   hpa::GivenValues given;
   for (const auto& [name, text] : texts) {
     if (!names.contains(name)) {
-      refuse_metric_option(cat("no autoscaler has a metric called ", quote(name)),
-                           cat("name one of ", join(std::vector(names.begin(), names.end()), 12)));
+      refuse_option("metrics", cat("no autoscaler has a metric called ", quote(name)),
+                    cat("name one of ", join(std::vector(names.begin(), names.end()), 12)));
     }
     const bool percent = text.ends_with('%');
     const std::string_view number = trim(std::string_view(text).substr(0, text.size() - (percent ? 1 : 0)));
     const std::optional<Quantity> value = parse_quantity(number);
     if (!value || std::ranges::none_of(number, is_digit))
-      refuse_metric_option(cat(quote(text), " is not a value"), "write one such as 120, 750m, 2Gi or 85%");
+      refuse_option("metrics", cat(quote(text), " is not a value"),
+                    "write one such as 120, 750m, 2Gi or 85%");
     if (percent && !requested.contains(name))
-      refuse_metric_option(cat("no pod requests ", quote(name), ", so it has no percentage"),
-                           "leave out the %");
+      refuse_option("metrics", cat("no pod requests ", quote(name), ", so it has no percentage"),
+                    "leave out the %");
     given[name] = {saturate(*value), percent};
   }
   return given;
@@ -137,16 +132,11 @@ Basis basis_of_scalers(const Scenario& scenario, bool has_given) {
 Decision decide_pods(const Scenario& scenario, const DecideOptions& options, std::int64_t now,
                      Monitor& monitor) {
   if (scenario.scalers.empty()) {
-    throw InputError({.code = "bad-option",
-                      .field = "autoscaler",
-                      .message = "the input has no HorizontalPodAutoscaler or ScaledObject that can be run",
-                      .remedy = "add one with its target; `inspect` lists what was left out"});
+    refuse_option("autoscaler", "the input has no HorizontalPodAutoscaler or ScaledObject that can be run",
+                  "add one with its target; `inspect` lists what was left out");
   }
   if (!options.out_of_stock.empty()) {
-    throw InputError({.code = "bad-option",
-                      .field = "out_of_stock",
-                      .message = "an HPA launches no nodes",
-                      .remedy = "leave this out"});
+    refuse_option("out_of_stock", "an HPA launches no nodes", "leave this out");
   }
   const Scenario admitted = admit(scenario).scenario;
   const hpa::GivenValues given = given_values(admitted, options.metrics);

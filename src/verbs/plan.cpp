@@ -9,10 +9,10 @@
 #include "model/validate.hpp"
 #include "plan/planner.hpp"
 #include "schedule/cluster.hpp"
+#include "support/option_checks.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/compare.hpp"
 #include "verbs/job_summary.hpp"
-#include "verbs/option_checks.hpp"
 #include "verbs/scaler_notes.hpp"
 
 namespace poolwright {

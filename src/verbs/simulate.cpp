@@ -1,4 +1,3 @@
-#include <poolwright/error.hpp>
 #include <poolwright/simulate.hpp>
 
 #include <algorithm>
@@ -9,9 +8,9 @@
 #include "simulate/floor.hpp"
 #include "simulate/replay.hpp"
 #include "simulate/stock.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "verbs/conditions.hpp"
-#include "verbs/option_checks.hpp"
 #include "verbs/scaler_notes.hpp"
 #include "verbs/unfinished.hpp"
 #include "verbs/warming.hpp"
@@ -29,17 +28,12 @@ void validate_run_options(const Scenario& scenario, const SimulateOptions& optio
   require_option(period == 0 || (period >= 600 && period <= std::int64_t{31} * 24 * 3600),
                  "forecast_period_seconds", "use ten minutes to 31 days");
   if (options.forecast_period_seconds && scenario.loads.empty()) {
-    throw InputError({.code = "bad-option",
-                      .field = "forecast_period_seconds",
-                      .message = "the input has no load to forecast",
-                      .remedy = "add a table of one over time, or a Load manifest"});
+    refuse_option("forecast_period_seconds", "the input has no load to forecast",
+                  "add a table of one over time, or a Load manifest");
   }
   if (std::ranges::count(options.autoscalers, Autoscaler::hpa) > 0) {
-    throw InputError(
-        {.code = "bad-option",
-         .field = "autoscaler",
-         .message = "an HPA buys no nodes",
-         .remedy = "name a node autoscaler, or none; each HPA runs beside it if its target has a load"});
+    refuse_option("autoscaler", "an HPA buys no nodes",
+                  "name a node autoscaler, or none; each HPA runs beside it if its target has a load");
   }
 }
 

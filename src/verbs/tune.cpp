@@ -1,13 +1,12 @@
-#include <poolwright/error.hpp>
 #include <poolwright/tune.hpp>
 
 #include <algorithm>
 
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 #include "tune/layout.hpp"
 #include "verbs/conditions.hpp"
-#include "verbs/option_checks.hpp"
 #include "verbs/tuner.hpp"
 
 namespace poolwright {
@@ -32,10 +31,8 @@ TuneOptions validated(const TuneOptions& options) {
   const Autoscaler autoscaler = options.autoscaler.value_or(Autoscaler::karpenter);
   if (autoscaler != Autoscaler::karpenter && autoscaler != Autoscaler::cluster_autoscaler &&
       autoscaler != Autoscaler::gke) {
-    throw InputError({.code = "bad-option",
-                      .field = "autoscaler",
-                      .message = "only a stock node autoscaler has a configuration to tune",
-                      .remedy = "use karpenter, cluster-autoscaler or gke"});
+    refuse_option("autoscaler", "only a stock node autoscaler has a configuration to tune",
+                  "use karpenter, cluster-autoscaler or gke");
   }
   return options;
 }
@@ -67,11 +64,10 @@ std::vector<tuning::Trial> Tuner::propose(const Control* control) {
 
 void Tuner::report(std::span<const tuning::Outcome> outcomes) {
   if (outcomes.size() != step_.wanted.size()) {
-    throw InputError({.code = "bad-option",
-                      .field = "outcomes",
-                      .message = cat(counted(std::ssize(step_.wanted), "trial"), " went out, and ",
-                                     outcomes.size(), " came back"),
-                      .remedy = "give one outcome for each trial, in order"});
+    refuse_option(
+        "outcomes",
+        cat(counted(std::ssize(step_.wanted), "trial"), " went out, and ", outcomes.size(), " came back"),
+        "give one outcome for each trial, in order");
   }
   for (std::size_t k = 0; k < outcomes.size(); ++k) known_[step_.wanted[k]] = outcomes[k];
   step_.wanted.clear();

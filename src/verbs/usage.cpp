@@ -13,6 +13,7 @@
 #include "model/quantity.hpp"
 #include "model/validate.hpp"
 #include "support/monitor.hpp"
+#include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
 #include "usage/accounts.hpp"
@@ -20,7 +21,6 @@
 #include "usage/notes.hpp"
 #include "verbs/basis.hpp"
 #include "verbs/job_summary.hpp"
-#include "verbs/option_checks.hpp"
 
 namespace poolwright {
 namespace {
@@ -95,16 +95,12 @@ void validate_usage_options(const Scenario& scenario, const UsageOptions& option
     for (const Accelerator& one : accelerators()) {
       if (one.maker == "nvidia") models.emplace_back(one.model);
     }
-    throw InputError({.code = "bad-option",
-                      .field = "gpu_model",
-                      .message = cat(quote(options.gpu_model), " is not the name of one model"),
-                      .remedy = cat("use one of ", join(models))});
+    refuse_option("gpu_model", cat(quote(options.gpu_model), " is not the name of one model"),
+                  cat("use one of ", join(models)));
   }
   if (!scenario.other_catalogs.empty()) {
-    throw InputError({.code = "bad-option",
-                      .field = "catalog",
-                      .message = "these catalogs are of several clouds, and the GPUs ran on one",
-                      .remedy = "give that one"});
+    refuse_option("catalog", "these catalogs are of several clouds, and the GPUs ran on one",
+                  "give that one");
   }
 }
 
