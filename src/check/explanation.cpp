@@ -22,7 +22,7 @@ std::vector<const Workload*> named(const Scenario& scenario, const std::string& 
   std::vector<std::string> spellings;
   for (const Workload* workload : by_name(scenario.workloads)) {
     if (workload->name == name) return {workload};
-    const std::string bare = workload->name.substr(workload->name.find('/') + 1);
+    const std::string bare = short_name_in(workload->name);
     if (name.find('/') != std::string::npos && workload->name.starts_with(name + '/'))
       exact.push_back(workload);
     if (bare == name || bare.starts_with(name + '/')) without_namespace.push_back(workload);

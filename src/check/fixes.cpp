@@ -13,8 +13,8 @@ namespace poolwright {
 namespace {
 
 /// On a pool, one of these would name the same model on every node, whichever GPU it has.
-constexpr std::array<std::string_view, 3> model_labels = {
-    "nvidia.com/gpu.product", "k8s.amazonaws.com/accelerator", "cloud.google.com/gke-accelerator"};
+constexpr std::array<std::string_view, 3> model_labels = {label::gpu_product, label::eks_gpu,
+                                                          label::gke_accelerator};
 
 void note_step(Edit& edit, const std::string& subject, const std::string& step) {
   edit.text += cat(edit.text.empty() ? "" : " and ", step);

@@ -94,8 +94,7 @@ void gke_gpu_taint(const Survey& survey, const Reporter& report) {
 
 /// The resource that the DaemonSet advertises, if it is a device plugin that we know by its name or image.
 std::string_view advertised_by(const DaemonSet& daemon) {
-  const std::string words =
-      lowercase(cat(daemon.name.substr(daemon.name.find('/') + 1), ' ', join(daemon.pod.images)));
+  const std::string words = lowercase(cat(short_name_in(daemon.name), ' ', join(daemon.pod.images)));
   const auto has = [&](std::string_view word) { return words.find(word) != std::string::npos; };
   // NVIDIA's image also runs feature discovery and the MPS daemon.
   if (!has("device-plugin") || has("feature-discovery") || has("mps-control")) return "";

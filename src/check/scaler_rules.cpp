@@ -6,6 +6,7 @@
 #include "check/shortfall.hpp"
 #include "check/survey.hpp"
 #include "model/metric_meaning.hpp"
+#include "model/names.hpp"
 #include "model/scaling.hpp"
 #include "model/validate.hpp"
 #include "support/strings.hpp"
@@ -98,12 +99,11 @@ void bad_trigger(const Survey& survey, const Reporter& report) {
 /// A target that is simply absent may be kept elsewhere. One that is nearly there is likely a slip.
 std::optional<Claim> claim_on_absent_target(const Survey& survey, const ScaleTarget& target) {
   std::vector<std::string> names;
-  const auto short_name = [](std::string_view name) { return name.substr(name.find('/') + 1); };
   const Workload* meant = nullptr;
   for (const Workload& workload : survey.scenario.workloads) {
     if (workload.kind == target.kind) names.push_back(workload.name);
     if (workload.name == target.name || (meant == nullptr && workload.kind == target.kind &&
-                                         short_name(workload.name) == short_name(target.name)))
+                                         short_name_in(workload.name) == short_name_in(target.name)))
       meant = &workload;
   }
   if (const auto near = closest(target.name, names); meant == nullptr && near) meant = survey.workload(*near);

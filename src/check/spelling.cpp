@@ -29,9 +29,8 @@ bool is_worded(std::string_view key) {
 /// Those that a node gets from its pool or its cloud, not from its type.
 constexpr auto pool_level_labels = std::to_array<std::string_view>(
     {label::eks_group, label::eks_capacity_type, label::aks_pool, label::aks_priority, label::gke_pool,
-     label::gke_spot, label::gke_provisioning, label::gke_compute_class,
-     "cloud.google.com/gke-gpu-sharing-strategy", "cloud.google.com/gke-max-shared-clients-per-gpu",
-     "cloud.google.com/gke-gpu-partition-size", label::accelerator, label::accelerator_count,
+     label::gke_spot, label::gke_provisioning, label::gke_compute_class, label::gke_gpu_sharing,
+     label::gke_gpu_clients, label::gke_gpu_partition, label::accelerator, label::accelerator_count,
      label::hosts_per_slice, label::burstable, label::reservation});
 
 /// Labels with a closed list of values, and the words that people write for them.
@@ -46,7 +45,7 @@ const std::vector<ClosedLabel>& closed_labels() {
       {label::capacity_type, {"on-demand", "spot", "reserved"}, {}},
       {label::eks_capacity_type, {"ON_DEMAND", "SPOT", "CAPACITY_BLOCK"}, {}},
       {label::aks_priority, {"spot", "regular"}, {}},
-      {"cloud.google.com/gke-gpu-sharing-strategy",
+      {label::gke_gpu_sharing,
        {"time-sharing", "mps"},
        {{"time-slicing", "time-sharing"}, {"timeslicing", "time-sharing"}}},
       {label::os, {"linux", "windows"}, {}},

@@ -26,17 +26,17 @@ void missing_gpu_label(const Survey& survey, const Reporter& report) {
     const NodePool& pool = survey.pool(index);
     const auto most = pool.limits.find(resource::nodes);
     if (!is_eks_group_from_zero(survey, index) || !survey.is_gpu_pool(index) ||
-        pool.labels.contains(eks_gpu_label) || (most != pool.limits.end() && most->second < 2))
+        pool.labels.contains(label::eks_gpu) || (most != pool.limits.end() && most->second < 2))
       continue;
     const InstanceType& type = *survey.options[survey.options.of_pool(index).first()].type;
     if (!type.allocatable.contains(resource::nvidia_gpu)) continue;
     const std::string& model = type.hardware.accelerator;
     report(pool,
            {Severity::warning,
-            cat("its nodes lack the label ", eks_gpu_label,
+            cat("its nodes lack the label ", label::eks_gpu,
                 ", so Cluster Autoscaler takes a new one for ready before the device plugin offers its "
                 "GPUs, and launches a second for the same pod"),
-            cat("add the label ", eks_gpu_label, ": nvidia", model.empty() ? "" : "-", lowercase(model)),
+            cat("add the label ", label::eks_gpu, ": nvidia", model.empty() ? "" : "-", lowercase(model)),
             {{"labels"}}});
   }
 }

@@ -74,7 +74,7 @@ TableRow table_row_of(const JobRow& row) {
   };
   const auto unless_zero = [](std::int64_t number) { return number == 0 ? "" : cat(number); };
   const auto full_name = [](const std::string& name) {
-    return cat(inert(name.substr(0, name.find('/'))), '/', inert(name.substr(name.find('/') + 1)));
+    return cat(inert(namespace_in(name)), '/', inert(short_name_in(name)));
   };
   Labels selector = row.selector == nullptr ? Labels() : *row.selector;
   selector.insert(pod.node_selector.begin(), pod.node_selector.end());

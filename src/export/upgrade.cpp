@@ -21,7 +21,7 @@ using tree::with;
 /// The names that v1 gives to old labels and annotations, as keys or in requirements.
 NodePtr with_new_names(const NodePtr& node) {
   const std::map<std::string_view, std::string_view> names = {
-      {"karpenter.sh/provisioner-name", label::pool},
+      {label::provisioner, label::pool},
       {"karpenter.sh/do-not-evict", "karpenter.sh/do-not-disrupt"},
       {"karpenter.sh/do-not-consolidate", "karpenter.sh/do-not-disrupt"}};
   return tree::rewritten(node, [&](const NodePtr& one) -> NodePtr {

@@ -57,7 +57,7 @@ bool GroupRegistry::is_awaited(const LiveNode& node) const {
   if (node.state.phase != Phase::starting) return node.state.phase == Phase::booting;
   const NodeOption& option = options_[node.option];
   return option.pool == no_pool || options_.scenario().catalog.cloud != Cloud::aws ||
-         !is_group(*options_.pools()[option.pool]) || options_.label_of(option, eks_gpu_label).has_value();
+         !is_group(*options_.pools()[option.pool]) || options_.label_of(option, label::eks_gpu).has_value();
 }
 
 void GroupRegistry::settle(Time now) {

@@ -12,8 +12,8 @@ namespace {
 /// A pool's own labels, but for those that name it or its zone.
 Labels compared_labels(const NodePool& pool) {
   Labels labels = pool.labels;
-  for (const std::string_view key : {label::zone, label::eks_group, label::gke_pool, label::aks_pool,
-                                     std::string_view("alpha.eksctl.io/nodegroup-name")})
+  for (const std::string_view key :
+       {label::zone, label::eks_group, label::gke_pool, label::aks_pool, label::eksctl_group})
     labels.erase(std::string(key));
   return labels;
 }

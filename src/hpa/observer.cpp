@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hpa/keda.hpp"
+#include "model/names.hpp"
 #include "model/scaling.hpp"
 #include "model/selectors.hpp"
 #include "support/strings.hpp"
@@ -30,10 +31,7 @@ bool may_be_selected(const ScalingMetric& metric, const Labels& labels) {
 }  // namespace
 
 Observer::Observer(const Scenario& scenario, const PodScaler& scaler, const GivenValues& given)
-    : readings_(scenario.readings),
-      scaler_(scaler),
-      given_(given),
-      namespace_(scaler.name.substr(0, scaler.name.find('/'))) {
+    : readings_(scenario.readings), scaler_(scaler), given_(given), namespace_(namespace_in(scaler.name)) {
   const ScaleTarget& target = scaler.target;
   scale_.replicas = target.replicas.value_or(replicas_of_workloads(scenario, target));
   scale_.status_replicas = target.status_replicas.value_or(scale_.replicas);
@@ -66,8 +64,7 @@ Observer::Sampled Observer::sample_of(const detail::ScaledPod& pod, const Scalin
     sampled.value =
         percent ? saturate(divide_up(Wide{request.thousandths.value_or(0)} * value, 100'000)) : value;
   } else if (metric.source == Source::pods) {
-    const auto found =
-        custom_.find({metric.name, cat(namespace_, "/Pod/", pod.name.substr(pod.name.find('/') + 1))});
+    const auto found = custom_.find({metric.name, cat(namespace_, "/Pod/", short_name_in(pod.name))});
     if (found != custom_.end()) sampled.value = found->second;
   } else if (const auto found = readings_.pods.find(pod.name); found != readings_.pods.end()) {
     const detail::ScalerReadings::OfPod& reading = found->second;

@@ -1,6 +1,7 @@
 // The names of resources, labels and objects that the model itself gives a meaning to.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace poolwright {
@@ -30,9 +31,13 @@ inline constexpr std::string_view os = "kubernetes.io/os";
 inline constexpr std::string_view hostname = "kubernetes.io/hostname";
 /// Not a label, but the field by which node affinity matches a name that need not be the host name.
 inline constexpr std::string_view node_name = "metadata.name";
+/// On a namespace, not a node.
+inline constexpr std::string_view namespace_name = "kubernetes.io/metadata.name";
 inline constexpr std::string_view zone = "topology.kubernetes.io/zone";
 inline constexpr std::string_view region = "topology.kubernetes.io/region";
 inline constexpr std::string_view pool = "karpenter.sh/nodepool";
+/// What `pool` was called before v1beta1.
+inline constexpr std::string_view provisioner = "karpenter.sh/provisioner-name";
 inline constexpr std::string_view capacity_type = "karpenter.sh/capacity-type";
 inline constexpr std::string_view category = "karpenter.k8s.aws/instance-category";
 inline constexpr std::string_view size = "karpenter.k8s.aws/instance-size";
@@ -42,11 +47,17 @@ inline constexpr std::string_view gpu_product = "nvidia.com/gpu.product";
 inline constexpr std::string_view ec2_reservation = "karpenter.k8s.aws/capacity-reservation-id";
 inline constexpr std::string_view eks_group = "eks.amazonaws.com/nodegroup";
 inline constexpr std::string_view eks_capacity_type = "eks.amazonaws.com/capacityType";
+/// Cluster Autoscaler waits for a node with this label to report its GPUs.
+inline constexpr std::string_view eks_gpu = "k8s.amazonaws.com/accelerator";
+inline constexpr std::string_view eksctl_group = "alpha.eksctl.io/nodegroup-name";
 inline constexpr std::string_view aks_pool = "kubernetes.azure.com/agentpool";
 inline constexpr std::string_view aks_priority = "kubernetes.azure.com/scalesetpriority";
 inline constexpr std::string_view gke_pool = "cloud.google.com/gke-nodepool";
 inline constexpr std::string_view gke_provisioning = "cloud.google.com/gke-provisioning";
 inline constexpr std::string_view gke_accelerator = "cloud.google.com/gke-accelerator";
+inline constexpr std::string_view gke_gpu_sharing = "cloud.google.com/gke-gpu-sharing-strategy";
+inline constexpr std::string_view gke_gpu_clients = "cloud.google.com/gke-max-shared-clients-per-gpu";
+inline constexpr std::string_view gke_gpu_partition = "cloud.google.com/gke-gpu-partition-size";
 inline constexpr std::string_view gke_tpu = "cloud.google.com/gke-tpu-accelerator";
 inline constexpr std::string_view gke_tpu_topology = "cloud.google.com/gke-tpu-topology";
 inline constexpr std::string_view gke_spot = "cloud.google.com/gke-spot";
@@ -60,5 +71,11 @@ inline constexpr std::string_view hosts_per_slice = "poolwright/hosts-per-slice"
 inline constexpr std::string_view burstable = "poolwright/burstable";
 inline constexpr std::string_view reservation = "poolwright/reservation";
 }  // namespace label
+
+/// The parts of `namespace/name`. Without a slash, each is the whole.
+inline std::string namespace_in(std::string_view name) { return std::string(name.substr(0, name.find('/'))); }
+inline std::string short_name_in(std::string_view name) {
+  return std::string(name.substr(name.find('/') + 1));
+}
 
 }  // namespace poolwright

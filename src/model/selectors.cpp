@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/names.hpp"
 #include "model/requirements.hpp"
 #include "support/wide.hpp"
 
@@ -20,7 +21,7 @@ bool selects(std::span<const Requirement> selector, const Labels& labels) {
 bool selects(const PodAffinityTerm& term, const PodSpec& owner, const PodSpec& pod) {
   if (!selects(term.selector, pod.labels)) return false;
   if (!term.namespaces) return pod.namespace_name == owner.namespace_name;
-  return selects(*term.namespaces, {{"kubernetes.io/metadata.name", pod.namespace_name}});
+  return selects(*term.namespaces, {{std::string(label::namespace_name), pod.namespace_name}});
 }
 
 bool selects(const TopologySpread& spread, const PodSpec& owner, const PodSpec& pod) {

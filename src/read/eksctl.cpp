@@ -241,7 +241,7 @@ void read_eks_group(const Field& spec, bool managed, const EksCluster& cluster, 
   note_if_given(spec["outpostARN"], "Outposts are not modelled: the region's prices are used");
   for (const auto& [key, value] : spec["labels"].entries()) group.labels[key] = value.text();
   group.labels["alpha.eksctl.io/cluster-name"] = cluster.name;
-  group.labels["alpha.eksctl.io/nodegroup-name"] = name;
+  group.labels[cat(label::eksctl_group)] = name;
   group.taints = read_group_taints(spec["taints"]);
   group.node_class = read_eks_node_class(spec);
   group.settings = {.tags = template_tags(spec, managed, group, cluster),

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "model/names.hpp"
 #include "read/objects.hpp"
 #include "read/patch.hpp"
 #include "support/strings.hpp"

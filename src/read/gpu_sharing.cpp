@@ -14,9 +14,6 @@ namespace {
 
 constexpr std::string_view plugin_config_label = "nvidia.com/device-plugin.config";
 constexpr std::string_view mig_config_label = "nvidia.com/mig.config";
-constexpr std::string_view gke_strategy_label = "cloud.google.com/gke-gpu-sharing-strategy";
-constexpr std::string_view gke_clients_label = "cloud.google.com/gke-max-shared-clients-per-gpu";
-constexpr std::string_view gke_partition_label = "cloud.google.com/gke-gpu-partition-size";
 
 bool shares_anything(const GpuSharing& sharing) {
   return sharing.strategy != GpuSharing::Strategy::none || !sharing.mig.empty();
@@ -83,17 +80,17 @@ class SharingJoin {
 
   GpuSharing from_gke_labels(const NodePool& pool) {
     using enum GpuSharing::Strategy;
-    const std::string name = fixed_label(pool, gke_strategy_label);
-    const std::string clients = fixed_label(pool, gke_clients_label);
+    const std::string name = fixed_label(pool, label::gke_gpu_sharing);
+    const std::string clients = fixed_label(pool, label::gke_gpu_clients);
     const std::int64_t count = clients.empty() ? 0 : parse_integer(clients).value_or(-1);
     GpuSharing::Strategy strategy = name == "mps" ? mps : none;
     if (name == "time-sharing" || (name.empty() && count > 0)) strategy = time_slicing;
     if ((strategy == none && !name.empty()) || count < 0 || count > most_gpu_shares) {
-      note(pool, gke_strategy_label,
+      note(pool, label::gke_gpu_sharing,
            "GKE takes `time-sharing` or `mps` and a count of clients, so this shares no GPU");
       strategy = none;
     }
-    return gke_sharing(strategy, count, fixed_label(pool, gke_partition_label));
+    return gke_sharing(strategy, count, fixed_label(pool, label::gke_gpu_partition));
   }
 
   [[nodiscard]] const PluginConfig* config_called(const std::string& key) const {

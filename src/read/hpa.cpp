@@ -1,6 +1,7 @@
 // HorizontalPodAutoscalers of every version. What the API server would refuse is refused.
 #include <array>
 
+#include "model/names.hpp"
 #include "model/scaling.hpp"
 #include "read/constraints.hpp"
 #include "read/objects.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "model/names.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -85,10 +86,6 @@ std::optional<Identity> parent_of(const Identity& child, const Field& labels, co
 }
 
 }  // namespace
-
-std::string namespace_in(std::string_view name) { return std::string(name.substr(0, name.find('/'))); }
-
-std::string short_name_in(std::string_view name) { return std::string(name.substr(name.find('/') + 1)); }
 
 Identity identity_of(std::string_view api_version, std::string kind, std::string name) {
   const std::size_t slash = api_version.find('/');

@@ -20,10 +20,6 @@ struct Object {
   std::string api_version;  ///< That of its row in the table of kinds.
 };
 
-/// The two parts of `namespace/name`.
-std::string namespace_in(std::string_view name);
-std::string short_name_in(std::string_view name);
-
 /// What two versions of one object have in common.
 struct Identity {
   std::string group;

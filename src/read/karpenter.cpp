@@ -14,8 +14,6 @@
 namespace poolwright {
 namespace {
 
-constexpr std::string_view provisioner_label = "karpenter.sh/provisioner-name";
-
 /// Karpenter refuses these keys in a pool. Taking one for a custom label would let every type through.
 void check_pool_key(const std::string& written, const Field& field) {
   const std::string key = canonical_key(written);
@@ -144,7 +142,7 @@ void read_provisioner(const Object& object, Objects& into) {
   NodePool& pool = draft.pool;
   read_constraints(spec, spec["labels"], pool);
   add_provisioner_defaults(pool);
-  pool.labels.emplace(provisioner_label, object.name);
+  pool.labels.emplace(label::provisioner, object.name);
   // During a migration, a Provisioner runs beside the NodePool that takes its name.
   draft.alias = cat(object.name, "/provisioner");
   pool.disruption = read_v1alpha5_disruption(spec);

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "model/names.hpp"
 #include "model/validate.hpp"
 #include "read/objects.hpp"
 #include "read/pool_fields.hpp"

@@ -5,6 +5,7 @@
 #include <queue>
 #include <tuple>
 
+#include "model/names.hpp"
 #include "read/dump_times.hpp"
 #include "read/gangs.hpp"
 #include "read/pod_shapes.hpp"

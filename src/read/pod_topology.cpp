@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <set>
 
+#include "model/names.hpp"
 #include "model/selectors.hpp"
 #include "read/constraints.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
-
-constexpr const char* namespace_label = "kubernetes.io/metadata.name";
 
 /// Labels that a controller varies among the pods of one template, which the model takes to be alike.
 constexpr auto index_labels = std::to_array<std::string_view>(
@@ -120,14 +119,14 @@ class TopologyReader {
     if (!field && names.empty()) return std::nullopt;
     if (field) {
       std::vector<Requirement> selector = read_label_selector(field);
-      const bool by_name =
-          std::ranges::all_of(selector, [](const Requirement& one) { return one.key == namespace_label; });
+      const bool by_name = std::ranges::all_of(
+          selector, [](const Requirement& one) { return one.key == label::namespace_name; });
       if (selector.empty() || (by_name && names.empty())) return selector;
       std::vector<std::string> unknown;
       for (const std::string& name : index_.namespaces()) {
         const Object* const found = index_.find({"", "Namespace", name});
         Labels labels = found == nullptr ? Labels{} : found->root["metadata"]["labels"].labels();
-        labels[namespace_label] = name;
+        labels[cat(label::namespace_name)] = name;
         if (selects(selector, labels)) names.insert(name);
         if (found == nullptr && !by_name) unknown.push_back(name);
       }
@@ -136,8 +135,8 @@ class TopologyReader {
             cat("no Namespace object gives the labels of ", join(unknown, 3), ", so none are assumed"));
       }
     }
-    if (names.empty()) return Term{Requirement{namespace_label, Operator::does_not_exist}};
-    return Term{Requirement{namespace_label, Operator::in, {names.begin(), names.end()}}};
+    if (names.empty()) return Term{Requirement{cat(label::namespace_name), Operator::does_not_exist}};
+    return Term{Requirement{cat(label::namespace_name), Operator::in, {names.begin(), names.end()}}};
   }
 
   const Object& object_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/names.hpp"
 #include "read/jobset.hpp"
 #include "read/objects.hpp"
 #include "read/patch.hpp"

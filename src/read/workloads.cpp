@@ -1,6 +1,7 @@
 // Kubernetes' own controllers, and how many pods each runs at once.
 #include <array>
 
+#include "model/names.hpp"
 #include "read/objects.hpp"
 #include "read/pod.hpp"
 #include "support/strings.hpp"

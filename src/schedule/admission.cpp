@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/names.hpp"
 #include "model/validate_policies.hpp"
 #include "schedule/kueue.hpp"
 #include "schedule/pod_admission.hpp"
@@ -119,8 +120,8 @@ Refusal first_excess(const std::string& workload, const std::vector<QuotaUse>& a
     limited += key + to_string(ApiQuantity{row->hard, row->hard_notation});
   }
   if (first == nullptr) return {};
-  return forbidden(workload, cat("exceeded quota: ", without_namespace(first->quota),
-                                 ", requested: ", requested, ", used: ", used, ", limited: ", limited));
+  return forbidden(workload, cat("exceeded quota: ", short_name_in(first->quota), ", requested: ", requested,
+                                 ", used: ", used, ", limited: ", limited));
 }
 
 std::string why_over_quota(const Admission& admission, const std::string& workload,

@@ -11,9 +11,9 @@ namespace {
 std::string_view gpu_model_of(const NodeOption& option) {
   if (option.type != nullptr && !option.type->hardware.accelerator.empty())
     return option.type->hardware.accelerator;
-  constexpr std::array<std::string_view, 4> keys = {
-      "karpenter.k8s.aws/instance-gpu-name", "karpenter.k8s.aws/instance-accelerator-name",
-      "cloud.google.com/gke-accelerator", "nvidia.com/gpu.product"};
+  constexpr std::array<std::string_view, 4> keys = {"karpenter.k8s.aws/instance-gpu-name",
+                                                    "karpenter.k8s.aws/instance-accelerator-name",
+                                                    label::gke_accelerator, label::gpu_product};
   for (const Labels* labels : {option.type == nullptr ? nullptr : &option.type->labels, option.settled}) {
     for (const std::string_view key : keys) {
       if (labels != nullptr && labels->contains(key)) return labels->find(key)->second;

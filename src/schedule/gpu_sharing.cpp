@@ -13,10 +13,6 @@ namespace {
 
 using Strategy = GpuSharing::Strategy;
 
-constexpr std::string_view strategy_label = "cloud.google.com/gke-gpu-sharing-strategy";
-constexpr std::string_view clients_label = "cloud.google.com/gke-max-shared-clients-per-gpu";
-constexpr std::string_view partition_label = "cloud.google.com/gke-gpu-partition-size";
-
 /// 0 if the GPU has no such profile. A suffix such as `+me` adds media engines, which only one can have.
 std::int64_t most_instances(const Hardware& hardware, std::string_view profile) {
   const Accelerator* const gpu = find_accelerator(hardware.accelerator);
@@ -54,13 +50,13 @@ bool is_shared(const GpuSharing& sharing) { return shares_each(sharing) > 1 || !
 GpuSharing sharing_of(const NodePool& pool, const Labels* variant) {
   GpuSharing sharing = pool.gpu_sharing;
   if (variant == nullptr) return sharing;
-  if (const auto found = variant->find(partition_label); found != variant->end())
+  if (const auto found = variant->find(label::gke_gpu_partition); found != variant->end())
     sharing.mig = {{found->second, 0}};
-  if (const auto found = variant->find(strategy_label); found != variant->end()) {
+  if (const auto found = variant->find(label::gke_gpu_sharing); found != variant->end()) {
     sharing.strategy = found->second == "mps" ? Strategy::mps : Strategy::time_slicing;
     sharing.replicas = std::max<std::int64_t>(sharing.replicas, 2);
   }
-  if (const auto found = variant->find(clients_label); found != variant->end()) {
+  if (const auto found = variant->find(label::gke_gpu_clients); found != variant->end()) {
     if (sharing.strategy == Strategy::none) sharing.strategy = Strategy::time_slicing;
     sharing.replicas = std::clamp<std::int64_t>(parse_integer(found->second).value_or(2), 1, 48);
   }
@@ -100,15 +96,15 @@ std::string shared_product(const std::string& product, const GpuSharing& sharing
 }
 
 bool is_gke_sharing_label(std::string_view key) {
-  return key == strategy_label || key == clients_label || key == partition_label;
+  return key == label::gke_gpu_sharing || key == label::gke_gpu_clients || key == label::gke_gpu_partition;
 }
 
 Labels gke_sharing_labels(const GpuSharing& sharing) {
   Labels labels;
-  if (sharing.mig.size() == 1) labels.emplace(partition_label, sharing.mig.begin()->first);
+  if (sharing.mig.size() == 1) labels.emplace(label::gke_gpu_partition, sharing.mig.begin()->first);
   if (sharing.strategy == Strategy::none) return labels;
-  labels.emplace(strategy_label, sharing.strategy == Strategy::mps ? "mps" : "time-sharing");
-  labels.emplace(clients_label, cat(sharing.replicas));
+  labels.emplace(label::gke_gpu_sharing, sharing.strategy == Strategy::mps ? "mps" : "time-sharing");
+  labels.emplace(label::gke_gpu_clients, cat(sharing.replicas));
   return labels;
 }
 

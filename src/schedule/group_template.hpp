@@ -9,9 +9,6 @@
 
 namespace poolwright {
 
-/// Cluster Autoscaler waits for a node with this label to report its GPUs.
-inline constexpr std::string_view eks_gpu_label = "k8s.amazonaws.com/accelerator";
-
 /// The node that it supposes an empty group to have, beside the option that the group really launches.
 /// Borrows the options.
 class GroupTemplate {

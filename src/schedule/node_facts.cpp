@@ -13,9 +13,9 @@
 namespace poolwright {
 namespace {
 
-constexpr auto pool_labels = std::to_array<std::string_view>(
-    {label::pool, "karpenter.sh/provisioner-name", label::eks_group, "alpha.eksctl.io/nodegroup-name",
-     label::gke_pool, label::aks_pool, "agentpool"});
+constexpr auto pool_labels =
+    std::to_array<std::string_view>({label::pool, label::provisioner, label::eks_group, label::eksctl_group,
+                                     label::gke_pool, label::aks_pool, "agentpool"});
 
 std::string_view value_in(const Labels& labels, std::string_view key) {
   const auto found = labels.find(key);
@@ -27,8 +27,7 @@ std::int64_t gpus_of(const NodeFacts& facts) {
   for (const char* key : {"cloud.google.com/gke-accelerator-count", "nvidia.com/gpu.count"}) {
     if (const auto count = parse_integer(value_in(facts.labels, key))) return *count;
   }
-  const auto clients =
-      parse_integer(value_in(facts.labels, "cloud.google.com/gke-max-shared-clients-per-gpu"));
+  const auto clients = parse_integer(value_in(facts.labels, label::gke_gpu_clients));
   return amount_of(facts.node->capacity, resource::nvidia_gpu) /
          std::max<std::int64_t>(clients.value_or(1), 1);
 }

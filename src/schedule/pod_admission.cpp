@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/names.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -36,7 +37,7 @@ bool disagree(const ApiQuantities& one, const ApiQuantities& other) {
 }  // namespace
 
 NotModelled note_on(const PodOwner& owner, std::string field, std::string message) {
-  const std::string_view name = without_namespace(owner.name);
+  const std::string name = short_name_in(owner.name);
   return {owner.origin.place, cat(owner.kind, ' ', quote(name.substr(0, name.find('/')))), std::move(field),
           std::move(message)};
 }

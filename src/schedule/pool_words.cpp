@@ -12,11 +12,10 @@ namespace poolwright {
 
 PoolForm form_of(const NodePool& pool) {
   if (is_group(pool))
-    return pool.labels.contains("alpha.eksctl.io/nodegroup-name") ? PoolForm::eksctl_group
-                                                                  : PoolForm::node_group;
+    return pool.labels.contains(label::eksctl_group) ? PoolForm::eksctl_group : PoolForm::node_group;
   if (pool.kind == PoolKind::auto_provisioned)
     return is_cluster_wide(pool) ? PoolForm::auto_provisioning : PoolForm::compute_class;
-  return pool.labels.contains("karpenter.sh/provisioner-name") ? PoolForm::provisioner : PoolForm::node_pool;
+  return pool.labels.contains(label::provisioner) ? PoolForm::provisioner : PoolForm::node_pool;
 }
 
 bool is_group(const NodePool& pool) {

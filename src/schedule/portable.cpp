@@ -17,13 +17,11 @@ namespace poolwright {
 namespace {
 
 /// Labels whose values are names of accelerators, though no catalog records them.
-constexpr auto product_labels =
-    std::to_array<std::string_view>({label::gpu_product, "k8s.amazonaws.com/accelerator"});
+constexpr auto product_labels = std::to_array<std::string_view>({label::gpu_product, label::eks_gpu});
 
 constexpr auto model_labels = std::to_array<std::string_view>(
-    {label::accelerator, label::gke_accelerator, label::gke_tpu, label::gpu_product,
-     "k8s.amazonaws.com/accelerator", "karpenter.k8s.aws/instance-gpu-name",
-     "karpenter.azure.com/sku-gpu-name"});
+    {label::accelerator, label::gke_accelerator, label::gke_tpu, label::gpu_product, label::eks_gpu,
+     "karpenter.k8s.aws/instance-gpu-name", "karpenter.azure.com/sku-gpu-name"});
 
 bool is_recorded(const Catalog& catalog, std::string_view key) {
   return std::ranges::any_of(catalog.types,

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "model/names.hpp"
 #include "model/requirements.hpp"
 #include "model/selectors.hpp"
 #include "schedule/admission.hpp"
@@ -15,8 +16,6 @@
 
 namespace poolwright {
 namespace {
-
-constexpr std::string_view namespace_label = "kubernetes.io/metadata.name";
 
 /// What a queue could give a unit now. It is not charged.
 struct QueueOffer {
@@ -134,7 +133,7 @@ std::string Queues::why_inadmissible(const QueuedUnit& unit) {
   }
   const std::string& space = unit.members.front().workload->pod.namespace_name;
   for (const Requirement& one : *queue.namespace_selector) {
-    if (one.key != namespace_label) {
+    if (one.key != label::namespace_name) {
       note(queue,
            cat("namespaces' labels are not read, so ", quote(space), " is taken to match ", to_string(one)));
     } else if (!selects(std::span(&one, 1), {{one.key, space}})) {

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <vector>
 
+#include "model/names.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
 
 std::string pod_name(std::string_view owner) {
-  std::string name(without_namespace(owner));
+  std::string name = short_name_in(owner);
   std::ranges::replace(name, '/', '-');
   return name;
 }
@@ -35,11 +36,6 @@ std::string aggregate(std::span<const std::string> causes) {
     if (std::ranges::count(distinct, cause) == 0) distinct.push_back(cause);
   }
   return distinct.size() > 1 ? cat('[', join(distinct), ']') : join(distinct);
-}
-
-std::string_view without_namespace(std::string_view name) {
-  const std::size_t slash = name.find('/');
-  return slash == std::string_view::npos ? name : name.substr(slash + 1);
 }
 
 }  // namespace poolwright

@@ -23,7 +23,4 @@ std::string readdressed(std::string message, std::string_view owner);
 /// One cause as it is; several in brackets, each once. Empty for none.
 std::string aggregate(std::span<const std::string> causes);
 
-/// What follows `namespace/`.
-std::string_view without_namespace(std::string_view name);
-
 }  // namespace poolwright

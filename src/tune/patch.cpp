@@ -70,8 +70,7 @@ class Patcher {
         tree::map(
             {{"instanceType", text(kind.machine())},
              {"spot", study_.reading.spot == Spot::allowed ? tree::flag(true) : nullptr},
-             {"labels", labelled ? tree::map({{"k8s.amazonaws.com/accelerator", text(lowercase(gpu->model))}})
-                                 : nullptr},
+             {"labels", labelled ? tree::map({{cat(label::eks_gpu), text(lowercase(gpu->model))}}) : nullptr},
              {"taints", tainted ? tree::list({text(to_string(taint[0]))}) : nullptr}}));
   }
 

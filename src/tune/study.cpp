@@ -56,7 +56,7 @@ NodePtr first_node_pool(const Scenario& scenario, const Bundle& bundle) {
 
 bool names_a_pool(std::string_view key) {
   return key == label::pool || key == label::eks_group || key == label::gke_pool || key == label::aks_pool ||
-         key == "agentpool" || key == "alpha.eksctl.io/nodegroup-name";
+         key == "agentpool" || key == label::eksctl_group;
 }
 
 /// The names by which pods, DaemonSets, flavors and prices refer to pools.

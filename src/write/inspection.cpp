@@ -34,7 +34,7 @@ Json write_toleration(const Toleration& one) {
 
 Json write_terms(const std::vector<PodAffinityTerm>& terms, const PodSpec& owner) {
   return Json::array_of(terms, [&](const PodAffinityTerm& term) {
-    const Term own = {{"kubernetes.io/metadata.name", Operator::in, {owner.namespace_name}}};
+    const Term own = {{std::string(label::namespace_name), Operator::in, {owner.namespace_name}}};
     return Json::object({{"topology_key", term.topology_key},
                          {"selector", Json::array_of(term.selector, write_requirement)},
                          {"namespaces", Json::array_of(term.namespaces.value_or(own), write_requirement)}});
