@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "model/kinds.hpp"
 #include "model/names.hpp"
 #include "model/selectors.hpp"
 #include "model/validate.hpp"

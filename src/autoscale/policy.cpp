@@ -34,4 +34,8 @@ std::string option_key(const NodeOptions& options, std::size_t option) {
              to_string(one.reservation == nullptr ? one.capacity_type : CapacityType::reserved));
 }
 
+std::string pending_key(const Snapshot& cluster, std::size_t shape) {
+  return cat("pending/", cluster.shape(shape).workload->name);
+}
+
 }  // namespace poolwright

@@ -125,4 +125,7 @@ bool describes(const NewNodes& nodes, const NodeOptions& options, std::size_t op
 /// `pool/type/zone/capacity type`: names an option in a saved state.
 std::string option_key(const NodeOptions& options, std::size_t option);
 
+/// Names a shape's Pending pods in a saved state.
+std::string pending_key(const Snapshot& cluster, std::size_t shape);
+
 }  // namespace poolwright

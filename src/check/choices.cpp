@@ -3,6 +3,7 @@
 #include "catalog/accelerators.hpp"
 #include "model/names.hpp"
 #include "schedule/explain.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

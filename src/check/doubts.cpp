@@ -8,6 +8,7 @@
 #include "schedule/explain.hpp"
 #include "schedule/gpu_sharing.hpp"
 #include "schedule/node_facts.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

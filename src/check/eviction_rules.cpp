@@ -3,6 +3,7 @@
 
 #include "check/rules.hpp"
 #include "check/survey.hpp"
+#include "model/kinds.hpp"
 #include "model/names.hpp"
 #include "model/node_budgets.hpp"
 #include "model/selectors.hpp"

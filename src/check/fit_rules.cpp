@@ -7,6 +7,7 @@
 #include "check/rules.hpp"
 #include "model/names.hpp"
 #include "schedule/explain.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
 

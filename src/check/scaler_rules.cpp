@@ -5,6 +5,7 @@
 #include "check/rules.hpp"
 #include "check/shortfall.hpp"
 #include "check/survey.hpp"
+#include "model/kinds.hpp"
 #include "model/metric_meaning.hpp"
 #include "model/names.hpp"
 #include "model/scaling.hpp"

@@ -2,6 +2,7 @@
 
 #include "check/doubts.hpp"
 #include "model/names.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

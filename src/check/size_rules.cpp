@@ -8,6 +8,7 @@
 #include "model/money.hpp"
 #include "model/names.hpp"
 #include "schedule/edits.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
 

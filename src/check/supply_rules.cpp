@@ -8,9 +8,11 @@
 #include "check/doubts.hpp"
 #include "check/rules.hpp"
 #include "check/supply.hpp"
+#include "model/kinds.hpp"
 #include "model/money.hpp"
 #include "model/names.hpp"
 #include "model/selectors.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
 

@@ -10,6 +10,7 @@
 #include "model/names.hpp"
 #include "model/validate.hpp"
 #include "schedule/gpu_sharing.hpp"
+#include "schedule/pod_wishes.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -189,13 +190,6 @@ bool disk_is_known(const NodePool& pool) {
   if (!find_written(pool.origin, {"launchTemplate"}).empty()) return false;
   const bool given = !node_class.name.empty() || node_class.origin.document;
   return node_class.disk_bytes || (given && node_class.ami_family != AmiFamily::custom);
-}
-
-PodSpec with_device_tolerations(PodSpec pod) {
-  for (const auto& [name, amount] : pod.requests) {
-    if (is_extended(name)) pod.tolerations.push_back({.key = name, .effect = Effect::no_schedule});
-  }
-  return pod;
 }
 
 std::int64_t unbound_pods(const Workload& workload) {

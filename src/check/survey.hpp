@@ -90,9 +90,6 @@ bool has_fixed_size(const NodePool& pool);
 /// Whether the input says how large the pool's disks are.
 bool disk_is_known(const NodePool& pool);
 
-/// The pod as the ExtendedResourceToleration admission plugin leaves it.
-PodSpec with_device_tolerations(PodSpec pod);
-
 /// The pods of a workload that have no node yet.
 std::int64_t unbound_pods(const Workload& workload);
 

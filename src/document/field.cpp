@@ -6,6 +6,7 @@
 #include <map>
 #include <ranges>
 
+#include "document/tree.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -192,6 +193,26 @@ void Field::fail_choice(const std::vector<std::string>& words) const {
   const auto meant = closest(text(), words);
   fail("bad-value", cat(quote(text()), " is not allowed here"),
        meant ? cat("write ", quote(*meant)) : cat("use one of ", join(words)));
+}
+
+std::vector<Field> one_or_many(const Field& field) {
+  return !field || field.is(Node::Kind::list) ? field.items() : std::vector{field};
+}
+
+Field embedded_yaml(const Field& field) {
+  std::vector<NodePtr> documents;
+  try {
+    if (field.is(Node::Kind::string)) documents = parse_yaml(field.text(), field.place().file);
+  } catch (const InputError&) {
+    documents.clear();  // The string may be a script, or anything else.
+  }
+  std::erase_if(documents, [](const NodePtr& node) { return node->kind == Node::Kind::null; });
+  const bool one_map = documents.size() == 1 && documents[0]->kind == Node::Kind::map;
+  return field.holding(tree::placed_at(one_map ? *documents[0] : Node{}, field.place()));
+}
+
+void note_if_given(const Field& field, std::string_view message) {
+  if (field.has_content()) field.not_modelled(cat(message));
 }
 
 }  // namespace poolwright

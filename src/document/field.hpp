@@ -106,4 +106,13 @@ class Field {
   bool muted_;
 };
 
+/// The items of a list, or a single value in its place.
+std::vector<Field> one_or_many(const Field& field);
+
+/// The YAML that a string holds, with the string's place. Absent if it is not one map.
+Field embedded_yaml(const Field& field);
+
+/// Notes the field, if it has content.
+void note_if_given(const Field& field, std::string_view message);
+
 }  // namespace poolwright

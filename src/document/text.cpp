@@ -133,4 +133,9 @@ std::string decode_text(std::string_view bytes, const std::string& file) {
   return text;
 }
 
+bool looks_like_manifest(std::string_view text) {
+  const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+  return has("kind") && (has("apiVersion") || has("metadata:"));
+}
+
 }  // namespace poolwright

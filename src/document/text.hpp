@@ -21,4 +21,7 @@ std::string read_file(const std::string& path);
 /// Throws InputError, naming `file`, for binary data.
 std::string decode_text(std::string_view bytes, const std::string& file);
 
+/// Whether it has the keys that every manifest has, however malformed it is.
+bool looks_like_manifest(std::string_view text);
+
 }  // namespace poolwright

@@ -29,13 +29,6 @@ NodePtr with_at(const NodePtr& node, std::span<const std::string_view> path, con
   return made(std::move(copy));
 }
 
-NodePtr placeless(const NodePtr& node) {
-  Node copy = *node;
-  copy.line = copy.column = 0;
-  for (Node::Child& child : copy.children) child.node = placeless(child.node);
-  return made(std::move(copy));
-}
-
 }  // namespace
 
 NodePtr text(std::string_view value) { return made({.kind = Node::Kind::string, .text = cat(value)}); }
@@ -106,8 +99,18 @@ NodePtr with_items(const NodePtr& node, const std::vector<NodePtr>& all) {
   return made(std::move(copy));
 }
 
+NodePtr placed_at(const Node& node, const Place& place, bool every) {
+  auto copy = std::make_shared<Node>(node);
+  if (every || copy->line == 0) {
+    copy->line = place.line;
+    copy->column = place.column;
+  }
+  for (Node::Child& child : copy->children) child.node = placed_at(*child.node, place, every);
+  return copy;
+}
+
 NodePtr fresh_copy(const NodePtr& node) {
-  NodePtr copy = with(placeless(node), {"status"}, nullptr);
+  NodePtr copy = with(placed_at(*node, {}), {"status"}, nullptr);
   for (const char* key : {"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields",
                           "finalizers", "ownerReferences", "selfLink", "generateName"})
     copy = with(copy, {"metadata", key}, nullptr);

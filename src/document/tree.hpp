@@ -38,6 +38,9 @@ NodePtr with(const NodePtr& node, Path path, const NodePtr& value);
 /// The same list, with other items.
 NodePtr with_items(const NodePtr& node, const std::vector<NodePtr>& all);
 
+/// A copy with `place` for every node, or only for each that has none.
+NodePtr placed_at(const Node& node, const Place& place, bool every = true);
+
 /// A copy that is at no place in any file, without what a cluster has added to the object.
 NodePtr fresh_copy(const NodePtr& node);
 

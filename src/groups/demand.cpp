@@ -18,10 +18,6 @@ bool asks_for_gpus(const PodSpec& pod) {
   return amount_of(pod.requests, resource::nvidia_gpu) > 0 || amount_of(pod.requests, resource::amd_gpu) > 0;
 }
 
-std::string pending_key(const Snapshot& cluster, std::size_t shape) {
-  return "pending/" + cluster.shape(shape).workload->name;
-}
-
 }  // namespace
 
 /// One loop's trial of the Pending pods on the nodes that they may yet be bound to.

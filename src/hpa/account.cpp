@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/kinds.hpp"
 #include "model/scaling.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"

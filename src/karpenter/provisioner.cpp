@@ -13,10 +13,6 @@ namespace {
 /// A pod that stays Pending opens a window this often.
 constexpr Time retrigger_seconds = 10;
 
-std::string pending_key(const Snapshot& cluster, std::size_t shape) {
-  return cat("pending/", cluster.shape(shape).workload->name);
-}
-
 }  // namespace
 
 Time shield_seconds(const Scene& scene) { return std::max<Time>(2 * scene.settings().batch_max_seconds, 10); }

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
+#include "document/text.hpp"
 #include "metrics/formats.hpp"
 #include "metrics/line_format.hpp"
-#include "read/manifests.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

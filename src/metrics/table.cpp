@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "document/csv.hpp"
+#include "document/text.hpp"
 #include "metrics/formats.hpp"
 #include "metrics/line_format.hpp"
 #include "metrics/table_layout.hpp"
 #include "read/job_table.hpp"
-#include "read/manifests.hpp"
 #include "support/monitor.hpp"
 #include "support/strings.hpp"
 

@@ -168,4 +168,14 @@ bool has_accelerator(const Resources& amounts) {
       amounts, [](const auto& entry) { return entry.second > 0 && is_accelerator(entry.first); });
 }
 
+std::optional<std::int64_t> parse_millionths(std::string_view text) {
+  text = trim(text);
+  const bool unsigned_number = text.find_first_not_of("0123456789.e+-") == std::string_view::npos &&
+                               text.find_first_of("0123456789") < text.find_first_of("e+-");
+  if (!unsigned_number) return std::nullopt;
+  // With one more decimal, to round to the nearest: a float may be written 0.30000000000000004.
+  const auto value = parse_quantity(text, 7);
+  return value ? std::optional(saturate((*value + 5) / 10)) : std::nullopt;
+}
+
 }  // namespace poolwright

@@ -19,6 +19,9 @@ using Quantities = std::map<std::string, Quantity, std::less<>>;
 /// Other `decimals` give another precision than thousandths.
 std::optional<Quantity> parse_quantity(std::string_view text, int decimals = 3);
 
+/// A decimal number with no suffix, in millionths. Unset if it is anything else.
+std::optional<std::int64_t> parse_millionths(std::string_view text);
+
 /// What to write in place of a malformed quantity.
 std::string quantity_remedy(std::string_view text);
 

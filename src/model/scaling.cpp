@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/kinds.hpp"
 #include "model/names.hpp"
 #include "model/requests.hpp"
 #include "support/strings.hpp"
@@ -80,13 +81,6 @@ bool is_per_pod(const ScalingMetric& metric) {
 }
 
 bool is_served_resource(std::string_view name) { return name == resource::cpu || name == resource::memory; }
-
-bool may_be_scaled(std::string_view kind) {
-  constexpr auto kinds =
-      std::to_array<std::string_view>({"CronJob", "DaemonSet", "Job", "JobSet", "MPIJob", "Pod", "RayCluster",
-                                       "RayJob", "RayService", "Service", "TFJob", "TrainJob"});
-  return std::ranges::count(kinds, kind) == 0;
-}
 
 ScalingRequest scaling_request(const PodSpec& pod, const ScalingMetric& metric) {
   const auto declared = declared_of(pod);

@@ -59,8 +59,6 @@ bool is_of_resource(const ScalingMetric& metric);
 bool is_per_pod(const ScalingMetric& metric);
 /// Whether metrics-server has such a resource.
 bool is_served_resource(std::string_view name);
-/// False only for kinds that are known to have no `scale` subresource.
-bool may_be_scaled(std::string_view kind);
 
 /// What the HPA divides a pod's use by.
 struct ScalingRequest {

@@ -1,7 +1,6 @@
 #include "model/selectors.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "model/names.hpp"
 #include "model/requirements.hpp"
@@ -42,12 +41,6 @@ std::int64_t evictions_allowed(const PodDisruptionBudget& budget, std::int64_t e
   if (budget.min_available) needed = pods(*budget.min_available);
   if (budget.max_unavailable) needed = expected - pods(*budget.max_unavailable);
   return saturate(std::clamp<Wide>(healthy - needed, 0, healthy));
-}
-
-bool is_serving(const Workload& workload) {
-  constexpr auto kinds = std::to_array<std::string_view>(
-      {"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "LeaderWorkerSet", "RayService"});
-  return std::ranges::count(kinds, workload.kind) > 0;
 }
 
 }  // namespace poolwright

@@ -20,7 +20,4 @@ bool covers(const PodDisruptionBudget& budget, const PodSpec& pod);
 std::int64_t evictions_allowed(const PodDisruptionBudget& budget, std::int64_t expected,
                                std::int64_t healthy);
 
-/// Whether its pods answer requests: they run all the time, and are replaced at little loss.
-bool is_serving(const Workload& workload);
-
 }  // namespace poolwright

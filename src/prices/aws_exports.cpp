@@ -67,7 +67,7 @@ void read_ec2_devices(const Field& type, Machine& machine) {
 
 /// The listing of a record's type in the region of `zone`, or null if that is no ordinary zone.
 Listing* listing_in_zone(const Field& record, const std::string& zone, PriceFile& file) {
-  const std::string region = region_of_zone(Cloud::aws, zone);
+  const std::string region = region_of_plain_zone(Cloud::aws, zone);
   if (!region.empty())
     return &file.sheet(Cloud::aws, region).machines[record["InstanceType"].required().text()];
   file.pass_over("outside named availability zones");

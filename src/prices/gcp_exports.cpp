@@ -24,7 +24,7 @@ void add_gcp_type(Machine machine, std::string_view zone, std::string_view state
     return;
   }
   zone.remove_prefix(zone.rfind('/') + 1);
-  Listing& listing = file.sheet(Cloud::gcp, region_of_zone(Cloud::gcp, zone)).machines[machine.name];
+  Listing& listing = file.sheet(Cloud::gcp, region_of_plain_zone(Cloud::gcp, zone)).machines[machine.name];
   machine.offerings = std::move(listing.machine.offerings);
   listing.machine = std::move(machine);
   listing.offering(CapacityType::on_demand, zone);

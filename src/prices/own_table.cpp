@@ -195,14 +195,14 @@ std::optional<Cloud> stated_cloud(const PriceRow& row) {
 std::map<std::string, std::vector<std::string>> zones_by_region(const PriceRow& row, Cloud cloud) {
   std::string region = row.label("region");
   if (cloud == Cloud::azure) std::erase(region, '-');  // The portal writes `East US`.
-  if (const std::string meant = region_of_zone(cloud, region); !meant.empty()) {
+  if (const std::string meant = region_of_plain_zone(cloud, region); !meant.empty()) {
     row.reject("region", "bad-value", cat(quote(region), " is a zone, not a region"),
                cat("write ", meant, ", or call this column zone"));
   }
   std::map<std::string, std::vector<std::string>> found;
   for (std::string& zone : row.labels("zones")) {
     if (zone.size() == 1 && !region.empty()) zone = cat(region, cloud == Cloud::aws ? "" : "-", zone);
-    const std::string own_region = region_of_zone(cloud, zone);
+    const std::string own_region = region_of_plain_zone(cloud, zone);
     if (region.empty() && own_region.empty()) {
       row.reject("zones", "bad-value", cat(quote(zone), " does not say which region it is in"),
                  "write a zone's whole name, such as us-east-1a, or fill in a region column");

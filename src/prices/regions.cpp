@@ -54,7 +54,7 @@ std::vector<FileRegions> named_regions(Cloud cloud, std::span<const PriceFile* c
 
 }  // namespace
 
-std::string region_of_zone(Cloud cloud, std::string_view zone) {
+std::string region_of_plain_zone(Cloud cloud, std::string_view zone) {
   if (zone.size() < 4) return "";
   const auto dashes = std::ranges::count(zone, '-');
   const char separator = zone[zone.size() - 2];

@@ -11,7 +11,7 @@ namespace poolwright {
 
 /// `us-east-1` for `us-east-1a`, `us-central1` for `us-central1-a`, `eastus` for `eastus-2`. Empty for any
 /// other kind of name, such as a Local Zone's or a zone ID.
-std::string region_of_zone(Cloud cloud, std::string_view zone);
+std::string region_of_plain_zone(Cloud cloud, std::string_view zone);
 
 /// The cloud whose regions have names of this shape.
 Cloud cloud_of_region(std::string_view region);

@@ -132,7 +132,7 @@ class SkyPilotReader {
   void read_machine(const PriceRow& row) {
     const std::string zone = row.label("AvailabilityZone");
     const bool local = is_zone_id(zone) ? std::ranges::count(zone, '-') > 1
-                                        : !zone.empty() && region_of_zone(cloud_, zone).empty();
+                                        : !zone.empty() && region_of_plain_zone(cloud_, zone).empty();
     const bool mac = lowercase(row.text("Arch")).ends_with("_mac");
     if (mac || (cloud_ == Cloud::aws && local)) {
       file_->pass_over(mac ? "for macOS" : "in Local Zones");

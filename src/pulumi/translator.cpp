@@ -6,20 +6,6 @@
 #include "support/strings.hpp"
 
 namespace poolwright {
-namespace {
-
-/// With `place` for each node that has none, or for every node.
-NodePtr put_at(const Node& node, const Place& place, bool every) {
-  auto copy = std::make_shared<Node>(node);
-  if (every || copy->line == 0) {
-    copy->line = place.line;
-    copy->column = place.column;
-  }
-  for (Node::Child& child : copy->children) child.node = put_at(*child.node, place, every);
-  return copy;
-}
-
-}  // namespace
 
 StackTranslator::StackTranslator(const StackResource& one, std::span<const StackResource> every,
                                  PoolOwners& owners, IsRead reads, Translation& into)
@@ -47,7 +33,7 @@ std::optional<Field> StackTranslator::visible(const NodePtr& part, std::string_v
     note(field_of(one), cat("this is ", one.what(), ", so it is not checked"));
     doubt(field_of(one));
   }
-  return Field(put_at(*(seen.node ? seen.node : tree::map({})), resource.place, resource.in_program),
+  return Field(tree::placed_at(*(seen.node ? seen.node : tree::map({})), resource.place, resource.in_program),
                subject_);
 }
 
@@ -88,7 +74,8 @@ void StackTranslator::check_taint_effect(const std::string& effect, bool upper_c
 void StackTranslator::add(const NodePtr& manifest) {
   const NodePtr named =
       tree::with(manifest, {"metadata", "annotations", resource_annotation}, tree::text(resource.name));
-  into_.manifests.push_back({put_at(*named, resource.place, resource.in_program), resource.place.file});
+  into_.manifests.push_back(
+      {tree::placed_at(*named, resource.place, resource.in_program), resource.place.file});
 }
 
 void StackTranslator::add_pool(std::string_view kind, const std::string& name, const NodePtr& spec) {

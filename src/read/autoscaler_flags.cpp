@@ -5,10 +5,10 @@
 #include <array>
 #include <ranges>
 
+#include "document/field.hpp"
 #include "model/names.hpp"
 #include "read/controllers.hpp"
 #include "read/flags.hpp"
-#include "read/pool_fields.hpp"
 #include "support/name_pattern.hpp"
 #include "support/strings.hpp"
 

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "catalog/accelerators.hpp"
+#include "document/field.hpp"
 #include "model/validate.hpp"
 #include "read/gpu_sharing.hpp"
-#include "read/pool_fields.hpp"
 #include "read/toml.hpp"
 #include "support/strings.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/kinds.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "read/pool_fields.hpp"
+#include "document/field.hpp"
 #include "read/times.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"

@@ -1,11 +1,11 @@
 // HorizontalPodAutoscalers of every version. What the API server would refuse is refused.
 #include <array>
 
+#include "document/field.hpp"
 #include "model/names.hpp"
 #include "model/scaling.hpp"
 #include "read/constraints.hpp"
 #include "read/objects.hpp"
-#include "read/pool_fields.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

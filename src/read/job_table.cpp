@@ -15,7 +15,6 @@
 #include "model/validate.hpp"
 #include "read/job_cells.hpp"
 #include "read/job_placement.hpp"
-#include "read/manifests.hpp"
 #include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"

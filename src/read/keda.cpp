@@ -1,10 +1,10 @@
 // KEDA's ScaledObjects. Each trigger becomes the metric that KEDA would give its HPA.
 #include <array>
 
+#include "document/field.hpp"
 #include "model/cron.hpp"
 #include "model/scaling.hpp"
 #include "read/objects.hpp"
-#include "read/pool_fields.hpp"
 #include "read/times.hpp"
 #include "support/strings.hpp"
 

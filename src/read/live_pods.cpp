@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "model/kinds.hpp"
 #include "read/pod_shapes.hpp"
 #include "read/pod_topology.hpp"
 #include "support/strings.hpp"

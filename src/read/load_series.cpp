@@ -12,7 +12,6 @@
 #include "model/scaling.hpp"
 #include "model/validate.hpp"
 #include "read/job_cells.hpp"
-#include "read/manifests.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -174,11 +174,6 @@ void note_unexpanded_namespaces(const std::vector<Object>& objects, const Polici
 
 }  // namespace
 
-bool looks_like_manifest(std::string_view text) {
-  const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
-  return has("kind") && (has("apiVersion") || has("metadata:"));
-}
-
 bool is_read_object(const NodePtr& object) {
   Subject subject;
   const Field root(object, subject);

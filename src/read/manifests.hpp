@@ -19,8 +19,6 @@
 
 namespace poolwright {
 
-bool looks_like_manifest(std::string_view text);
-
 /// Whether the object is of a kind and version that has a reader, and could bear on an answer.
 bool is_read_object(const NodePtr& object);
 

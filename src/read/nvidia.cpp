@@ -3,10 +3,10 @@
 #include <array>
 #include <set>
 
+#include "document/field.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"
 #include "read/objects.hpp"
-#include "read/pool_fields.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -1,7 +1,7 @@
 #include "read/option_tags.hpp"
 
+#include "document/field.hpp"
 #include "model/names.hpp"
-#include "read/pool_fields.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"
 

@@ -4,21 +4,15 @@
 
 #include <array>
 
+#include "document/field.hpp"
 #include "model/autoscalers.hpp"
 #include "model/labels.hpp"
 #include "read/option_fields.hpp"
-#include "read/pool_fields.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
-
-/// A word, or a list of them.
-std::vector<Field> one_or_more(const Field& field) {
-  if (!field) return {};
-  return field.is(Node::Kind::list) ? field.items() : std::vector{field};
-}
 
 /// As `24` or `24GB`. Makers round, so the binary suffixes mean the same.
 std::int64_t read_gigabytes(const Field& field) {
@@ -83,7 +77,7 @@ ReadOptions parse_read_options(std::string_view json) {
   const std::string_view keys =
       "catalog region spot today _accelerated_only columns cpu_per_gpu memory_per_gpu gpus_per_pod";
   with_options(json, keys, [&](const Field& root) {
-    for (const Field& one : one_or_more(root["catalog"])) options.catalogs.push_back(one.text());
+    for (const Field& one : one_or_many(root["catalog"])) options.catalogs.push_back(one.text());
     options.region = root["region"].text();
     if (root["spot"]) options.spot = root["spot"].boolean() ? Spot::allowed : Spot::never;
     options.today = root["today"].text();
@@ -120,13 +114,13 @@ SelectOptions parse_select_options(std::string_view json) {
     options.gpus = root["gpus"].text();
     options.replicas = root["replicas"].integer(0, 1);
     options.pool = root["pool"].text();
-    for (const Field& one : one_or_more(root["gpu_models"])) options.gpu_models.push_back(one.text());
+    for (const Field& one : one_or_many(root["gpu_models"])) options.gpu_models.push_back(one.text());
     options.gpus_per_node = root["gpus_per_node"].integer(0, 1);
     if (root["gpu_memory_gb"]) options.gpu_memory_gb = read_gigabytes(root["gpu_memory_gb"]);
     options.arch = root["arch"].text();
     if (root["network_gbps"]) options.network_gbps = read_number(root["network_gbps"]);
     options.efa = root["efa"].boolean();
-    for (const Field& one : one_or_more(root["capacity_types"]))
+    for (const Field& one : one_or_many(root["capacity_types"]))
       options.capacity_types.push_back(one.choice(capacity_type_names));
   });
   return options;
@@ -138,7 +132,7 @@ SimulateOptions parse_simulate_options(std::string_view json, Autoscaler usual) 
       cat("autoscaler versus seed seeds until forecast log threads ", mishap_keys, ' ', condition_keys);
   with_options(json, keys, [&](const Field& root) {
     if (root["autoscaler"]) options.autoscalers = {root["autoscaler"].choice(autoscaler_words)};
-    for (const Field& one : one_or_more(root["versus"]))
+    for (const Field& one : one_or_many(root["versus"]))
       options.autoscalers.push_back(one.choice(autoscaler_words));
     options.conditions = read_conditions(root);
     options.seed = root["seed"].integer(1, 0, INT64_MAX - INT32_MAX);

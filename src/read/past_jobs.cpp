@@ -5,6 +5,7 @@
 #include <queue>
 #include <tuple>
 
+#include "model/kinds.hpp"
 #include "model/names.hpp"
 #include "read/dump_times.hpp"
 #include "read/gangs.hpp"
@@ -57,7 +58,7 @@ std::int64_t pods_in_roles(const std::vector<JobRole>& roles) {
 }
 
 /// The ExtendedResourceToleration plugin gives pods what their template lacks.
-PodSpec with_device_tolerations(PodSpec spec, const PastPods& pods) {
+PodSpec with_tolerations_of_pods(PodSpec spec, const PastPods& pods) {
   for (const DumpedPod* const pod : pods) {
     for (const Toleration& one : pod->pod.tolerations) {
       if (spec.requests.contains(one.key) &&
@@ -218,7 +219,7 @@ class JobHistorian {
     const PastPods& pods = pods_of_[identity_of(object)];
     PastWork work{identity_of(object), {.place = object.root.place()}, owner.gang, owner.finished};
     for (const Workload& role : owner.roles) {
-      work.whole.roles.push_back({shared(with_device_tolerations(role.pod, pods)), role.replicas});
+      work.whole.roles.push_back({shared(with_tolerations_of_pods(role.pod, pods)), role.replicas});
       work.whole.queue = role.queue;
     }
     if (owner.roles.empty()) return;

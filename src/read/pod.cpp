@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "document/field.hpp"
 #include "model/names.hpp"
 #include "model/validate.hpp"
 #include "read/constraints.hpp"
@@ -10,7 +11,6 @@
 #include "read/patch.hpp"
 #include "read/pod_resources.hpp"
 #include "read/pod_topology.hpp"
-#include "read/pool_fields.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -1,7 +1,6 @@
 #include "read/pod_shapes.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "support/strings.hpp"
 
@@ -53,19 +52,6 @@ std::string shape_of(const PodSpec& pod, const LabelKeys& selected) {
     if (selected.contains(key) || key.find("pod-group") != std::string::npos) add(key, value);
   }
   return shape;
-}
-
-bool is_distributed_kind(std::string_view kind) {
-  constexpr auto kinds = std::to_array<std::string_view>(
-      {"PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob", "MXJob", "MPIJob", "JobSet"});
-  return std::ranges::count(kinds, kind) > 0;
-}
-
-bool is_lasting_kind(std::string_view kind) {
-  constexpr auto kinds =
-      std::to_array<std::string_view>({"DaemonSet", "Deployment", "LeaderWorkerSet", "Node", "RayCluster",
-                                       "RayService", "ReplicaSet", "ReplicationController", "StatefulSet"});
-  return std::ranges::count(kinds, kind) > 0;
 }
 
 }  // namespace poolwright

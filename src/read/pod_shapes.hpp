@@ -17,10 +17,4 @@ void add_selected_keys(const PodSpec& pod, LabelKeys& keys);
 /// Equal for pods that no verb can tell apart. Only the labels that some rule selects on count.
 std::string shape_of(const PodSpec& pod, const LabelKeys& selected);
 
-/// Whether the pods of an owner of this kind are one distributed job.
-bool is_distributed_kind(std::string_view kind);
-
-/// Whether it replaces a pod that ends, so that the end is no job's.
-bool is_lasting_kind(std::string_view kind);
-
 }  // namespace poolwright

@@ -40,14 +40,6 @@ Taint read_group_taint(const Field& item) {
   return taint_with(text.substr(0, end), end == std::string::npos ? "" : text.substr(end + 1), item);
 }
 
-NodePtr placed_at(const Node& node, const Place& place) {
-  auto copy = std::make_shared<Node>(node);
-  copy->line = place.line;
-  copy->column = place.column;
-  for (Node::Child& child : copy->children) child.node = placed_at(*child.node, place);
-  return copy;
-}
-
 }  // namespace
 
 Field own_spec(const Field& root, std::string_view keys) {
@@ -65,10 +57,6 @@ Field filled_condition(const Field& field) {
     field.fail("missing-field", "this is empty", "list some, or remove the key to match every node");
   }
   return field;
-}
-
-std::vector<Field> one_or_many(const Field& field) {
-  return !field || field.is(Node::Kind::list) ? field.items() : std::vector{field};
 }
 
 std::vector<std::string> read_names(const Field& field) {
@@ -93,16 +81,6 @@ std::vector<std::string> read_zone_names(const Field& field) {
               cat("put its region before it, as in eastus-", item.text()));
   }
   return read_names(field);
-}
-
-std::optional<std::int64_t> parse_millionths(std::string_view text) {
-  text = trim(text);
-  const bool unsigned_number = text.find_first_not_of("0123456789.e+-") == std::string_view::npos &&
-                               text.find_first_of("0123456789") < text.find_first_of("e+-");
-  if (!unsigned_number) return std::nullopt;
-  // With one more decimal, to round to the nearest: a float may be written 0.30000000000000004.
-  const auto value = parse_quantity(text, 7);
-  return value ? std::optional(saturate((*value + 5) / 10)) : std::nullopt;
 }
 
 Money read_price(const Field& field) {
@@ -187,22 +165,6 @@ std::vector<Taint> read_group_taints(const Field& field) {
     for (const Field& item : one_or_many(field)) taints.push_back(read_group_taint(item));
   }
   return taints;
-}
-
-Field embedded_yaml(const Field& field) {
-  std::vector<NodePtr> documents;
-  try {
-    if (field.is(Node::Kind::string)) documents = parse_yaml(field.text(), field.place().file);
-  } catch (const InputError&) {
-    documents.clear();  // The string may be a script, or anything else.
-  }
-  std::erase_if(documents, [](const NodePtr& node) { return node->kind == Node::Kind::null; });
-  const bool one_map = documents.size() == 1 && documents[0]->kind == Node::Kind::map;
-  return field.holding(placed_at(one_map ? *documents[0] : Node{}, field.place()));
-}
-
-void note_if_given(const Field& field, std::string_view message) {
-  if (field.has_content()) field.not_modelled(cat(message));
 }
 
 }  // namespace poolwright

@@ -21,16 +21,12 @@ Field own_spec(const Field& root, std::string_view keys);
 /// Itself. A list that was emptied is refused, as it would widen its rule to every node.
 Field filled_condition(const Field& field);
 
-/// The items of a list, or a single value in its place.
-std::vector<Field> one_or_many(const Field& field);
-/// Their text. None may be empty, or a list run together.
+/// The text of one value, or of each in a list. None may be empty, or a list run together.
 std::vector<std::string> read_names(const Field& field);
 
 /// The same, as nodes' labels have them. Azure's own tools give only the number.
 std::vector<std::string> read_zone_names(const Field& field);
 
-/// A decimal number with no suffix, in millionths. Unset if it is anything else.
-std::optional<std::int64_t> parse_millionths(std::string_view text);
 /// US dollars for one hour, with or without `$`.
 Money read_price(const Field& field);
 /// Bytes. A bare `100` is refused, as gigabytes were meant.
@@ -52,11 +48,5 @@ std::string read_tpu_topology(const Field& field);
 /// A list of taints as Kubernetes, the clouds' APIs or `kubectl taint` write them, or eksctl's map of
 /// `key: value:Effect`.
 std::vector<Taint> read_group_taints(const Field& field);
-
-/// The YAML that a string holds, with the string's place. Absent if it is not one map.
-Field embedded_yaml(const Field& field);
-
-/// Notes the field, if it has content.
-void note_if_given(const Field& field, std::string_view message);
 
 }  // namespace poolwright

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/kinds.hpp"
 #include "model/names.hpp"
 #include "model/scaling.hpp"
 #include "model/selectors.hpp"

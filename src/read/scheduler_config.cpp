@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <set>
 
+#include "document/field.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "read/controllers.hpp"
-#include "read/pool_fields.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

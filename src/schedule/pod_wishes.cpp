@@ -1,6 +1,7 @@
 #include "schedule/pod_wishes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/labels.hpp"
 #include "model/names.hpp"
@@ -81,11 +82,18 @@ bool provides_variants(const NodePool& pool, Cloud cloud) {
   return cloud == Cloud::gcp && (pool.kind == PoolKind::auto_provisioned || pool.kind == PoolKind::any);
 }
 
-void add_gke_tolerations(PodSpec& pod) {
+PodSpec with_device_tolerations(PodSpec pod) {
   std::vector<Toleration> added;
   for (const auto& [name, amount] : pod.requests) {
     if (amount > 0 && is_extended(name)) added.push_back({.key = name, .effect = Effect::no_schedule});
   }
+  add_tolerations(pod, added);
+  return pod;
+}
+
+void add_gke_tolerations(PodSpec& pod) {
+  pod = with_device_tolerations(std::move(pod));
+  std::vector<Toleration> added;
   for_each_wish(pod, [&](const std::string& key, const std::string& value) {
     if (key == label::gke_compute_class || (key == label::arch && value == "arm64"))
       added.push_back({key, value, Effect::no_schedule});

@@ -28,6 +28,9 @@ Labels variant_for(const PodSpec& pod);
 /// Whether the pool makes nodes with those labels.
 bool provides_variants(const NodePool& pool, Cloud cloud);
 
+/// As ExtendedResourceToleration admits it: tolerating the taint of each device that it requests.
+PodSpec with_device_tolerations(PodSpec pod);
+
 /// Adds the tolerations that GKE gives a pod for its devices, its compute class and Arm nodes.
 void add_gke_tolerations(PodSpec& pod);
 

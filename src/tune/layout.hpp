@@ -1,13 +1,11 @@
-// The pools that a design stands for, and writing them into the input's files.
+// The pools that a design stands for.
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "tune/design.hpp"
-#include "tune/knobs.hpp"
 #include "tune/study.hpp"
 
 namespace poolwright::tuning {
@@ -34,9 +32,5 @@ struct Layout {
 /// Unset if the design breaks a constraint: too many pools, a maximum that cannot be shared out, or a pod
 /// that no longer fits any pool.
 std::optional<Layout> layout_of(const Study& study, const Design& design);
-
-/// In patch.cpp. The input with the design applied, and a table of the period's jobs.
-Bundle patched_input(const Study& study, std::span<const Knob> knobs, const Design& design,
-                     const Period& period);
 
 }  // namespace poolwright::tuning

@@ -1,4 +1,5 @@
-// Writes a design into the input's files.
+#include "tune/patch.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>

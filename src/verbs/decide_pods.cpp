@@ -6,6 +6,7 @@
 #include "hpa/account.hpp"
 #include "hpa/controller.hpp"
 #include "hpa/observer.hpp"
+#include "model/kinds.hpp"
 #include "model/quantity.hpp"
 #include "model/scaling.hpp"
 #include "schedule/admission.hpp"

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "autoscale/policy.hpp"
+#include "model/kinds.hpp"
 #include "model/validate.hpp"
 #include "simulate/floor.hpp"
 #include "simulate/replay.hpp"

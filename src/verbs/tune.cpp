@@ -5,7 +5,7 @@
 #include "support/option_checks.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
-#include "tune/layout.hpp"
+#include "tune/patch.hpp"
 #include "verbs/conditions.hpp"
 #include "verbs/tuner.hpp"
 

@@ -9,7 +9,7 @@
 #include "model/money.hpp"
 #include "support/strings.hpp"
 #include "support/wide.hpp"
-#include "tune/layout.hpp"
+#include "tune/patch.hpp"
 #include "tune/steps.hpp"
 #include "verbs/tuner.hpp"
 
