@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <limits>
 
+#include "support/units.hpp"
+
 namespace poolwright::amounts {
 
 inline constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
 inline constexpr std::int64_t mib = std::int64_t{1} << 20U;
-inline constexpr std::int64_t gib = std::int64_t{1} << 30U;
+inline constexpr std::int64_t gib = bytes_per_gib;
 
 constexpr std::int64_t plus(std::int64_t a, std::int64_t b) { return a > most - b ? most : a + b; }
 constexpr std::int64_t minus(std::int64_t a, std::int64_t b) { return a > b ? a - b : 0; }

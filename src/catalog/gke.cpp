@@ -24,13 +24,6 @@ struct GceName {
   std::string_view size;
 };
 
-/// Removes and returns the text before the first `separator`, and removes that too.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
-
 GceName split_gce_name(std::string_view name) {
   GceName parts{};
   parts.type = take_until(name, '+');

@@ -11,6 +11,7 @@
 #include "pulumi/stacks.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {
@@ -134,7 +135,7 @@ void report_shape(const Shape& shape, const Claim& claim, const Reporter& report
 }
 
 std::string by_the_month(Money per_hour) {
-  return cat('$', saturate(Wide{per_hour.micros} * 730 / 1'000'000), " a month");
+  return cat('$', saturate(Wide{per_hour.micros} * hours_per_month / 1'000'000), " a month");
 }
 
 std::vector<Trail> request_trails(std::string_view resource) {

@@ -11,11 +11,10 @@
 #include "schedule/pod_wishes.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {
-
-constexpr std::int64_t gib = std::int64_t{1} << 30U;
 
 /// An image's size is unknown offline. These unpack to around 20 GB or more.
 bool is_huge(const std::string& image) {
@@ -69,7 +68,7 @@ void image_over_disk(const Survey& survey, const Reporter& report) {
     const std::int64_t disk =
         survey.options.limit_use(option, resource::storage) / survey.options[option].hosts();
     const auto image = std::ranges::find_if(workload.pod.images, is_huge);
-    if (disk > 30 * gib || image == workload.pod.images.end()) return;
+    if (disk > 30 * bytes_per_gib || image == workload.pod.images.end()) return;
     Claim claim = disk_claim(
         survey, pool,
         cat("images such as ", quote(*image), " unpack to around 20 GB or more, but pool ", quote(pool.name),

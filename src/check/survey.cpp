@@ -158,9 +158,7 @@ const InstanceType& Survey::listed_type(std::size_t option) const {
 }
 
 std::int64_t Survey::allocatable(std::size_t option, std::string_view resource) const {
-  const auto found = std::ranges::find(options.resources(), resource);
-  if (found == options.resources().end()) return 0;
-  return options.allocatable().at(option, static_cast<std::size_t>(found - options.resources().begin()));
+  return options.allocatable_of(option, resource);
 }
 
 bool Survey::offers(const BitSet& some, std::string_view resource) const {

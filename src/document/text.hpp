@@ -7,6 +7,8 @@
 
 namespace poolwright {
 
+inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";  ///< The byte order mark.
+
 inline constexpr std::size_t largest_file = std::size_t{1} << 30U;  ///< Of those that are held whole.
 [[noreturn]] void refuse_large_file(const std::string& path);
 

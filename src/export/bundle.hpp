@@ -14,8 +14,6 @@
 
 namespace poolwright {
 
-inline constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-
 /// Cheap to copy. Places are those of the text as it was at the last `settle`.
 class Bundle {
  public:

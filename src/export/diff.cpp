@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "export/splice.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

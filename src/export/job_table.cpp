@@ -84,7 +84,7 @@ TableRow table_row_of(const JobRow& row) {
           cat(job.submit_seconds),
           cat(job.duration_seconds, 's'),
           cat(replicas),
-          cpu % 1000 == 0 ? cat(cpu / 1000) : cat(cpu, 'm'),
+          thousandths_text(cpu),
           bytes_cell(memory),
           cat(summed(table_gpus_of)),
           pod.namespace_name == "default" ? "" : inert(pod.namespace_name),

@@ -13,7 +13,6 @@
 
 #include "document/folder.hpp"
 #include "document/text.hpp"
-#include "export/splice.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -23,12 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view ledger_name = ".poolwright-export";
 
-/// FNV-1a. It guards against accidents only.
-std::string digest_of(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325U;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-  return cat(hash);
-}
+std::string digest_of(std::string_view bytes) { return cat(fnv1a(bytes)); }
 
 [[noreturn]] void refuse_to_write(const fs::path& path, std::string message, std::string remedy) {
   throw InputError({.code = "cannot-write",

@@ -144,15 +144,6 @@ Lines spliced_document(Lines lines, const Node& before, const Node& after) {
 
 }  // namespace
 
-std::vector<std::string> lines_of(std::string_view text) {
-  Lines lines;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
-    lines.emplace_back(text.substr(start, end - start));
-  }
-  return lines;
-}
-
 std::string spliced(const std::string& text, std::span<const NodePtr> before,
                     std::span<const NodePtr> after) {
   const Lines lines = lines_of(text);

@@ -10,9 +10,6 @@
 
 namespace poolwright {
 
-/// Without their line ends.
-std::vector<std::string> lines_of(std::string_view text);
-
 /// `text` parses as `before`. Returns text that parses as `after`, which has a document, or null, for each of
 /// those. A document that cannot be changed in part, such as one with aliases, is written again whole.
 std::string spliced(const std::string& text, std::span<const NodePtr> before, std::span<const NodePtr> after);

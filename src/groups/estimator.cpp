@@ -22,7 +22,7 @@ std::vector<std::size_t> packing_order(const Round& round, std::size_t option) {
   const NodeOptions& options = round.cluster.options();
   std::vector<double> shares(round.lots.size());
   for (const std::string_view name : {resource::cpu, resource::memory}) {
-    const std::size_t r = column_of(options, name);
+    const std::size_t r = options.column_of(name);
     if (r == options.resources().size() || options.allocatable().at(option, r) <= 0) continue;
     for (const std::size_t lot : order) {
       shares[lot] += static_cast<double>(round.cluster.shape(round.lots[lot].shape).request[r]) /
@@ -140,11 +140,6 @@ std::vector<Expansion> expansions_among(const Round& round, const BitSet& option
     if (Expansion one = estimate(round, option); one.nodes > 0) found.push_back(std::move(one));
   }
   return found;
-}
-
-std::size_t column_of(const NodeOptions& options, std::string_view resource) {
-  return static_cast<std::size_t>(std::ranges::find(options.resources(), resource) -
-                                  options.resources().begin());
 }
 
 }  // namespace poolwright::groups

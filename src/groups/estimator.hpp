@@ -39,7 +39,4 @@ Expansion estimate(const Round& round, std::size_t option, std::vector<Move>* mo
 /// One for each of the options that would help a pod.
 std::vector<Expansion> expansions_among(const Round& round, const BitSet& options);
 
-/// Where the resource is in Amounts; past their end if no pod asks for it.
-std::size_t column_of(const NodeOptions& options, std::string_view resource);
-
 }  // namespace poolwright::groups

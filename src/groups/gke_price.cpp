@@ -15,8 +15,7 @@ constexpr std::array reclaimed_resources = {resource::cpu, resource::memory, res
 std::int64_t accelerators_on(const NodeOptions& options, std::size_t option) {
   std::int64_t count = 0;
   for (const std::string_view name : {resource::nvidia_gpu, resource::tpu}) {
-    const std::size_t r = column_of(options, name);
-    count += std::max(r < options.resources().size() ? options.allocatable().at(option, r) : 0,
+    count += std::max(options.allocatable_of(option, name),
                       options.limit_use(option, name) / options[option].hosts());
   }
   return count;
@@ -50,7 +49,7 @@ GkePrice::Peers& GkePrice::peers_of(std::size_t option) {
       const auto count = static_cast<double>(nodes.size());
       peers->millicores += count * static_cast<double>(options.limit_use(kind.option, resource::cpu));
       for (const std::string_view name : reclaimed_resources) {
-        const std::size_t r = column_of(options, name);
+        const std::size_t r = options.column_of(name);
         if (r == options.resources().size()) continue;
         const double whole = static_cast<double>(options.allocatable().at(kind.option, r)) *
                              static_cast<double>(options[kind.option].hosts());
@@ -90,7 +89,7 @@ double GkePrice::reclaimable(const Expansion& expansion) {
   double spare = HUGE_VAL;
   double pending = 0;
   for (const std::string_view name : reclaimed_resources) {
-    const std::size_t r = column_of(options, name);
+    const std::size_t r = options.column_of(name);
     if (r == options.resources().size() || per_millicore(name) <= 0) continue;
     const double asked = expansion.requested(round_, name);
     const double room = nodes * static_cast<double>(options.room().at(expansion.option, r));

@@ -17,11 +17,6 @@ std::string family_name(const NodePool& pool, const NodeOption& option) {
   return cat(pool.name, '/', option.type->name, '/', to_string(option.capacity_type));
 }
 
-std::string_view label_in(const Labels& labels, std::string_view key) {
-  const auto found = labels.find(key);
-  return found == labels.end() ? std::string_view() : found->second;
-}
-
 /// Whether a node that names no pool of the scenario is this one's. GKE names the pools that it creates.
 bool adopts(const NodePool& pool, const NodeOption& node) {
   if (pool.kind == PoolKind::any) return true;

@@ -27,7 +27,7 @@ std::string utf16_mark_of(std::string_view bytes) {
 /// Its usual table, or that of `dmon` or `pmon`.
 bool is_smi_screen(std::string_view text) {
   for (int line = 0; line < 4; ++line) {
-    const std::string_view one = trim(take_first_line(text));
+    const std::string_view one = trim(take_until(text, '\n'));
     if (one.starts_with("| NVIDIA-SMI ") || matches_glob("#* gpu * sm * mem *", one)) return true;
   }
   return false;

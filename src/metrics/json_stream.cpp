@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "document/document.hpp"
+#include "document/text.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
@@ -136,7 +137,7 @@ std::size_t JsonStream::take_word(std::string_view text) {
   const std::size_t end = text.find_first_of(",]}[{:\" \t\r\n");
   if (end == std::string_view::npos) return 0;
   const std::string_view word = text.substr(0, end);
-  if (open_.empty() && word == "\xEF\xBB\xBF") return end;
+  if (open_.empty() && word == utf8_mark) return end;
   const bool known = parse_sample_value(word) || word == "null" || word == "true" || word == "false";
   expect(known && wants_value() && !open_.empty(), word);
   end_value();

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "document/text.hpp"
 #include "metrics/formats.hpp"
 
 namespace poolwright {
@@ -51,7 +52,8 @@ class LineFormat : public MetricsFormat {
  private:
   void pass_on(std::string_view line, bool ended) {
     place_.line = std::min(place_.line, INT_MAX - 1) + 1;
-    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Joined files have them in the middle.
+    // Joined files have them in the middle.
+    if (line.starts_with(utf8_mark)) line.remove_prefix(utf8_mark.size());
     take_line(line, ended);
   }
 
@@ -59,12 +61,5 @@ class LineFormat : public MetricsFormat {
   std::string partial_;
   bool after_return_ = false;
 };
-
-/// Takes the first line from text whose lines end in `\n`.
-inline std::string_view take_first_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return line;
-}
 
 }  // namespace poolwright

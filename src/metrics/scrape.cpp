@@ -119,7 +119,7 @@ std::unique_ptr<MetricsFormat> open_scrape(const StreamHead& head, GpuReadings& 
   // Other lines may come first, such as the command that fetched it. But a manifest may quote a scrape.
   bool first = true;
   for (std::string_view text = head.text; !text.empty();) {
-    const std::string_view line = trim(take_first_line(text));
+    const std::string_view line = trim(take_until(text, '\n'));
     if (line.empty() || line.starts_with('#')) continue;
     if ((first && is_sample_line(line)) || matches_glob("DCGM_FI_*{*=\"*} *", line))
       return std::make_unique<ScrapeFormat>(head.file, readings);

@@ -67,7 +67,7 @@ class LayoutFinder {
     CellRow cells;
     for (int line = 1; line <= most_title_lines && !text.empty() && best.first < 2 && !headless_; ++line) {
       const std::string_view from_here = text;
-      const std::string_view content = take_first_line(text);
+      const std::string_view content = take_until(text, '\n');
       for (const char delimiter : is_table_aside(content) ? "" : std::string_view(",;\t|")) {
         if (!split_cells(content, delimiter, cells)) continue;
         const std::pair score(names_in(cells), cells.size());
@@ -98,7 +98,7 @@ class LayoutFinder {
   void keep_rows(std::string_view below) {
     CellRow cells;
     while (!below.empty()) {
-      const std::string_view content = take_first_line(below);
+      const std::string_view content = take_until(below, '\n');
       const bool whole =
           split_cells(content, layout_.delimiter, cells) && cells.size() >= layout_.header.size();
       if (whole && !is_table_aside(content) && (headless_ || cells != layout_.header)) rows_.push_back(cells);

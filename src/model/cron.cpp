@@ -45,16 +45,6 @@ constexpr std::int64_t cron_day_minutes = 1440;
 /// Leap days can be eight years apart.
 constexpr std::int64_t cron_longest_days = 3300;
 
-std::vector<std::string_view> cron_parts(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of(separators), text.size());
-    if (end > 0) parts.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return parts;
-}
-
 /// -1 if it is neither a number nor a name.
 std::int64_t cron_value(const CronField& field, std::string_view text) {
   const std::string word = lowercase(text);
@@ -98,11 +88,11 @@ std::optional<Cron> Cron::parse(std::string_view text) {
   for (const auto& [word, meaning] : cron_words) {
     if (text == word) text = meaning;
   }
-  const std::vector<std::string_view> fields = cron_parts(text, " \t");
+  const std::vector<std::string_view> fields = split_at(text, " \t");
   if (fields.size() != cron_fields.size()) return std::nullopt;
   Cron cron;
   for (std::size_t f = 0; f < fields.size(); ++f) {
-    for (const std::string_view range : cron_parts(fields[f], ",")) {
+    for (const std::string_view range : split_at(fields[f], ",")) {
       const std::uint64_t bits = cron_range(cron_fields[f], range);
       if (bits == 0) return std::nullopt;
       cron.fields_[f] |= bits;

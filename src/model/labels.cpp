@@ -76,4 +76,16 @@ bool may_be_unrecorded(std::string_view key) { return std::ranges::count(unrecor
 std::string_view to_string(CapacityType type) { return name_in(capacity_type_names, type); }
 std::string_view to_string(Cloud cloud) { return name_in(cloud_names, cloud); }
 
+std::string_view label_in(const Labels& labels, std::string_view key) {
+  const auto found = labels.find(key);
+  return found == labels.end() ? std::string_view() : found->second;
+}
+
+std::string kubernetes_arch(std::string_view name) {
+  const std::string arch = lowercase(name);
+  if (arch == "amd64" || arch == "x86_64" || arch == "x86-64" || arch == "x86" || arch == "x64")
+    return "amd64";
+  return arch == "arm64" || arch == "aarch64" || arch == "arm" ? "arm64" : "";
+}
+
 }  // namespace poolwright

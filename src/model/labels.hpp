@@ -11,6 +11,9 @@
 
 namespace poolwright {
 
+/// Empty if it is absent.
+std::string_view label_in(const Labels& labels, std::string_view key);
+
 /// The current name of a label that has older or equivalent ones.
 std::string canonical_key(std::string_view key);
 
@@ -20,6 +23,9 @@ bool is_well_known(std::string_view key);
 
 /// A well-known label that every real node has, but that a catalog may not record.
 bool may_be_unrecorded(std::string_view key);
+
+/// `amd64` or `arm64`, from any of their usual names. Empty for any other.
+std::string kubernetes_arch(std::string_view name);
 
 /// The values of `karpenter.sh/capacity-type`.
 inline constexpr std::array<std::pair<std::string_view, CapacityType>, 3> capacity_type_names = {

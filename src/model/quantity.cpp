@@ -134,8 +134,12 @@ Resources resources(const std::map<std::string, std::string>& quantities) {
   return to_resources(parsed);
 }
 
+std::string thousandths_text(std::int64_t value) {
+  return value % 1000 == 0 ? cat(value / 1000) : cat(value, 'm');
+}
+
 std::string format_amount(std::string_view resource, std::int64_t amount) {
-  if (resource == resource::cpu) return amount % 1000 == 0 ? cat(amount / 1000) : cat(amount, 'm');
+  if (resource == resource::cpu) return thousandths_text(amount);
   if (!is_bytes(resource) || amount == 0) return cat(amount);
   const auto with_suffix = [amount](std::int64_t base, std::string_view prefixes, std::string_view ending) {
     std::int64_t value = amount;

@@ -28,6 +28,9 @@ std::string quantity_remedy(std::string_view text);
 /// Rounds up to the units of Resources.
 Resources to_resources(const Quantities& quantities);
 
+/// As Kubernetes prints a quantity of so many thousandths.
+std::string thousandths_text(std::int64_t value);
+
 /// An amount from Resources as a person would write it: `1500m`, `13Gi`, `8`. Exact.
 std::string format_amount(std::string_view resource, std::int64_t amount);
 

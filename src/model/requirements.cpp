@@ -1,6 +1,7 @@
 #include "model/requirements.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "model/labels.hpp"
 #include "support/strings.hpp"
@@ -122,5 +123,11 @@ std::string describe_rule(const NodePool& pool, std::string_view key) {
   for (const auto& [name, value] : pool.labels) add({.key = name, .values = {value}});
   return out;
 }
+
+bool same_rule(const Requirement& a, const Requirement& b) {
+  return std::tie(a.key, a.op, a.values) == std::tie(b.key, b.op, b.values);
+}
+
+bool same_term(const Term& a, const Term& b) { return std::ranges::equal(a, b, same_rule); }
 
 }  // namespace poolwright

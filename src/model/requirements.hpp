@@ -64,6 +64,10 @@ inline constexpr std::array<std::pair<std::string_view, Operator>, 8> operator_n
 /// Why the requirement's values do not suit its operator, if they do not.
 std::optional<std::string> requirement_fault(const Requirement& requirement);
 
+/// Whether they are written alike, `min_values` aside.
+bool same_rule(const Requirement& a, const Requirement& b);
+bool same_term(const Term& a, const Term& b);
+
 /// `key In [a, b]`.
 std::string to_string(const Requirement& requirement);
 

@@ -7,6 +7,7 @@
 
 #include "model/kinds.hpp"
 #include "model/names.hpp"
+#include "model/quantity.hpp"
 #include "model/requests.hpp"
 #include "support/strings.hpp"
 
@@ -59,10 +60,6 @@ std::string_view kind_of(const PodScaler& scaler) {
 }
 
 std::string object_of(const PodScaler& scaler) { return cat(kind_of(scaler), ' ', quote(scaler.name)); }
-
-std::string thousandths_text(std::int64_t value) {
-  return value % 1000 == 0 ? cat(value / 1000) : cat(value, 'm');
-}
 
 std::string target_text(const ScalingMetric& metric) {
   if (metric.target_type == ScalingMetric::TargetType::utilization) return cat(metric.target, '%');

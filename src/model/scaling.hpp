@@ -50,8 +50,6 @@ std::string_view kind_of(const PodScaler& scaler);
 std::string object_of(const PodScaler& scaler);
 /// `50%`, or a quantity.
 std::string target_text(const ScalingMetric& metric);
-/// As Kubernetes prints a quantity of so many thousandths.
-std::string thousandths_text(std::int64_t value);
 
 /// Whether it is a Resource or a ContainerResource metric.
 bool is_of_resource(const ScalingMetric& metric);

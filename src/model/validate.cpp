@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <map>
 #include <set>
 #include <utility>
@@ -14,19 +13,11 @@
 #include "model/quantity.hpp"
 #include "model/validate_runs.hpp"
 #include "model/validate_scaling.hpp"
+#include "support/calendar.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {
 namespace {
-
-bool is_calendar_date(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-' || std::ranges::count_if(text, is_digit) != 8)
-    return false;
-  const auto part = [&](std::size_t start, std::size_t size) {
-    return static_cast<int>(parse_integer(text.substr(start, size)).value_or(0));
-  };
-  return (std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2)).ok();
-}
 
 void validate_catalog(const Catalog& catalog) {
   if (catalog.types.empty()) {
@@ -272,7 +263,7 @@ void validate_shape_count(const Scenario& scenario) {
 void validate(const Scenario& scenario) {
   validate_catalog(scenario.catalog);
   for (const Catalog& other : scenario.other_catalogs) validate_catalog(other);
-  if (!scenario.today.empty() && !is_calendar_date(scenario.today)) {
+  if (!scenario.today.empty() && !parse_iso_day(scenario.today)) {
     throw InputError({.code = "bad-value",
                       .field = "today",
                       .message = cat(quote(scenario.today), " is not a date"),

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/labels.hpp"
 #include "prices/formats.hpp"
 #include "prices/regions.hpp"
 #include "support/calendar.hpp"

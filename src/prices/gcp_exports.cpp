@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "model/labels.hpp"
 #include "prices/formats.hpp"
 #include "prices/regions.hpp"
 #include "support/strings.hpp"

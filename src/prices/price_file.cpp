@@ -128,10 +128,4 @@ std::string label_spelling(std::string_view text) {
   return value;
 }
 
-std::string kubernetes_arch(std::string_view name) {
-  const std::string arch = lowercase(name);
-  if (arch == "amd64" || arch == "x86_64" || arch == "x86-64" || arch == "x64") return "amd64";
-  return arch == "arm64" || arch == "aarch64" ? "arm64" : "";
-}
-
 }  // namespace poolwright

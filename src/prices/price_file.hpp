@@ -99,7 +99,4 @@ std::optional<PartCount> parts_named(std::string_view name, std::int64_t count);
 /// As Karpenter spells EC2's words: `Radeon Pro V520` becomes `radeon-pro-v520`.
 std::string label_spelling(std::string_view text);
 
-/// `amd64` or `arm64` for any cloud's name of them, and otherwise empty.
-std::string kubernetes_arch(std::string_view name);
-
 }  // namespace poolwright

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/labels.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "catalog/accelerators.hpp"
+#include "model/labels.hpp"
 #include "prices/formats.hpp"
 #include "prices/regions.hpp"
 #include "support/strings.hpp"

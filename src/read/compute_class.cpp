@@ -8,6 +8,7 @@
 #include "read/objects.hpp"
 #include "read/pool_fields.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {

@@ -4,12 +4,14 @@
 
 #include "catalog/home.hpp"
 #include "model/names.hpp"
+#include "model/quantity.hpp"
 #include "model/validate.hpp"
 #include "read/node_class.hpp"
 #include "read/objects.hpp"
 #include "read/option_tags.hpp"
 #include "read/pool_fields.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "document/field.hpp"
+#include "model/quantity.hpp"
 #include "read/times.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"
@@ -13,12 +14,8 @@ namespace {
 
 std::vector<std::string> shell_words(std::string text) {
   std::erase_if(text, [](char letter) { return letter == '"' || letter == '\'' || letter == '\\'; });
-  std::vector<std::string> words;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find_first_of(" \t\r\n", start), text.size());
-    if (end > start) words.push_back(text.substr(start, end - start));
-  }
-  return words;
+  const std::vector<std::string_view> words = split_at(text, " \t\r\n");
+  return {words.begin(), words.end()};
 }
 
 /// As Go's flags take it.

@@ -30,10 +30,8 @@ std::optional<KeyAndValue> key_and_value(std::string_view item) {
 
 std::vector<std::string> items_of_cell(std::string_view list) {
   std::vector<std::string> items;
-  for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
-    end = std::min(list.find_first_of("|;,\n", start), list.size());
-    if (const std::string_view item = trim(list.substr(start, end - start)); !item.empty())
-      items.emplace_back(item);
+  for (const std::string_view part : split_at(list, "|;,\n")) {
+    if (const std::string_view item = trim(part); !item.empty()) items.emplace_back(item);
   }
   return items;
 }

@@ -171,7 +171,7 @@ class JobTableReader::Rows {
     const Wide memory = whole_amount(JobFact::memory, reader_->memory_per_gpu_);
     const auto add = [&](std::int64_t pod_units, std::int64_t pods) {
       if (pods == 0 || pod_units == 0) return;
-      const auto share = [&](Wide total) { return saturate((total * pod_units + units - 1) / units); };
+      const auto share = [&](Wide total) { return saturate(divide_up(total * pod_units, units)); };
       const TablePod pod{share(cpu),
                          share(memory),
                          gpus > 0 ? pod_units : 0,

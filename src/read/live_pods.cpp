@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/kinds.hpp"
+#include "model/requirements.hpp"
 #include "read/pod_shapes.hpp"
 #include "read/pod_topology.hpp"
 #include "support/strings.hpp"
@@ -58,12 +59,6 @@ void learn_from(const Pods& pods, PodSpec& pod) {
   pod.local_storage = pod.local_storage || live.local_storage;
   if (pod.deletion_cost == 0) pod.deletion_cost = live.deletion_cost;
   pod.labels.merge(common_labels(pods));
-}
-
-bool same_term(const Term& one, const Term& other) {
-  return std::ranges::equal(one, other, [](const Requirement& a, const Requirement& b) {
-    return a.key == b.key && a.op == b.op && a.values == b.values;
-  });
 }
 
 /// Whether the selector or node affinity of `pod` may rule out a node that those of `other` allow.

@@ -26,10 +26,7 @@ double read_load_amount(const Field& field) {
 void read_load_levels(const Field& spec, LoadSeries& load) {
   for (const Field& item : spec["levels"].required().items()) {
     item.required().refuse_unknown_keys("from value");
-    const std::int64_t from = read_setting_span(item["from"]);
-    if (load.levels.empty() ? from != 0 : from <= load.levels.back().from_seconds)
-      item["from"].fail("bad-value", "levels start at 0 and go forward in time",
-                        "add one from 0, or reorder them");
+    const std::int64_t from = read_level_start(item["from"], load.levels);
     load.levels.push_back({from, read_load_amount(item["value"])});
   }
   load.length_seconds = std::max(load.length_seconds, load.levels.back().from_seconds + 3600);

@@ -4,6 +4,7 @@
 
 #include "read/pool_fields.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "document/field.hpp"
 #include "model/names.hpp"
+#include "model/quantity.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"
 

@@ -7,6 +7,7 @@
 #include "document/field.hpp"
 #include "model/autoscalers.hpp"
 #include "model/labels.hpp"
+#include "model/quantity.hpp"
 #include "read/option_fields.hpp"
 #include "support/calendar.hpp"
 #include "support/strings.hpp"

@@ -6,6 +6,7 @@
 #include "catalog/accelerators.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
+#include "model/quantity.hpp"
 #include "model/validate.hpp"
 #include "read/constraints.hpp"
 #include "read/objects.hpp"

@@ -98,7 +98,7 @@ std::int64_t read_scratch_bytes(const Field& spec) {
   for (const Field& volume : spec["volumes"].items()) {
     const Field folder = volume["emptyDir"];
     if (folder["medium"].has_content() || folder["sizeLimit"].is_placeholder()) continue;
-    bytes += (folder["sizeLimit"].quantity() + 999) / 1000;
+    bytes += divide_up(folder["sizeLimit"].quantity(), 1000);
   }
   return static_cast<std::int64_t>(std::min<Wide>(bytes, most_capacity));
 }

@@ -19,13 +19,9 @@ constexpr auto index_labels = std::to_array<std::string_view>(
      "leaderworkerset.sigs.k8s.io/group-key", "leaderworkerset.sigs.k8s.io/worker-index",
      "training.kubeflow.org/replica-index", "ray.io/worker-group-replica-name", "volcano.sh/task-index"});
 
-/// A valid label value that no other template has: the FNV-1a hash of its names.
+/// A valid label value that no other template has: a hash of its names.
 std::string revision_of(const Object& object, const Role& role) {
-  std::uint64_t hash = 14695981039346656037U;
-  for (const char letter : cat(object.kind, '/', object.name, '/', role.name)) {
-    hash = (hash ^ static_cast<unsigned char>(letter)) * 1099511628211U;
-  }
-  return cat("own-", hash);
+  return cat("own-", fnv1a(cat(object.kind, '/', object.name, '/', role.name)));
 }
 
 class TopologyReader {

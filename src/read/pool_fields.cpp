@@ -6,6 +6,7 @@
 
 #include "catalog/accelerators.hpp"
 #include "model/money.hpp"
+#include "model/quantity.hpp"
 #include "model/validate.hpp"
 #include "read/constraints.hpp"
 #include "support/strings.hpp"

@@ -13,8 +13,6 @@
 
 namespace poolwright {
 
-inline constexpr std::int64_t bytes_per_gib = std::int64_t{1} << 30U;
-
 /// The `spec` of one of our own manifests, which may hold only these keys.
 Field own_spec(const Field& root, std::string_view keys);
 

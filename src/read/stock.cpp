@@ -22,10 +22,7 @@ std::int64_t read_stock_nodes(const Field& field) { return field.required().inte
 void read_levels(const Field& rule, Stock& stock) {
   for (const Field& item : rule["levels"].required().items()) {
     item.required().refuse_unknown_keys("from nodes");
-    const std::int64_t from = read_setting_span(item["from"]);
-    if (stock.levels.empty() ? from != 0 : from <= stock.levels.back().from_seconds)
-      item["from"].fail("bad-value", "levels start at 0 and go forward in time",
-                        "add one from 0, or reorder them");
+    const std::int64_t from = read_level_start(item["from"], stock.levels);
     stock.levels.push_back({from, read_stock_nodes(item["nodes"])});
   }
   if (!rule["repeat"]) return;

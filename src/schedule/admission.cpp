@@ -6,6 +6,7 @@
 #include "model/names.hpp"
 #include "model/validate_policies.hpp"
 #include "schedule/kueue.hpp"
+#include "schedule/offers.hpp"
 #include "schedule/pod_admission.hpp"
 #include "schedule/pod_wishes.hpp"
 #include "schedule/quota.hpp"
@@ -15,19 +16,10 @@ namespace poolwright {
 namespace {
 
 /// In order of name, so that a note which is given once lands on the same object whatever the input's order.
-template <class Named>
-std::vector<Named*> in_order(std::vector<Named>& items) {
-  std::vector<Named*> sorted;
-  sorted.reserve(items.size());
-  for (Named& item : items) sorted.push_back(&item);
-  std::ranges::sort(sorted, {}, &Named::name);
-  return sorted;
-}
-
 void admit_pods(Admission& admission) {
   Scenario& scenario = admission.scenario;
   PodAdmission pods(scenario.policies, scenario.not_modelled);
-  for (Workload* workload : in_order(scenario.workloads)) {
+  for (Workload* workload : by_name(scenario.workloads)) {
     const bool none_new = new_pods(*workload) == 0;
     const bool all_exist = none_new && workload->replicas + workload->finished > 0;
     const auto refusal =
@@ -36,7 +28,7 @@ void admit_pods(Admission& admission) {
     admission.refused[workload->name] = refusal->message;
     admission.refusal_codes[workload->name] = refusal->code;
   }
-  for (DaemonSet* daemon : in_order(scenario.daemon_sets)) {
+  for (DaemonSet* daemon : by_name(scenario.daemon_sets)) {
     if (const auto refusal = pods.apply({"DaemonSet", daemon->name, daemon->origin}, daemon->pod)) {
       admission.refused_daemon_sets[daemon->name] = refusal->message;
     }

@@ -1,6 +1,7 @@
 #include "schedule/cluster.hpp"
 
 #include <set>
+#include <utility>
 
 #include "catalog/accelerators.hpp"
 #include "model/names.hpp"
@@ -27,7 +28,7 @@ void forgive_gangs(Scenario& scenario) {
   if (scenario.gangs.empty()) return;
   const NodeOptions options(scenario);
   DomainMaker domains(options);
-  const std::vector<const Workload*> all = by_name(scenario.workloads);
+  const std::vector<const Workload*> all = by_name(std::as_const(scenario.workloads));
   std::erase_if(scenario.gangs, [&](const Gang& gang) {
     std::set<std::size_t> zones;
     std::set<std::size_t> models;

@@ -10,15 +10,15 @@
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
+#include "model/requirements.hpp"
 #include "model/validate.hpp"
 #include "schedule/explain.hpp"
 #include "schedule/pool_words.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {
-
-constexpr std::int64_t gib = std::int64_t{1} << 30U;
 
 struct Step {
   enum class Kind { rename_label, change_value, drop_rule, lower, add_label, allow_type, grow_disk };
@@ -41,12 +41,6 @@ struct Candidate {
                                  [](const Step& step) { return step.size; });
   }
 };
-
-bool same_rule(const Requirement& a, const Requirement& b) {
-  return std::tie(a.key, a.op, a.values) == std::tie(b.key, b.op, b.values);
-}
-
-bool same_term(const Term& a, const Term& b) { return std::ranges::equal(a, b, same_rule); }
 
 Term::iterator find_rule(Term& term, const Requirement& rule) {
   return std::ranges::find_if(term, [&](const Requirement& one) { return same_rule(one, rule); });
@@ -237,7 +231,7 @@ class Search {
     }
     const std::int64_t size = volume_for(wide_.scenario().catalog.cloud, *option.type, pool_.node_class,
                                          request_[step.resource] - room);
-    edit.pool.node_class.disk_bytes = size * gib;
+    edit.pool.node_class.disk_bytes = size * bytes_per_gib;
     return size == 0 ? "" : set_disk(pool_, wide_.scenario().catalog.cloud, size);
   }
 
@@ -290,13 +284,13 @@ std::int64_t volume_for(Cloud cloud, const InstanceType& type, NodeClass node_cl
   };
   const Wide wanted = Wide{storage()} + more;
   std::int64_t low = 0;
-  std::int64_t high = most_capacity / gib + 1;
+  std::int64_t high = most_capacity / bytes_per_gib + 1;
   while (high - low > 1) {
     const std::int64_t middle = std::midpoint(low, high);
-    node_class.disk_bytes = middle * gib;
+    node_class.disk_bytes = middle * bytes_per_gib;
     (storage() >= wanted ? high : low) = middle;
   }
-  return high > most_capacity / gib ? 0 : high;
+  return high > most_capacity / bytes_per_gib ? 0 : high;
 }
 
 const NodeOptions& Editor::widened(std::size_t pool) {

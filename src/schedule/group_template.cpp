@@ -8,6 +8,7 @@
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 
@@ -65,17 +66,14 @@ LabelValue GroupTemplate::tag(std::string_view kind, std::string_view key) const
 }
 
 std::int64_t GroupTemplate::real_amount(std::string_view name) const {
-  const std::vector<std::string>& names = options_.resources();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return 0;
-  return options_.allocatable().at(option_, static_cast<std::size_t>(found - names.begin()));
+  return options_.allocatable_of(option_, name);
 }
 
 std::string GroupTemplate::tag_amount(const std::string& name) const {
-  constexpr std::int64_t one_gib = std::int64_t{1} << 30U;
   const std::int64_t amount = real_amount(name);
-  return format_amount(name,
-                       name == resource::storage && amount > one_gib ? amount / one_gib * one_gib : amount);
+  return format_amount(name, name == resource::storage && amount > bytes_per_gib
+                                 ? amount / bytes_per_gib * bytes_per_gib
+                                 : amount);
 }
 
 // EKS tells it a managed group's labels.

@@ -17,17 +17,12 @@ constexpr auto pool_labels =
     std::to_array<std::string_view>({label::pool, label::provisioner, label::eks_group, label::eksctl_group,
                                      label::gke_pool, label::aks_pool, "agentpool"});
 
-std::string_view value_in(const Labels& labels, std::string_view key) {
-  const auto found = labels.find(key);
-  return found == labels.end() ? std::string_view() : found->second;
-}
-
 /// Its physical GPUs. Sharing multiplies its capacity, so labels come first.
 std::int64_t gpus_of(const NodeFacts& facts) {
   for (const char* key : {"cloud.google.com/gke-accelerator-count", "nvidia.com/gpu.count"}) {
-    if (const auto count = parse_integer(value_in(facts.labels, key))) return *count;
+    if (const auto count = parse_integer(label_in(facts.labels, key))) return *count;
   }
-  const auto clients = parse_integer(value_in(facts.labels, label::gke_gpu_clients));
+  const auto clients = parse_integer(label_in(facts.labels, label::gke_gpu_clients));
   return amount_of(facts.node->capacity, resource::nvidia_gpu) /
          std::max<std::int64_t>(clients.value_or(1), 1);
 }
@@ -35,16 +30,16 @@ std::int64_t gpus_of(const NodeFacts& facts) {
 /// On GCP one machine type is many in the catalog, told apart by what is attached. A node whose GPUs the
 /// catalog lacks has no type, as the bare machine's price would be far too low.
 const InstanceType* type_of(const NodeFacts& facts, const Catalog& catalog) {
-  const std::string_view machine = value_in(facts.labels, label::instance_type);
-  const std::string_view gpu = value_in(facts.labels, label::gke_accelerator);
-  const std::string_view topology = value_in(facts.labels, label::gke_tpu_topology);
+  const std::string_view machine = label_in(facts.labels, label::instance_type);
+  const std::string_view gpu = label_in(facts.labels, label::gke_accelerator);
+  const std::string_view topology = label_in(facts.labels, label::gke_tpu_topology);
   const InstanceType* plain = nullptr;
   for (const InstanceType& type : catalog.types) {
     if (!type.name.starts_with(machine)) continue;
     if (type.name == machine) plain = &type;
     if (type.name == machine || label_of(type, label::instance_type) != machine) continue;
-    if (type.hosts_per_slice > 1 ? value_in(type.labels, label::gke_tpu_topology) == topology
-                                 : value_in(type.labels, label::gke_accelerator) == gpu &&
+    if (type.hosts_per_slice > 1 ? label_in(type.labels, label::gke_tpu_topology) == topology
+                                 : label_in(type.labels, label::gke_accelerator) == gpu &&
                                        type.hardware.accelerator_count == gpus_of(facts))
       return &type;
   }
@@ -54,11 +49,11 @@ const InstanceType* type_of(const NodeFacts& facts, const Catalog& catalog) {
 }
 
 Sale sale_of_node(const NodeFacts& facts) {
-  Sale sale{*facts.type, facts.pool, value_in(facts.labels, label::zone), facts.capacity_type};
+  Sale sale{*facts.type, facts.pool, label_in(facts.labels, label::zone), facts.capacity_type};
   if (facts.reservation != nullptr) sale.capacity_type = CapacityType::reserved;
   if (!facts.labels.contains(label::pool)) return sale;
   sale.label_of = [&facts](std::string_view key) {
-    return facts.labels.contains(key) ? value_in(facts.labels, key) : label_of(*facts.type, key);
+    return facts.labels.contains(key) ? label_in(facts.labels, key) : label_of(*facts.type, key);
   };
   return sale;
 }
@@ -86,7 +81,7 @@ NodeFacts read_labels(const ClusterNode& node) {
   facts.labels.try_emplace(cat(label::hostname), node.name);
   facts.labels[cat(label::node_name)] = node.name;
   for (const std::string_view key : pool_labels) {
-    if (facts.pool.empty()) facts.pool = value_in(facts.labels, key);
+    if (facts.pool.empty()) facts.pool = label_in(facts.labels, key);
   }
   return facts;
 }
@@ -106,7 +101,7 @@ std::vector<NodeFacts> facts_of_nodes(const Scenario& scenario) {
     if (facts.type == nullptr) continue;
     const auto suited = std::ranges::find_if(reservations, [&](const Reservation* one) {
       return facts.capacity_type != CapacityType::spot && one->instance_type == facts.type->name &&
-             (one->zone.empty() || one->zone == value_in(facts.labels, label::zone)) &&
+             (one->zone.empty() || one->zone == label_in(facts.labels, label::zone)) &&
              taken[one] < one->count;
     });
     if (suited != reservations.end()) ++taken[facts.reservation = *suited];

@@ -225,6 +225,15 @@ Purchase NodeOptions::describe(std::size_t option) const {
           .accelerator_count = node.type->hardware.accelerator_count};
 }
 
+std::size_t NodeOptions::column_of(std::string_view name) const {
+  return static_cast<std::size_t>(std::ranges::find(resources_, name) - resources_.begin());
+}
+
+std::int64_t NodeOptions::allocatable_of(std::size_t option, std::string_view name) const {
+  const std::size_t column = column_of(name);
+  return column < resources_.size() ? allocatable_.at(option, column) : 0;
+}
+
 Amounts NodeOptions::request_of(const PodSpec& pod) const {
   Amounts amounts;
   amounts.reserve(resources_.size());

@@ -82,6 +82,10 @@ class NodeOptions {
 
   /// `pods`, and whatever a pod or DaemonSet requests, by name.
   [[nodiscard]] const std::vector<std::string>& resources() const { return resources_; }
+  /// Its place in those, or their number if it has none.
+  [[nodiscard]] std::size_t column_of(std::string_view name) const;
+  /// Of one node. 0 for a resource that is not among them.
+  [[nodiscard]] std::int64_t allocatable_of(std::size_t option, std::string_view name) const;
   /// The pod's requests, with its one `pods` slot.
   [[nodiscard]] Amounts request_of(const PodSpec& pod) const;
   /// Of one node, as are the next two.

@@ -57,12 +57,12 @@ class Offers {
 };
 
 /// Pointers to `objects`, sorted by name.
-template <class Named>
-std::vector<const Named*> by_name(const std::vector<Named>& objects) {
-  std::vector<const Named*> sorted;
+template <class Objects>
+auto by_name(Objects& objects) {
+  std::vector<decltype(objects.data())> sorted;
   sorted.reserve(objects.size());
-  for (const Named& object : objects) sorted.push_back(&object);
-  std::ranges::sort(sorted, {}, &Named::name);
+  for (auto& object : objects) sorted.push_back(&object);
+  std::ranges::sort(sorted, {}, &Objects::value_type::name);
   return sorted;
 }
 

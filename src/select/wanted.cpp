@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "catalog/accelerators.hpp"
+#include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "model/validate.hpp"
@@ -95,10 +96,8 @@ std::vector<std::string> take_gpus(const Scenario& scenario, const std::string& 
 }
 
 std::string arch_named(const std::string& name) {
-  std::string arch = lowercase(name);
-  if (arch == "x86_64" || arch == "x86-64" || arch == "x86") return "amd64";
-  if (arch == "aarch64" || arch == "arm") return "arm64";
-  if (arch.empty() || arch == "amd64" || arch == "arm64") return arch;
+  std::string arch = kubernetes_arch(name);
+  if (name.empty() || !arch.empty()) return arch;
   refuse_option("arch", cat(quote(name), " is not an architecture"), "write amd64 or arm64");
 }
 

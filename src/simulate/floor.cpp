@@ -20,6 +20,7 @@
 #include "plan/knapsack.hpp"
 #include "plan/parts.hpp"
 #include "support/linear_program.hpp"
+#include "support/units.hpp"
 
 namespace poolwright {
 namespace {
@@ -31,8 +32,6 @@ constexpr std::int64_t floor_bin_work = 20'000;
 constexpr double floor_smoothing = 0.8;
 constexpr double floor_rounding = 1e-12;  ///< More than sums of doubles can be out by, as a share.
 constexpr std::size_t most_floor_classes = 200;
-
-double in_hours(Wide seconds) { return static_cast<double>(seconds) / 3600; }
 
 struct TimedClass {
   PodClass pods;

@@ -1,4 +1,4 @@
-// Small helpers for building messages and reading numbers. None depends on the locale.
+// Small helpers for building messages, and reading words and numbers. None depends on the locale.
 #pragma once
 
 #include <concepts>
@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace poolwright {
 
@@ -40,6 +41,18 @@ bool matches_glob(std::string_view pattern, std::string_view text);
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Removes and returns the text before the first `separator`, and removes that too.
+std::string_view take_until(std::string_view& text, char separator);
+
+/// The parts between any of the `separators`, less those that are empty.
+std::vector<std::string_view> split_at(std::string_view text, std::string_view separators);
+
+/// Without their line ends.
+std::vector<std::string> lines_of(std::string_view text);
+
+/// The 64-bit FNV-1a hash. It guards against accidents only.
+std::uint64_t fnv1a(std::string_view bytes);
 
 /// The word for `value` in a list of (word, value) pairs.
 constexpr std::string_view name_in(const auto& names, auto value) {

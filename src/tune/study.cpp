@@ -18,6 +18,7 @@
 #include "schedule/node_options.hpp"
 #include "support/option_checks.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 #include "support/wide.hpp"
 
 namespace poolwright::tuning {
@@ -230,8 +231,8 @@ void Study::list_bases() {
 }
 
 double Study::monthly(Money cost, const Period& period) const {
-  constexpr double month = 730 * 3600;
-  if (is_steady(scenario)) return cost.dollars() * 730;
+  constexpr double month = hours_per_month * 3600;
+  if (is_steady(scenario)) return cost.dollars() * hours_per_month;
   std::int64_t first = INT64_MAX;
   std::int64_t last = INT64_MIN;
   std::int64_t length = 0;

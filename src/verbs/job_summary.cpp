@@ -7,6 +7,7 @@
 
 #include "model/quantity.hpp"
 #include "support/strings.hpp"
+#include "support/units.hpp"
 #include "support/wide.hpp"
 
 namespace poolwright {
@@ -18,8 +19,6 @@ struct ShapeTotals {
   Wide pod_seconds = 0;
   const Job* last = nullptr;
 };
-
-double in_hours(Wide seconds) { return static_cast<double>(seconds) / 3600; }
 
 Place earliest_place(const std::vector<Job>& jobs) {
   return std::ranges::min_element(

@@ -2,7 +2,7 @@
 
 #include <poolwright/tune.hpp>
 
-#include "export/bundle.hpp"
+#include "document/text.hpp"
 #include "model/autoscalers.hpp"
 #include "support/strings.hpp"
 #include "write/common.hpp"

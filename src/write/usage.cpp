@@ -14,11 +14,6 @@ namespace {
 Json write_measure(double value) { return {std::round(value * 1e9) / 1e9}; }
 Json write_measure(const std::optional<double>& value) { return value ? write_measure(*value) : Json(); }
 
-template <class T>
-Json write_if_known(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json write_figures(Json::Members members, const UsageFigures& figures) {
   members.insert(members.end(), {{"readings", figures.readings},
                                  {"mean_utilization", write_measure(figures.mean_utilization)},
@@ -32,9 +27,9 @@ Json write_figures(Json::Members members, const UsageFigures& figures) {
                                  {"idle_gpu_hours", write_measure(figures.idle_gpu_hours)},
                                  {"unallocated_gpu_hours", write_measure(figures.unallocated_gpu_hours)},
                                  {"unpriced_gpu_hours", write_measure(figures.unpriced_gpu_hours)},
-                                 {"cost", write_if_known(figures.cost)},
-                                 {"idle_cost", write_if_known(figures.idle_cost)},
-                                 {"unallocated_cost", write_if_known(figures.unallocated_cost)}});
+                                 {"cost", Json::or_null(figures.cost)},
+                                 {"idle_cost", Json::or_null(figures.idle_cost)},
+                                 {"unallocated_cost", Json::or_null(figures.unallocated_cost)}});
   return Json::object(members);
 }
 
@@ -49,7 +44,7 @@ Json write_gpu_usage(const GpuUsage& gpu) {
                         {"mig_id", Json::or_null(gpu.mig_id)},
                         {"fraction", write_measure(gpu.fraction)},
                         {"metric", Json::or_null(gpu.metric)},
-                        {"price_per_hour", write_if_known(gpu.price_per_hour)},
+                        {"price_per_hour", Json::or_null(gpu.price_per_hour)},
                         {"priced_as", Json::or_null(gpu.priced_as)}},
                        gpu.figures);
 }
@@ -64,7 +59,7 @@ Json write_quota_usage(const QuotaUsage& one) {
   return Json::object({{"quota", one.quota},
                        {"key", one.key},
                        {"hard", one.hard},
-                       {"peak_held", write_if_known(one.peak_held)},
+                       {"peak_held", Json::or_null(one.peak_held)},
                        {"mean_held", write_measure(one.mean_held)},
                        {"share_at_limit", write_measure(one.share_at_limit)}});
 }
@@ -94,8 +89,8 @@ Json write_recommendation(const Recommendation& one) {
        {"mig_profile", Json::or_null(one.mig_profile)},
        {"count", one.count},
        {"memory_mib", write_measure(one.memory_mib)},
-       {"before_per_hour", write_if_known(one.before_per_hour)},
-       {"after_per_hour", write_if_known(one.after_per_hour)},
+       {"before_per_hour", Json::or_null(one.before_per_hour)},
+       {"after_per_hour", Json::or_null(one.after_per_hour)},
        {"saving_per_hour", priced ? Json(*one.before_per_hour - *one.after_per_hour) : Json()}});
 }
 
@@ -108,8 +103,8 @@ Json write_no_recommendation(const NoRecommendation& one) {
 std::string to_json(const Usage& usage) {
   return Json::object(
              with_basis({{"schema", "poolwright.usage/v1"},
-                         {"start_seconds", write_if_known(usage.start_seconds)},
-                         {"end_seconds", write_if_known(usage.end_seconds)},
+                         {"start_seconds", Json::or_null(usage.start_seconds)},
+                         {"end_seconds", Json::or_null(usage.end_seconds)},
                          {"total", write_figures({}, usage.total)},
                          {"gpus", Json::array_of(usage.gpus, write_gpu_usage)},
                          {"workloads", Json::array_of(usage.workloads, write_usage_group)},
