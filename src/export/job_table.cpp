@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/accelerators.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"
 #include "model/taints.hpp"

@@ -21,8 +21,7 @@ std::int64_t accelerators_on(const NodeOptions& options, std::size_t option) {
   return count;
 }
 
-}  // namespace
-
+/// The taints that set a node aside for some pods: those that are also its labels. Empty if it has none.
 std::string separation_of(const NodeOptions& options, std::size_t option) {
   std::string text;
   for (const Taint& taint : options.taints_of(option)) {
@@ -30,6 +29,8 @@ std::string separation_of(const NodeOptions& options, std::size_t option) {
   }
   return text;
 }
+
+}  // namespace
 
 double GkePrice::score(const Expansion& expansion) {
   const std::int64_t accelerators = accelerators_on(round_.cluster.options(), expansion.option);

@@ -34,7 +34,4 @@ class GkePrice {
   double crowding_ = 0;
 };
 
-/// The taints that set a node aside for some pods: those that are also its labels. Empty if it has none.
-std::string separation_of(const NodeOptions& options, std::size_t option);
-
 }  // namespace poolwright::groups

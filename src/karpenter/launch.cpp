@@ -18,14 +18,7 @@ bool is_exotic(const InstanceType& type) {
       [&](std::string_view device) { return amount_of(type.allocatable, device) > 0; });
 }
 
-}  // namespace
-
-std::vector<std::size_t> by_price(const NodeOptions& options, const BitSet& some) {
-  std::vector<std::size_t> sorted = some.members();
-  std::ranges::stable_sort(sorted, {}, [&](std::size_t option) { return options[option].price; });
-  return sorted;
-}
-
+/// Keeps the options of the `most` types that come first.
 void keep_types(const NodeOptions& options, std::size_t most, std::vector<std::size_t>& left) {
   if (left.size() <= most) return;
   std::set<const InstanceType*> kept;
@@ -33,6 +26,14 @@ void keep_types(const NodeOptions& options, std::size_t most, std::vector<std::s
     if (kept.size() < most) kept.insert(options[option].type);
     return !kept.contains(options[option].type);
   });
+}
+
+}  // namespace
+
+std::vector<std::size_t> by_price(const NodeOptions& options, const BitSet& some) {
+  std::vector<std::size_t> sorted = some.members();
+  std::ranges::stable_sort(sorted, {}, [&](std::size_t option) { return options[option].price; });
+  return sorted;
 }
 
 std::vector<std::size_t> launch_order(const NodeOptions& options, const BitSet& claim) {

@@ -10,9 +10,6 @@ namespace poolwright::karpenter {
 /// Cheapest first.
 std::vector<std::size_t> by_price(const NodeOptions& options, const BitSet& some);
 
-/// Keeps the options of the `most` types that come first.
-void keep_types(const NodeOptions& options, std::size_t most, std::vector<std::size_t>& left);
-
 /// The options that one request tries, in order, for a claim that could be any of `claim`, which is not empty
 /// and is of one pool. All are of one capacity type. For spot, EC2 also weighs its stock; this goes by price.
 std::vector<std::size_t> launch_order(const NodeOptions& options, const BitSet& claim);

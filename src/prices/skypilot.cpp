@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "catalog/accelerators.hpp"
 #include "model/labels.hpp"
 #include "prices/formats.hpp"
 #include "prices/regions.hpp"

@@ -17,6 +17,16 @@
 namespace poolwright {
 namespace {
 
+/// What the name of a column says that it holds.
+std::optional<LoadSeries::Kind> load_kind_of_column(std::string_view name) {
+  if (name.find('%') != std::string_view::npos) return std::nullopt;
+  const std::string key = column_key(name);
+  if (key == "cpu" || key == "cpus" || key == "cores" || key == "cpucores") return LoadSeries::Kind::cpu;
+  if (key == "gpu" || key == "gpus") return LoadSeries::Kind::gpu;
+  if (key == "arrivals" || key == "queue") return LoadSeries::Kind::queue;
+  return std::nullopt;
+}
+
 std::vector<std::string> load_column_names() {
   return {"time", "timestamp", "seconds", "date", "datetime", "workload", "cpu", "gpu", "arrivals", "value"};
 }
@@ -186,15 +196,6 @@ SeriesFile read_load_table(std::string_view bytes, const std::string& file) {
 bool is_prometheus_reply(const Field& root) {
   return root.is(Node::Kind::map) && !root["kind"] && root["status"].is(Node::Kind::string) &&
          (root["errorType"] || (root["data"].is(Node::Kind::map) && root["data"]["resultType"]));
-}
-
-std::optional<LoadSeries::Kind> load_kind_of_column(std::string_view name) {
-  if (name.find('%') != std::string_view::npos) return std::nullopt;
-  const std::string key = column_key(name);
-  if (key == "cpu" || key == "cpus" || key == "cores" || key == "cpucores") return LoadSeries::Kind::cpu;
-  if (key == "gpu" || key == "gpus") return LoadSeries::Kind::gpu;
-  if (key == "arrivals" || key == "queue") return LoadSeries::Kind::queue;
-  return std::nullopt;
 }
 
 LoadPoints points_of(const SeriesFile& file, const Field& column, LoadSeries::Kind kind,

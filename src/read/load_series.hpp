@@ -33,9 +33,6 @@ SeriesFile read_load_table(std::string_view bytes, const std::string& file);
 
 bool is_prometheus_reply(const Field& root);
 
-/// What the name of a column says that it holds.
-std::optional<LoadSeries::Kind> load_kind_of_column(std::string_view name);
-
 /// The sum of a reply's series, or a table's column. If the table has a column `workload`, only this one's
 /// rows are taken. `column` may be absent if there is one for this kind, or only one.
 LoadPoints points_of(const SeriesFile& file, const Field& column, LoadSeries::Kind kind,

@@ -4,7 +4,6 @@
 #include <map>
 #include <tuple>
 
-#include "catalog/accelerators.hpp"
 #include "model/labels.hpp"
 #include "model/names.hpp"
 #include "model/quantity.hpp"

@@ -11,6 +11,9 @@
 namespace poolwright {
 namespace {
 
+/// Of advertised memory. Drivers and ECC keep up to a ninth, as on an H200's `1g.18gb`.
+constexpr double usable_memory = 0.875;
+
 constexpr std::int64_t most_time_shares = 8;
 
 struct GpuSpeed {

@@ -17,8 +17,6 @@ namespace poolwright {
 
 inline constexpr double busiest_fit = 0.8;      ///< Utilisation that p99 may rise to.
 inline constexpr double memory_headroom = 1.1;  ///< Times the peak.
-/// Of advertised memory. Drivers and ECC keep up to a ninth, as on an H200's `1g.18gb`.
-inline constexpr double usable_memory = 0.875;
 
 struct GpuDemand {
   const Accelerator* model = nullptr;

@@ -6,6 +6,11 @@
 #include "support/wide.hpp"
 
 namespace poolwright {
+namespace {
+
+constexpr double milliseconds_per_hour = 3.6e6;
+
+}  // namespace
 
 void UsageStretch::clear() {
   for (const int level : levels_seen) time_at.at(level) = 0;

@@ -13,8 +13,6 @@
 
 namespace poolwright {
 
-inline constexpr double milliseconds_per_hour = 3.6e6;
-
 /// Readings of one GPU under one set of pods. Times are milliseconds.
 struct UsageStretch {
   static constexpr int levels = 1000;
