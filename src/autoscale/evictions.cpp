@@ -6,11 +6,11 @@ namespace poolwright {
 
 PodBudgets::PodBudgets(const Rules& rules)
     : budgets_(rules.options.scenario().disruption_budgets),
-      of_shape_(rules.cohorts.size()),
+      of_shape_(rules.pod_sets.size()),
       shapes_of_(budgets_.size()) {
   for (std::size_t budget = 0; budget < budgets_.size(); ++budget) {
     for (std::size_t shape = 0; shape < of_shape_.size(); ++shape) {
-      if (!covers(budgets_[budget], rules.cohorts[shape].workload->pod)) continue;
+      if (!covers(budgets_[budget], rules.pod_sets[shape].workload->pod)) continue;
       of_shape_[shape].push_back(budget);
       shapes_of_[budget].push_back(shape);
     }

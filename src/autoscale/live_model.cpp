@@ -66,8 +66,8 @@ LiveModel::LiveModel(const Scenario& scenario, Monitor& monitor, std::vector<Loa
       rules_(options_, admission_, monitor) {
   // Some nodes are only for pods that select them, so a looser pod does not always fit more.
   for (const auto& [key, name] : flavored_) {
-    Cohort& any = rules_.cohorts[shape_named(entrants_[key.first].workload.name)];
-    any.fits |= rules_.cohorts[shape_named(name)].fits;
+    PodSet& any = rules_.pod_sets[shape_named(entrants_[key.first].workload.name)];
+    any.fits |= rules_.pod_sets[shape_named(name)].fits;
     any.alone = any.fits;
   }
   list_submissions();
@@ -190,7 +190,7 @@ Admission LiveModel::admit_shapes(Monitor& monitor) {
   return admission;
 }
 
-std::size_t LiveModel::shape_named(std::string_view name) const { return rules_.cohorts_of(name).front(); }
+std::size_t LiveModel::shape_named(std::string_view name) const { return rules_.pod_sets_of(name).front(); }
 
 std::size_t LiveModel::shape_under(const Submission::Role& role, const FlavorChoice& flavors) const {
   const auto found = flavored_.find({role.entrant, names_of(flavors)});

@@ -1,4 +1,4 @@
-// A scenario made ready for snapshots: nothing in its Rules is running, and each shape of pod is one cohort.
+// A scenario made ready for snapshots: nothing in its Rules is running, and each shape of pod is one pod set.
 // Nor do they hold any quota or refusal. Those bear on creating a pod, and are kept here for a JobGate.
 #pragma once
 

@@ -15,7 +15,7 @@ namespace {
 class NodePerPod : public Policy {
  public:
   explicit NodePerPod(const PolicySetting& setting)
-      : options_(setting.rules.options), by_price_(setting.rules.cohorts.size()), rationing_(setting) {}
+      : options_(setting.rules.options), by_price_(setting.rules.pod_sets.size()), rationing_(setting) {}
 
   Turn step(Snapshot& cluster, Time now) override {
     rationing_.review(cluster, now);

@@ -23,30 +23,31 @@ std::string unmet_wish(const NodeOptions& options, std::size_t option, const Pod
 }  // namespace
 
 std::string why_fits_nothing(const Rules& rules, std::size_t shape) {
-  const Cohort& cohort = rules.cohorts[shape];
-  if (!cohort.barred.empty()) return cohort.barred;
+  const PodSet& pod_set = rules.pod_sets[shape];
+  if (!pod_set.barred.empty()) return pod_set.barred;
   const NodeOptions& options = rules.options;
-  const BitSet fitting = options.fitting(cohort.workload->pod);
+  const BitSet fitting = options.fitting(pod_set.workload->pod);
   std::string reason;
   for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
-    reason += cat(reason.empty() ? "" : "; ", "pool ", quote(options.pools()[pool]->name), ": ",
-                  fitting.intersects(options.of_pool(pool)) ? "its ports or its rules leave it no node"
-                                                            : why_unfit(options, pool, cohort.workload->pod));
+    reason +=
+        cat(reason.empty() ? "" : "; ", "pool ", quote(options.pools()[pool]->name), ": ",
+            fitting.intersects(options.of_pool(pool)) ? "its ports or its rules leave it no node"
+                                                      : why_unfit(options, pool, pod_set.workload->pod));
   }
   return reason;
 }
 
 std::string refusal_by_node(const Rules& rules, std::size_t shape, std::size_t option, const Amounts& free) {
-  const Cohort& cohort = rules.cohorts[shape];
-  const bool fits = cohort.alone.contains(option);
-  if (std::string wish = fits ? "" : unmet_wish(rules.options, option, cohort.workload->pod); !wish.empty())
+  const PodSet& pod_set = rules.pod_sets[shape];
+  const bool fits = pod_set.alone.contains(option);
+  if (std::string wish = fits ? "" : unmet_wish(rules.options, option, pod_set.workload->pod); !wish.empty())
     return wish;
-  for (std::size_t r = 0; r < cohort.request.size(); ++r) {
-    if (cohort.request[r] > std::max<std::int64_t>(free[r], 0))
+  for (std::size_t r = 0; r < pod_set.request.size(); ++r) {
+    if (pod_set.request[r] > std::max<std::int64_t>(free[r], 0))
       return cat("with too little ", rules.options.resources()[r], " free");
   }
   if (fits) return "";
-  return cohort.barred.empty() ? "closed to it" : cat("closed to it: ", cohort.barred);
+  return pod_set.barred.empty() ? "closed to it" : cat("closed to it: ", pod_set.barred);
 }
 
 std::string no_node_takes_it(const std::map<std::string, std::int64_t>& refusals, bool other) {

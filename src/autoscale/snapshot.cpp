@@ -21,7 +21,7 @@ Snapshot::Snapshot(const Rules& rules)
     : rules_(rules),
       zones_(DomainMaker(rules.options).by_zone()),
       zoneless_(rules.options.size()),
-      bound_(rules.cohorts.size()),
+      bound_(rules.pod_sets.size()),
       tally_(rules, Gangs::ignore),
       of_pool_(rules.options.pools().size()),
       within_limits_(rules.options.all() - rules.options.existing()) {
@@ -52,10 +52,10 @@ std::vector<PodId> Snapshot::pending_with(PodId pod) const {
 bool Snapshot::accepts(NodeId node, PodId pod) const {
   const LiveNode& host = nodes_[node];
   const LivePod& guest = pods_[pod];
-  const Cohort& cohort = shape(guest.shape);
-  return cohort.alone.contains(host.option) && has_room(host.free, cohort.request) &&
+  const PodSet& pod_set = shape(guest.shape);
+  return pod_set.alone.contains(host.option) && has_room(host.free, pod_set.request) &&
          in_zone(zone_of(guest.job)).contains(host.option) && may_join(host.crew, host.option, guest.shape) &&
-         (cohort.domain_rules.empty() || tally_.admits(guest.shape, host.option));
+         (pod_set.domain_rules.empty() || tally_.admits(guest.shape, host.option));
 }
 
 bool Snapshot::may_join(const Crew& crew, std::size_t option, std::size_t shape) const {
@@ -64,16 +64,16 @@ bool Snapshot::may_join(const Crew& crew, std::size_t option, std::size_t shape)
 
 bool may_join_crew(const Rules& rules, const Crew& crew, std::size_t option, std::size_t shape,
                    std::span<const std::int64_t> bound) {
-  const Cohort& cohort = rules.cohorts[shape];
-  if (cohort.host_affinity) {
-    const HostAffinity& rule = rules.host_affinities[*cohort.host_affinity];
+  const PodSet& pod_set = rules.pod_sets[shape];
+  if (pod_set.host_affinity) {
+    const HostAffinity& rule = rules.host_affinities[*pod_set.host_affinity];
     const auto is_placed = [&](std::size_t carrier) { return bound[carrier] > 0; };
     const bool met = rule.together
                          ? has_any(crew, rule.carriers) || std::ranges::none_of(rule.carriers, is_placed)
                          : has_any(crew, rule.supporters) || rule.served.contains(option);
     if (!met) return false;
   }
-  if (cohort.host_rules.empty()) return true;
+  if (pod_set.host_rules.empty()) return true;
   Crew joined = crew;
   ++joined[shape];
   return keeps_host_rules(rules, joined, option);
@@ -197,16 +197,16 @@ void Snapshot::set_state(NodeId node, NodeState state) {
 
 void Snapshot::count_pod(PodId pod, NodeId node, std::int64_t sign) {
   const LivePod& guest = pods_[pod];
-  const Cohort& cohort = shape(guest.shape);
+  const PodSet& pod_set = shape(guest.shape);
   LiveNode& host = nodes_[node];
   unlist(node);
   host.crew[guest.shape] += sign;
   if (host.crew[guest.shape] == 0) host.crew.erase(guest.shape);
   list(node);
   for (std::size_t r = 0; r < host.free.size(); ++r)
-    host.free[r] = saturate(host.free[r] - Wide{sign} * cohort.request[r]);
+    host.free[r] = saturate(host.free[r] - Wide{sign} * pod_set.request[r]);
   bound_[guest.shape] += sign;
-  if (!cohort.domain_rules.empty()) tally_.add({{guest.shape, 1}}, host.option, sign);
+  if (!pod_set.domain_rules.empty()) tally_.add({{guest.shape, 1}}, host.option, sign);
 
   const std::size_t zone = zone_of_option(host.option);
   if (!jobs_[guest.job].one_zone || zone == no_domain) return;

@@ -1,6 +1,6 @@
 // A cluster at one moment: its nodes, its pods, and where they are bound. It says nothing of the future.
 //
-// A pod's shape is its cohort in the Rules. Nodes that are alike in every way that scheduling can see are
+// A pod's shape is its pod set in the Rules. Nodes that are alike in every way that scheduling can see are
 // listed together, so that the work of a step grows with kinds of nodes and not with their number.
 #pragma once
 
@@ -95,8 +95,8 @@ class Snapshot {
 
   [[nodiscard]] const Rules& rules() const { return rules_; }
   [[nodiscard]] const NodeOptions& options() const { return rules_.options; }
-  [[nodiscard]] const Cohort& shape(std::size_t shape) const { return rules_.cohorts[shape]; }
-  [[nodiscard]] const PodSpec& spec(std::size_t shape) const { return rules_.cohorts[shape].workload->pod; }
+  [[nodiscard]] const PodSet& shape(std::size_t shape) const { return rules_.pod_sets[shape]; }
+  [[nodiscard]] const PodSpec& spec(std::size_t shape) const { return rules_.pod_sets[shape].workload->pod; }
 
   [[nodiscard]] const LivePod& pod(PodId id) const { return pods_[id]; }
   [[nodiscard]] const LiveJob& job(JobId id) const { return jobs_[id]; }

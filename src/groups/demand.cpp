@@ -121,10 +121,10 @@ class PendingFilter::Pass {
 PendingFilter::PendingFilter(const PolicySetting& setting, const GroupRegistry& registry)
     : registry_(registry),
       least_age_(setting.controllers().cluster_autoscaler.new_pod_scale_up_delay_seconds),
-      rank_(setting.rules.cohorts.size()),
+      rank_(setting.rules.pod_sets.size()),
       ready_nodes_may_fit_(setting.controllers().scheduler.gangs ||
                            !setting.rules.options.existing().empty()) {
-  const std::vector<Cohort>& shapes = setting.rules.cohorts;
+  const std::vector<PodSet>& shapes = setting.rules.pod_sets;
   std::vector<std::size_t> order(shapes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t shape) {
@@ -133,7 +133,7 @@ PendingFilter::PendingFilter(const PolicySetting& setting, const GroupRegistry& 
                       amount_of(pod.requests, resource::cpu), amount_of(pod.requests, resource::memory));
   });
   for (std::size_t place = 0; place < order.size(); ++place) rank_[order[place]] = place;
-  for (const Cohort& shape : shapes) ready_nodes_may_fit_ |= is_expendable(shape.workload->pod);
+  for (const PodSet& shape : shapes) ready_nodes_may_fit_ |= is_expendable(shape.workload->pod);
 }
 
 Demand PendingFilter::demand(const Snapshot& cluster, std::span<const NodeId> unregistered,

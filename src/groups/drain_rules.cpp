@@ -108,8 +108,8 @@ Blocker DrainRules::blocker(const Snapshot& cluster, PodId pod, const Evictions&
 }
 
 bool DrainRules::is_tied(std::size_t shape) const {
-  const Cohort& cohort = rules_.cohorts[shape];
-  return !cohort.domain_rules.empty() || !cohort.host_rules.empty() || cohort.host_affinity ||
+  const PodSet& pod_set = rules_.pod_sets[shape];
+  return !pod_set.domain_rules.empty() || !pod_set.host_rules.empty() || pod_set.host_affinity ||
          !budgets_.covering(shape).empty();
 }
 

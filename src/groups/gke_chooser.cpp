@@ -37,9 +37,9 @@ class GkeChooser final : public Chooser {
         of_default_family_(
             options_.matching(Requirement{.key = std::string(label::gke_family), .values = {"e2"}})) {
     std::map<Labels, std::size_t> shards;
-    for (const Cohort& cohort : rules.cohorts)
+    for (const PodSet& pod_set : rules.pod_sets)
       shard_of_.push_back(
-          shards.try_emplace(shard_labels(cohort.workload->pod), shards.size()).first->second);
+          shards.try_emplace(shard_labels(pod_set.workload->pod), shards.size()).first->second);
     for (const std::size_t option : (options_.all() - options_.existing()).members()) {
       if (groups.family_of(groups.of_option(option)).created) creatable_.insert(option);
       if (has_accelerator(options_[option].type->allocatable)) accelerated_.insert(option);

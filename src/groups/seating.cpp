@@ -5,7 +5,7 @@
 namespace poolwright::groups {
 
 void Seat::add(const Rules& rules, std::size_t shape, std::int64_t pods) {
-  const Amounts& request = rules.cohorts[shape].request;
+  const Amounts& request = rules.pod_sets[shape].request;
   for (std::size_t r = 0; r < free.size(); ++r) free[r] = saturate(free[r] - Wide{request[r]} * pods);
   if (rules.host_rules.empty() && rules.host_affinities.empty()) return;
   crew[shape] += pods;
@@ -27,9 +27,9 @@ std::size_t zone_kept_by(const Snapshot& cluster, PodId pod) {
 }
 
 bool Seating::admits(const Seat& seat, std::size_t shape) const {
-  const Cohort& cohort = cluster_.shape(shape);
-  return has_room(seat.free, cohort.request) && cluster_.may_join(seat.crew, seat.option, shape) &&
-         (cohort.domain_rules.empty() || tally_.admits(shape, seat.option));
+  const PodSet& pod_set = cluster_.shape(shape);
+  return has_room(seat.free, pod_set.request) && cluster_.may_join(seat.crew, seat.option, shape) &&
+         (pod_set.domain_rules.empty() || tally_.admits(shape, seat.option));
 }
 
 void Seating::add(Seat& seat, std::size_t shape, std::int64_t pods) {
@@ -42,10 +42,10 @@ void Seating::count(std::size_t option, std::size_t shape, std::int64_t pods) {
 }
 
 std::int64_t Seating::fill(Seat& seat, std::size_t shape, std::int64_t most) {
-  const Cohort& cohort = cluster_.shape(shape);
-  if (cohort.host_rules.empty() && cohort.domain_rules.empty() && !cohort.host_affinity) {
+  const PodSet& pod_set = cluster_.shape(shape);
+  if (pod_set.host_rules.empty() && pod_set.domain_rules.empty() && !pod_set.host_affinity) {
     for (std::size_t r = 0; r < seat.free.size(); ++r) {
-      if (cohort.request[r] > 0) most = std::clamp<std::int64_t>(seat.free[r] / cohort.request[r], 0, most);
+      if (pod_set.request[r] > 0) most = std::clamp<std::int64_t>(seat.free[r] / pod_set.request[r], 0, most);
     }
     add(seat, shape, most);
     return most;

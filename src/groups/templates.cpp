@@ -37,27 +37,27 @@ void NodeTemplates::set_known(std::size_t pool) {
 }
 
 const BitSet& NodeTemplates::fitting(std::size_t shape) const {
-  const Cohort& cohort = rules_.cohorts[shape];
-  if (supposed_.empty() || !cohort.barred.empty()) return cohort.alone;
-  const auto [entry, fresh] = fitting_.try_emplace(shape, cohort.alone);
+  const PodSet& pod_set = rules_.pod_sets[shape];
+  if (supposed_.empty() || !pod_set.barred.empty()) return pod_set.alone;
+  const auto [entry, fresh] = fitting_.try_emplace(shape, pod_set.alone);
   if (!fresh) return entry->second;
   const NodeOptions& options = rules_.options;
-  BitSet selected = options.selected_by(cohort.workload->pod);
-  for (const NodeOptions::Closure& closure : options.closures(cohort.workload->pod))
+  BitSet selected = options.selected_by(pod_set.workload->pod);
+  for (const NodeOptions::Closure& closure : options.closures(pod_set.workload->pod))
     selected -= closure.options;
   for (const auto& [pool, time] : supposed_) {
     entry->second -= options.of_pool(pool);
     for (const std::size_t option : (selected & options.of_pool(pool)).members()) {
-      if (seems_to_fit(option, cohort)) entry->second.insert(option);
+      if (seems_to_fit(option, pod_set)) entry->second.insert(option);
     }
   }
   return entry->second;
 }
 
-bool NodeTemplates::seems_to_fit(std::size_t option, const Cohort& cohort) const {
-  const PodSpec& pod = cohort.workload->pod;
+bool NodeTemplates::seems_to_fit(std::size_t option, const PodSet& pod_set) const {
+  const PodSpec& pod = pod_set.workload->pod;
   const GroupTemplate supposed(rules_.options, option);
-  return has_room(room(option), cohort.request) && supposed.label_tags_for(pod).empty() &&
+  return has_room(room(option), pod_set.request) && supposed.label_tags_for(pod).empty() &&
          untolerated(supposed.supposed_taints(), pod.tolerations) == nullptr;
 }
 

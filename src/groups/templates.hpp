@@ -30,7 +30,7 @@ class NodeTemplates {
   [[nodiscard]] std::int64_t capacity(std::size_t option, std::string_view resource) const;
 
  private:
-  [[nodiscard]] bool seems_to_fit(std::size_t option, const Cohort& cohort) const;
+  [[nodiscard]] bool seems_to_fit(std::size_t option, const PodSet& pod_set) const;
 
   const Rules& rules_;
   std::map<std::size_t, Time> supposed_;  ///< By pool: when it will know better.

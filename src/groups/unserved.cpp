@@ -39,18 +39,18 @@ std::string why_closed(const Round& round, std::size_t option) {
 
 std::string why_not_grown(const Round& round, const Lot& lot, std::size_t pool) {
   const NodeOptions& options = round.cluster.options();
-  const Cohort& cohort = round.cluster.shape(lot.shape);
+  const PodSet& pod_set = round.cluster.shape(lot.shape);
   const BitSet& own = options.of_pool(pool);
   if (const BitSet suited = round.suiting(lot, own); !suited.empty())
     return why_closed(round, suited.first());
   if (round.registry.templates().fitting(lot.shape).intersects(own))
     return cat("it has no such node in ", round.cluster.zones().names[lot.zone],
                ", where the job's other pods are");
-  if (cohort.alone.intersects(own))
-    return why_unforeseen(options, (cohort.alone & own).first(), cohort.workload->pod);
-  if (options.fitting(cohort.workload->pod).intersects(own))
+  if (pod_set.alone.intersects(own))
+    return why_unforeseen(options, (pod_set.alone & own).first(), pod_set.workload->pod);
+  if (options.fitting(pod_set.workload->pod).intersects(own))
     return "its affinity or spread rules out its nodes";
-  return why_unfit(options, pool, cohort.workload->pod);
+  return why_unfit(options, pool, pod_set.workload->pod);
 }
 
 }  // namespace

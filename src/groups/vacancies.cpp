@@ -31,9 +31,9 @@ void Vacancies::note(NodeId node) {
 }
 
 const std::set<NodeId>& Vacancies::with_room_for(std::size_t shape) {
-  const Cohort& cohort = rules_.cohorts[shape];
+  const PodSet& pod_set = rules_.pod_sets[shape];
   const auto fits = [&](const Seat& seat) {
-    return cohort.alone.contains(seat.option) && has_room(seat.free, cohort.request);
+    return pod_set.alone.contains(seat.option) && has_room(seat.free, pod_set.request);
   };
   const auto [entry, fresh] = lists_.try_emplace(shape);
   List& list = entry->second;

@@ -13,15 +13,15 @@ namespace {
 /// The pods that quotas admit if they are created in order of priority, then name.
 std::vector<Demand> admitted_pods(const Rules& rules) {
   std::vector<Demand> queue;
-  queue.reserve(rules.cohorts.size());
-  for (std::size_t c = 0; c < rules.cohorts.size(); ++c)
-    queue.push_back({.shape = c, .count = rules.cohorts[c].count});
+  queue.reserve(rules.pod_sets.size());
+  for (std::size_t c = 0; c < rules.pod_sets.size(); ++c)
+    queue.push_back({.shape = c, .count = rules.pod_sets[c].count});
   std::ranges::stable_sort(queue, std::greater<>{}, [&](const Demand& one) {
-    return rules.cohorts[one.shape].workload->pod.priority;
+    return rules.pod_sets[one.shape].workload->pod.priority;
   });
   std::vector<QuotaRule> quotas = rules.quotas;
   for (Demand& one : queue) {
-    const std::vector<QuotaCharge>& charges = rules.cohorts[one.shape].charges;
+    const std::vector<QuotaCharge>& charges = rules.pod_sets[one.shape].charges;
     for (const auto& [quota, amount] : charges) one.count = std::min(one.count, quotas[quota].room / amount);
     for (const auto& [quota, amount] : charges) quotas[quota].room -= amount * one.count;
   }
@@ -61,7 +61,7 @@ Provisioning provision_as_karpenter(const Rules& rules, Monitor& monitor) {
   const karpenter::Scene scene{cluster, menu, census, menu.for_sale(), monitor};
 
   Provisioning result;
-  for (const Cohort& cohort : rules.cohorts) result.unplaced += cohort.count;
+  for (const PodSet& pod_set : rules.pod_sets) result.unplaced += pod_set.count;
   for (std::vector<karpenter::Demand> queue = karpenter::admitted_pods(rules); !queue.empty();) {
     census.refresh(0);
     cluster.forget_touched();

@@ -45,7 +45,7 @@ Census::Census(const Menu& menu, const Snapshot& cluster)
       stale_(cluster.nodes().begin(), cluster.nodes().end()),
       version_(cluster.version()),
       totals_(options_.pools().size()),
-      slots_(cluster.rules().cohorts.size()) {
+      slots_(cluster.rules().pod_sets.size()) {
   const auto is_named = [&](const BitSet& zone) { return cluster.zone_of_option(zone.first()) != no_domain; };
   has_zones_ = std::ranges::count_if(cluster.zones().options, is_named) > 1;
 }
@@ -80,8 +80,8 @@ std::vector<Share> Census::shares_of(std::span<const NodeId> nodes) const {
 }
 
 std::int64_t Census::slots_on(const Peers& peers, std::size_t shape) const {
-  const Cohort& cohort = cluster_.shape(shape);
-  return cohort.alone.contains(peers.seen_as) ? times_fitting(peers.free, cohort.request) : 0;
+  const PodSet& pod_set = cluster_.shape(shape);
+  return pod_set.alone.contains(peers.seen_as) ? times_fitting(peers.free, pod_set.request) : 0;
 }
 
 bool Census::is_tied(JobId job) const {

@@ -160,10 +160,10 @@ bool Screen::lets_through(std::span<const Share> shares) {
     }
     if (over <= 0 || !menu.facts(shape).movable) continue;
     needs_node = true;
-    const Cohort& cohort = scene_.cluster.shape(shape);
-    cheaper_ &= cohort.alone;
+    const PodSet& pod_set = scene_.cluster.shape(shape);
+    cheaper_ &= pod_set.alone;
     for (std::size_t r = 0; r < load_.size(); ++r)
-      load_[r] = saturate(load_[r] + (Wide{cohort.request[r]} * over));
+      load_[r] = saturate(load_[r] + (Wide{pod_set.request[r]} * over));
   }
   if (!needs_node) return true;
   cheaper_ -= menu.costing_at_least(price_of_all(shares));

@@ -105,7 +105,7 @@ Menu::Menu(const Rules& rules)
       reserved_(options_.size()),
       prices_(ladder_of(options_, [&](std::size_t option) { return options_[option].price.micros; })),
       pool_order_(options_.pools().size()),
-      attempts_(rules.cohorts.size()),
+      attempts_(rules.pod_sets.size()),
       uses_(options_.limits().size()) {
   const ResourceMatrix room = planning_room(options_);
   for (std::size_t r = 0; r < options_.resources().size(); ++r)
@@ -119,9 +119,9 @@ Menu::Menu(const Rules& rules)
   std::ranges::sort(pool_order_, std::greater<>{}, [&](std::size_t pool) {
     return std::tie(options_.pools()[pool]->weight, options_.pools()[pool]->name);
   });
-  for (std::size_t shape = 0; shape < rules.cohorts.size(); ++shape) {
-    const Cohort& cohort = rules.cohorts[shape];
-    const PodSpec& pod = cohort.workload->pod;
+  for (std::size_t shape = 0; shape < rules.pod_sets.size(); ++shape) {
+    const PodSet& pod_set = rules.pod_sets[shape];
+    const PodSpec& pod = pod_set.workload->pod;
     const std::vector<std::size_t>& budgets = pod_budgets_.covering(shape);
     const bool barred =
         budgets.size() > 1 ||
@@ -131,8 +131,8 @@ Menu::Menu(const Rules& rules)
         {.order = {-amount_of(pod.requests, resource::cpu), -amount_of(pod.requests, resource::memory)},
          .eviction_cost = eviction_cost_of(pod),
          .movable = !pod.do_not_disrupt && !barred,
-         .by_domain = std::ranges::any_of(cohort.domain_rules, is_own),
-         .by_host = !cohort.host_rules.empty() || cohort.host_affinity.has_value()});
+         .by_domain = std::ranges::any_of(pod_set.domain_rules, is_own),
+         .by_host = !pod_set.host_rules.empty() || pod_set.host_affinity.has_value()});
   }
 }
 
@@ -156,9 +156,9 @@ const std::vector<Menu::Attempt>& Menu::attempts(std::size_t shape) const {
   std::optional<std::vector<Attempt>>& known = attempts_[shape];
   if (known) return *known;
   std::vector<Attempt>& attempts = known.emplace();
-  const Cohort& cohort = rules_.cohorts[shape];
-  for (BitSet& allowed : attempts_for(options_, cohort.workload->pod)) {
-    allowed &= cohort.alone;
+  const PodSet& pod_set = rules_.pod_sets[shape];
+  for (BitSet& allowed : attempts_for(options_, pod_set.workload->pod)) {
+    allowed &= pod_set.alone;
     if (!allowed.empty()) attempts.push_back(cells_of(rules_, {{shape, 1}}, allowed, Gangs::ignore));
   }
   return attempts;

@@ -91,7 +91,7 @@ class Pass {
                             [&](const Demand& one) { return scene_.menu.facts(one.shape).by_domain; }))
       tally_.emplace(scene_.cluster.tally());
     if (!rules_.host_affinities.empty()) {
-      bound_.resize(rules_.cohorts.size());
+      bound_.resize(rules_.pod_sets.size());
       for (std::size_t shape = 0; shape < bound_.size(); ++shape) bound_[shape] = scene_.cluster.bound(shape);
     }
     const auto lift = [&](const Peers& peers, std::int64_t nodes) {
@@ -175,7 +175,7 @@ class Pass {
         (peers.like->resting && demand().source == Demand::Source::moved))
       return 0;
     const std::int64_t room =
-        times_fitting(run.free.empty() ? peers.free : run.free, rules_.cohorts[shape].request);
+        times_fitting(run.free.empty() ? peers.free : run.free, rules_.pod_sets[shape].request);
     if (room == 0 || !scene_.menu.facts(shape).by_host) return room;
     return may_join_crew(rules_, run.free.empty() ? peers.crew() : run.crew, peers.option(), shape, bound_)
                ? 1
@@ -212,7 +212,7 @@ class Pass {
       run.free = peers.free;
       if (has_host_rules) run.crew = peers.crew();
     }
-    const Amounts& request = rules_.cohorts[demand().shape].request;
+    const Amounts& request = rules_.pod_sets[demand().shape].request;
     for (std::size_t r = 0; r < request.size(); ++r) run.free[r] -= request[r] * each;
     if (has_host_rules) run.crew[demand().shape] += each;
     if (peers.like->in_flight && demand().source == Demand::Source::moved) outcome_.moves_to_in_flight = true;

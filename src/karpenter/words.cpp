@@ -14,12 +14,12 @@ namespace poolwright::karpenter {
 namespace {
 
 std::string rules_between_pods(const Rules& rules, std::size_t shape) {
-  const Cohort& cohort = rules.cohorts[shape];
+  const PodSet& pod_set = rules.pod_sets[shape];
   std::vector<std::string> texts;
-  texts.reserve(cohort.host_rules.size() + cohort.domain_rules.size() + 1);
-  for (const RuleRole& role : cohort.host_rules) texts.push_back(rules.host_rules[role.rule].text);
-  if (cohort.host_affinity) texts.push_back(rules.host_affinities[*cohort.host_affinity].text);
-  for (const RuleRole& role : cohort.domain_rules) {
+  texts.reserve(pod_set.host_rules.size() + pod_set.domain_rules.size() + 1);
+  for (const RuleRole& role : pod_set.host_rules) texts.push_back(rules.host_rules[role.rule].text);
+  if (pod_set.host_affinity) texts.push_back(rules.host_affinities[*pod_set.host_affinity].text);
+  for (const RuleRole& role : pod_set.domain_rules) {
     if (!rules.domain_rules[role.rule].of_gang) texts.push_back(rules.domain_rules[role.rule].text);
   }
   return join(texts, 3);
@@ -63,14 +63,14 @@ std::string limit_refusal(const Scene& scene, const Outcome& outcome, BitSet& le
 
 std::string pool_refusal(const Scene& scene, const Outcome& outcome, const Demand& demand, std::size_t pool) {
   const NodeOptions& options = scene.cluster.options();
-  const Cohort& cohort = scene.cluster.shape(demand.shape);
-  BitSet left = options.of_pool(pool) & cohort.alone;
+  const PodSet& pod_set = scene.cluster.shape(demand.shape);
+  BitSet left = options.of_pool(pool) & pod_set.alone;
   if (left.empty()) {
-    const bool fits = options.fitting(cohort.workload->pod).intersects(options.of_pool(pool));
-    if (!fits) return why_unfit(options, pool, cohort.workload->pod);
-    return cohort.barred.empty() ? rules_between_pods(scene.cluster.rules(), demand.shape) : cohort.barred;
+    const bool fits = options.fitting(pod_set.workload->pod).intersects(options.of_pool(pool));
+    if (!fits) return why_unfit(options, pool, pod_set.workload->pod);
+    return pod_set.barred.empty() ? rules_between_pods(scene.cluster.rules(), demand.shape) : pod_set.barred;
   }
-  scene.menu.keep_holding(left, cohort.request);
+  scene.menu.keep_holding(left, pod_set.request);
   if (left.empty())
     return "Karpenter expects no type to have room, as it cannot foresee shared GPUs and counts "
            "every DaemonSet that might run";

@@ -27,7 +27,7 @@ struct Entrant {
 class Arranger {
  public:
   Arranger(const Rules& rules, std::span<const Filled> guide, Monitor& monitor)
-      : rules_(rules), monitor_(monitor), tally_(rules), guided_(rules.cohorts.size()) {
+      : rules_(rules), monitor_(monitor), tally_(rules), guided_(rules.pod_sets.size()) {
     for (const Filled& node : guide) {
       for (const auto& [cohort, pods] : node.pods) guided_[cohort][node.option] += pods * node.count;
     }
@@ -41,9 +41,9 @@ class Arranger {
     for (const Lot& lot : lots) {
       Entrant& entrant = entrants.emplace_back(enter(lot));
       const auto in_gang = std::ranges::find_if(
-          lot.crew, [&](const auto& member) { return rules_.cohorts[member.first].gang.has_value(); });
+          lot.crew, [&](const auto& member) { return rules_.pod_sets[member.first].gang.has_value(); });
       if (in_gang != lot.crew.end()) {
-        gangs[rules_.cohorts[in_gang->first].gang.value()].push_back(&entrant);
+        gangs[rules_.pod_sets[in_gang->first].gang.value()].push_back(&entrant);
       } else {
         levels[lot.priority].singles.push_back(&entrant);
       }
@@ -92,7 +92,7 @@ class Arranger {
     std::ranges::stable_sort(entrant.cells, {}, [&](const Cell& cell) {
       return std::tuple(-cell.guided, rules_.options.existing().includes(cell.where), price(cell.cheapest));
     });
-    for (const RuleRole& role : rules_.cohorts[lead].domain_rules) {
+    for (const RuleRole& role : rules_.pod_sets[lead].domain_rules) {
       const DomainRule& rule = rules_.domain_rules[role.rule];
       if (rule.kind == DomainRule::Kind::spread)
         entrant.tail = std::min(entrant.tail, rule.max_skew * std::ssize(entrant.cells));

@@ -14,7 +14,7 @@ struct Asking::Weight {
   std::int64_t devices = 0;
   std::int64_t cpu = 0;
 
-  void add(const Cohort& cohort, std::int64_t pods) {
+  void add(const PodSet& cohort, std::int64_t pods) {
     std::int64_t each = 0;
     for (const auto& [name, amount] : cohort.workload->pod.requests) each += is_extended(name) ? amount : 0;
     devices = saturate(devices + Wide{each} * pods);
@@ -30,11 +30,11 @@ struct Asking::Weight {
 };
 
 Asking::Asking(const Rules& rules) : rules_(rules) {
-  for (const Cohort& cohort : rules.cohorts) wishes_.push_back({.most = cohort.count, .where = cohort.fits});
+  for (const PodSet& cohort : rules.pod_sets) wishes_.push_back({.most = cohort.count, .where = cohort.fits});
   for (const GangRule& gang : rules.gangs) {
     for (const GangRule::Floor& floor : gang.floors) {
       std::int64_t left = floor.least;
-      for (const std::size_t c : floor.cohorts) {
+      for (const std::size_t c : floor.pod_sets) {
         wishes_[c].needed = std::min(left, wishes_[c].most);
         left -= wishes_[c].needed;
       }
@@ -66,7 +66,7 @@ std::vector<Lot> Asking::lots(const std::vector<Lot>& all) const {
 void Asking::keep(std::span<const Filled> nodes) {
   for (const Filled& node : nodes) {
     for (const auto& [c, pods] : node.pods) {
-      const Cohort& cohort = rules_.cohorts[c];
+      const PodSet& cohort = rules_.pod_sets[c];
       if (cohort.gang) decide(rules_.gangs[*cohort.gang], true);
       for (const RuleRole& role : cohort.domain_rules) {
         const DomainRule& rule = rules_.domain_rules[role.rule];
@@ -95,7 +95,7 @@ bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> unit
   std::vector<std::size_t> movable;
   std::map<std::size_t, std::int64_t> missing;  // By the first option of where they were held.
   for (std::size_t k = 0; k < lots.size(); ++k) {
-    const Cohort& cohort = rules_.cohorts[lots[k].crew.begin()->first];
+    const PodSet& cohort = rules_.pod_sets[lots[k].crew.begin()->first];
     if (units[k] == lots[k].count || std::ranges::none_of(cohort.domain_rules, chooses) ||
         elsewhere(lots[k]).empty())
       continue;
@@ -107,7 +107,7 @@ bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> unit
   std::set<std::size_t> moved;  // Gangs, which one role takes along whole.
   for (const std::size_t k : movable) {
     const std::size_t c = lots[k].crew.begin()->first;
-    const std::optional<std::size_t> gang = rules_.cohorts[c].gang;
+    const std::optional<std::size_t> gang = rules_.pod_sets[c].gang;
     std::int64_t& wanted = missing[lots[k].where.first()];
     BitSet where = elsewhere(lots[k]);
     wishes_[c].steered = true;
@@ -122,7 +122,7 @@ void Asking::revise(std::span<const std::int64_t> offered, std::span<const std::
                     bool closing) {
   Weight spare;  // Of pods that could make way for a gang.
   for (std::size_t c = 0; c < placed.size(); ++c) {
-    const Cohort& cohort = rules_.cohorts[c];
+    const PodSet& cohort = rules_.pod_sets[c];
     if (cohort.gang) continue;
     spare.add(cohort, placed[c]);
     if (cohort.domain_rules.empty() || wishes_[c].steered || (placed[c] == 0 && !closing)) continue;
@@ -155,15 +155,15 @@ void Asking::revise_gangs(std::span<const std::int64_t> placed, Weight spare, bo
     for (const std::size_t c : gang.members) {
       pods += placed[c];
       asked += wishes_[c].most;
-      weight.add(rules_.cohorts[c], gang.floors.empty() ? wishes_[c].most : wishes_[c].needed);
+      weight.add(rules_.pod_sets[c], gang.floors.empty() ? wishes_[c].most : wishes_[c].needed);
     }
     if (gang.met_by([&](std::size_t c) { return placed[c]; })) {
       if (pods > 0 && pods == asked) decide(gang, true);
       continue;
     }
     for (const std::size_t c : gang.members) {
-      freed.add(rules_.cohorts[c], placed[c]);
-      spare.add(rules_.cohorts[c], placed[c]);
+      freed.add(rules_.pod_sets[c], placed[c]);
+      spare.add(rules_.pod_sets[c], placed[c]);
     }
     if (wishes_[gang.members.front()].favour == whole_gang) {
       decide(gang, false);
@@ -172,7 +172,7 @@ void Asking::revise_gangs(std::span<const std::int64_t> placed, Weight spare, bo
     }
   }
   std::ranges::stable_sort(candidates, std::greater<>{}, [&](const Candidate& one) {
-    return std::tuple(rules_.cohorts[one.gang->members.front()].workload->pod.priority, one.filled,
+    return std::tuple(rules_.pod_sets[one.gang->members.front()].workload->pod.priority, one.filled,
                       one.weight.devices, one.weight.cpu);
   });
   for (const auto& [gang, filled, weight] : candidates) {

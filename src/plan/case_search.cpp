@@ -31,7 +31,7 @@ std::optional<Choice> on_domain(const Rules& rules, const Case& plans, const Out
   const Domains& domains = *rules.domain_rules[rule].domains;
   const auto involved = [&](const Lot& lot) {
     return lot.where.intersects(domains.all) &&
-           presence_of(rules, lot.crew, &Cohort::domain_rules).contains(rule);
+           presence_of(rules, lot.crew, &PodSet::domain_rules).contains(rule);
   };
   const auto placing = on_placing(plans, involved);
   const auto lot = largest(
@@ -54,7 +54,7 @@ std::optional<Choice> on_domain(const Rules& rules, const Case& plans, const Out
 /// Parts that break no rule stay as they are from case to case, so their work is done once.
 std::int64_t work_to_mend(const Case& plans, const Outcome& outcome, std::span<const Breach> broken) {
   std::set<std::size_t> cohorts;
-  for (const Breach& breach : broken) cohorts.insert(breach.cohort);
+  for (const Breach& breach : broken) cohorts.insert(breach.pod_set);
   std::int64_t work = 0;
   for (std::size_t k = 0; k < plans.lots.size(); ++k) {
     if (broken.empty() || cohorts.contains(plans.lots[k].crew.begin()->first))
@@ -70,10 +70,10 @@ std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcom
     return on_placing(plans,
                       [&](const Lot& lot) { return has_any(lot.crew, rules.gangs[breach.rule].members); });
   if (breach.kind == Breach::Kind::host_rule) {  // Its cohort's lots are one class once all is decided.
-    for (const RuleRole& role : rules.cohorts[breach.cohort].domain_rules) {
+    for (const RuleRole& role : rules.pod_sets[breach.pod_set].domain_rules) {
       if (const auto choice = on_domain(rules, plans, outcome, role.rule)) return choice;
     }
-    return on_placing(plans, [&](const Lot& lot) { return lot.crew.contains(breach.cohort); });
+    return on_placing(plans, [&](const Lot& lot) { return lot.crew.contains(breach.pod_set); });
   }
   const HostAffinity& rule = rules.host_affinities[breach.rule];
   if (const auto lot =

@@ -12,13 +12,13 @@ class Dealer {
   Dealer(const Rules& rules, std::span<const Lot> lots, const PodClass& pods, std::int64_t places) {
     // If the places fall short, they go to whole gangs, then to pods that no rule ties to others, and only
     // then to lots that may be of no use in part.
-    const auto cohort_of = [&](std::size_t lot) -> const Cohort& {
-      return rules.cohorts[lots[lot].crew.begin()->first];
+    const auto cohort_of = [&](std::size_t lot) -> const PodSet& {
+      return rules.pod_sets[lots[lot].crew.begin()->first];
     };
     std::vector<std::size_t> order = pods.lots;
     if (places < pods.count) {
       const auto rank = [&](std::size_t lot) {
-        const Cohort& cohort = cohort_of(lot);
+        const PodSet& cohort = cohort_of(lot);
         return cohort.gang || !cohort.domain_rules.empty() ? lots[lot].count : 0;
       };
       std::ranges::stable_sort(order, std::greater<>{}, rank);

@@ -35,7 +35,7 @@ void Outcome::trim(std::span<const std::int64_t> most) {
 }
 
 Placement Outcome::placement(const Rules& rules, std::span<const Lot> lots) const {
-  Placement made{.margins = std::vector<std::int64_t>(rules.cohorts.size())};
+  Placement made{.margins = std::vector<std::int64_t>(rules.pod_sets.size())};
   std::int64_t cost = 0;
   for (const Batch& batch : batches) {
     Filled& node = made.nodes.emplace_back(Filled{batch.option, batch.count});

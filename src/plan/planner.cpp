@@ -19,7 +19,7 @@ Placement placement_of(const Rules& rules, std::vector<Filled> nodes) {
   for (const Filled& node : nodes) cost += rules.options[node.option].price.micros * node.count;
   Placement made{std::move(nodes)};
   made.parts.resize(made.nodes.size());
-  made.margins.resize(rules.cohorts.size());
+  made.margins.resize(rules.pod_sets.size());
   made.score = score_of(rules, pods_placed(rules, made.nodes), cost);
   return made;
 }
@@ -28,7 +28,7 @@ Placement placement_of(const Rules& rules, std::vector<Filled> nodes) {
 
 Planned cheapest_plan(const Rules& rules, std::vector<Filled> start, double effort, Workers& workers) {
   std::int64_t pods = 0;
-  for (const Cohort& cohort : rules.cohorts) pods += cohort.count;
+  for (const PodSet& cohort : rules.pod_sets) pods += cohort.count;
   const double gap = pods > most_pods_to_prove ? gap_over_cases / effort : 0;
 
   Packer packer(rules, rules.options.limits(), workers);

@@ -20,7 +20,7 @@ constexpr int open_rounds = 3;
 constexpr double effort_when_short = 0.1;
 
 std::vector<std::int64_t> pods_in(const Rules& rules, std::span<const Lot> lots) {
-  std::vector<std::int64_t> pods(rules.cohorts.size());
+  std::vector<std::int64_t> pods(rules.pod_sets.size());
   for (const Lot& lot : lots) {
     for (const auto& [cohort, each] : lot.crew) pods[cohort] += each * lot.count;
   }

@@ -15,7 +15,7 @@ using ByWorkload = std::map<std::string, std::int64_t>;
 
 ByWorkload by_workload(const Rules& rules, const Crew& crew) {
   ByWorkload found;
-  for (const auto& [cohort, pods] : crew) found[rules.cohorts[cohort].workload->name] += pods;
+  for (const auto& [cohort, pods] : crew) found[rules.pod_sets[cohort].workload->name] += pods;
   return found;
 }
 
@@ -29,7 +29,7 @@ Purchase purchase_of(const Rules& rules, const Filled& filled) {
     const std::string& name = options.resources()[r];
     const std::int64_t allocatable = options.allocatable().at(filled.option, r);
     std::int64_t requested = allocatable - options.node_room().at(filled.option, r);
-    for (const auto& [cohort, pods] : filled.pods) requested += rules.cohorts[cohort].request[r] * pods;
+    for (const auto& [cohort, pods] : filled.pods) requested += rules.pod_sets[cohort].request[r] * pods;
     if (allocatable == 0) continue;
     node.requested[name] = requested;
     node.allocatable[name] = allocatable;
@@ -60,7 +60,7 @@ std::vector<Share> shares_of(const Rules& rules, const Placement& placement) {
     Bill& bill = bills[{placement.parts[k], option.sunk > Money{} ? k + 1 : 0}];
     bill.cost += price * node.count;
     for (const auto& [cohort, pods] : node.pods) {
-      const std::string& name = rules.cohorts[cohort].workload->name;
+      const std::string& name = rules.pod_sets[cohort].workload->name;
       shares.try_emplace(name, Share{name}).first->second.pods += pods * node.count;
       if (price == 0) continue;
       const Wide weight = Wide{pods} * node.count * (placement.margins[cohort] + 1);

@@ -21,14 +21,14 @@ class Reasons {
         affordable_(affordable()) {
     for (const Filled& node : nodes) tally_.add(node.pods, node.option, node.count);
     for (std::size_t c = 0; c < placed_.size(); ++c) {
-      if (!rules.cohorts[c].exists) created_[rules.cohorts[c].workload->name] = placed_[c];
+      if (!rules.pod_sets[c].exists) created_[rules.pod_sets[c].workload->name] = placed_[c];
     }
   }
 
   std::vector<Unplaced> list() {
     std::vector<Unplaced> found;
     for (std::size_t c = 0; c < placed_.size(); ++c) {
-      const Cohort& cohort = rules_.cohorts[c];
+      const PodSet& cohort = rules_.pod_sets[c];
       if (missing(c) == 0) continue;
       const std::string reason = why(c);
       if (found.empty() || found.back().workload != cohort.workload->name)
@@ -41,10 +41,10 @@ class Reasons {
   }
 
  private:
-  [[nodiscard]] std::int64_t missing(std::size_t c) const { return rules_.cohorts[c].count - placed_[c]; }
+  [[nodiscard]] std::int64_t missing(std::size_t c) const { return rules_.pod_sets[c].count - placed_[c]; }
 
   std::string why(std::size_t c) {
-    const Cohort& cohort = rules_.cohorts[c];
+    const PodSet& cohort = rules_.pod_sets[c];
     if (cohort.over_quota) return why_over_quota(rules_.admission, cohort.workload->name, created_);
     if (!cohort.barred.empty()) return cohort.barred;
     if (cohort.fits.empty()) return by_pool(cohort, {c});
@@ -67,7 +67,7 @@ class Reasons {
   std::string why_not(const GangRule& gang, std::size_t c) {
     if (rules_.pods_in(gang.members) < gang.least) return cat("it has only ", rules_.pods_in(gang.members));
     for (const std::size_t member : gang.members) {
-      const Cohort& other = rules_.cohorts[member];
+      const PodSet& other = rules_.pod_sets[member];
       if (other.fits.empty()) return cat(other.workload->name, " cannot run: ", why(member));
     }
     if (std::string quota = quota_for(gang); !quota.empty()) return quota;
@@ -76,11 +76,11 @@ class Reasons {
       return cat("no placement of them keeps to its ", rules);
     // Its other roles are left out only because of the one that asks for most.
     const auto devices = [&](std::size_t k) {
-      const Resources& requests = rules_.cohorts[k].workload->pod.requests;
+      const Resources& requests = rules_.pod_sets[k].workload->pod.requests;
       return std::tuple(std::ranges::any_of(requests, [](const auto& one) { return is_extended(one.first); }),
-                        rules_.cohorts[k].count, k == c);
+                        rules_.pod_sets[k].count, k == c);
     };
-    return by_pool(rules_.cohorts[std::ranges::max(gang.members, {}, devices)], gang.members) +
+    return by_pool(rules_.pod_sets[std::ranges::max(gang.members, {}, devices)], gang.members) +
            also_keeps(gang.members);
   }
 
@@ -90,13 +90,13 @@ class Reasons {
     room.reserve(rules_.quotas.size());
     for (const QuotaRule& quota : rules_.quotas) room.push_back(quota.room);
     for (std::size_t c = 0; c < placed_.size(); ++c) {
-      for (const auto& [quota, amount] : rules_.cohorts[c].charges) room[quota] -= Wide{amount} * placed_[c];
+      for (const auto& [quota, amount] : rules_.pod_sets[c].charges) room[quota] -= Wide{amount} * placed_[c];
     }
     auto created = created_;
     std::int64_t admitted = 0;
     std::string message;
     for (const std::size_t c : gang.members) {
-      const Cohort& cohort = rules_.cohorts[c];
+      const PodSet& cohort = rules_.pod_sets[c];
       std::int64_t pods = cohort.count;
       for (const auto& [quota, amount] : cohort.charges)
         pods = saturate(std::min<Wide>(pods, room[quota] / amount));
@@ -112,7 +112,7 @@ class Reasons {
   [[nodiscard]] std::string rules_of(const std::vector<std::size_t>& cohorts) const {
     std::set<std::string> texts;
     for (const std::size_t c : cohorts) {
-      const Cohort& cohort = rules_.cohorts[c];
+      const PodSet& cohort = rules_.pod_sets[c];
       for (const RuleRole& role : cohort.domain_rules) {
         const DomainRule& rule = rules_.domain_rules[role.rule];
         // A gang's own rules matter only if it has a choice of domain.
@@ -147,7 +147,7 @@ class Reasons {
 
   /// Empty if one more pod, on a new node of its own, would break no rule, or if there can be no such node.
   std::string blocking_rule(std::size_t c) {
-    const Cohort& cohort = rules_.cohorts[c];
+    const PodSet& cohort = rules_.pod_sets[c];
     if (cohort.host_affinity) {
       return cat("no node that meets its ", rules_.host_affinities[*cohort.host_affinity].text,
                  " has room for another beside the pods that it must join");
@@ -172,7 +172,7 @@ class Reasons {
   }
 
   /// `needing` are the cohorts that want room together.
-  [[nodiscard]] std::string by_pool(const Cohort& cohort, const std::vector<std::size_t>& needing) const {
+  [[nodiscard]] std::string by_pool(const PodSet& cohort, const std::vector<std::size_t>& needing) const {
     std::string reason;
     for (std::size_t pool = 0; pool < options_.pools().size(); ++pool) {
       const BitSet& offered = options_.of_pool(pool);
@@ -190,7 +190,7 @@ class Reasons {
   }
 
   /// Why a pool that has nodes for these pods buys no more of them.
-  [[nodiscard]] std::string why_capped(std::size_t pool, const Cohort& cohort,
+  [[nodiscard]] std::string why_capped(std::size_t pool, const PodSet& cohort,
                                        const std::vector<std::size_t>& needing) const {
     std::vector<std::size_t> fitting = (cohort.fits & options_.of_pool(pool)).members();
     std::erase_if(fitting, [&](std::size_t option) { return options_[option].minimum; });
@@ -204,7 +204,7 @@ class Reasons {
       const Wide left = left_of(limit);
       Wide requested = 0;
       for (const std::size_t c : needing)
-        requested += Wide{amount_of(rules_.cohorts[c].workload->pod.requests, limit.resource)} * missing(c);
+        requested += Wide{amount_of(rules_.pod_sets[c].workload->pod.requests, limit.resource)} * missing(c);
       const bool existing = limit.taken > 0 && !options_.existing().empty();
       const std::string state =
           cat(limit.kind == Limit::Kind::pool ? "its limit" : cat("the limit of ", limit.owner()), " on ",

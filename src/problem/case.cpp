@@ -5,9 +5,9 @@
 namespace poolwright {
 namespace {
 
-Lot lot_of(const Rules& rules, std::size_t cohort, std::int64_t count, std::int64_t priority) {
-  const Crew crew{{cohort, 1}};
-  return {crew, count, fitting(rules, crew, rules.cohorts[cohort].fits), priority};
+Lot lot_of(const Rules& rules, std::size_t pod_set, std::int64_t count, std::int64_t priority) {
+  const Crew crew{{pod_set, 1}};
+  return {crew, count, fitting(rules, crew, rules.pod_sets[pod_set].fits), priority};
 }
 
 std::vector<Case> split_by_host(const Rules& rules, const Case& whole, const Choice& choice) {
@@ -46,8 +46,8 @@ std::strong_ordering Score::operator<=>(const Score& other) const {
 
 Case Case::of_all(const Rules& rules) {
   Case all;
-  for (std::size_t c = 0; c < rules.cohorts.size(); ++c)
-    all.lots.push_back(lot_of(rules, c, rules.cohorts[c].count, rules.cohorts[c].workload->pod.priority));
+  for (std::size_t c = 0; c < rules.pod_sets.size(); ++c)
+    all.lots.push_back(lot_of(rules, c, rules.pod_sets[c].count, rules.pod_sets[c].workload->pod.priority));
   settle(rules, all);
   return all;
 }
@@ -58,8 +58,8 @@ Case Case::placing(const Rules& rules, std::span<const std::int64_t> pods) {
   // A plan does not say which of a workload's pods it places. Those that exist need no quota, so they go
   // first.
   for (std::size_t c = 1; c < pods.size(); ++c) {
-    if (rules.cohorts[c].workload != rules.cohorts[c - 1].workload) continue;
-    const std::int64_t moved = std::min(pods[c], rules.cohorts[c - 1].count - pods[c - 1]);
+    if (rules.pod_sets[c].workload != rules.pod_sets[c - 1].workload) continue;
+    const std::int64_t moved = std::min(pods[c], rules.pod_sets[c - 1].count - pods[c - 1]);
     some.lots[c - 1].count += moved;
     some.lots[c].count -= moved;
   }
@@ -105,13 +105,13 @@ Score score_of(const Rules& rules, std::span<const std::int64_t> placed, std::in
   Score score;
   score.cost = cost;
   for (std::size_t c = 0; c < placed.size(); ++c)
-    score.leave_out(rules.cohorts[c].workload->pod.priority, rules.cohorts[c].count - placed[c]);
+    score.leave_out(rules.pod_sets[c].workload->pod.priority, rules.pod_sets[c].count - placed[c]);
   return score;
 }
 
 Lot joined(const Rules& rules, const Lot& a, const Lot& b) {
   Lot both{a.crew, 1, {}, std::max(a.priority, b.priority)};
-  for (const auto& [cohort, pods] : b.crew) both.crew[cohort] += pods;
+  for (const auto& [pod_set, pods] : b.crew) both.crew[pod_set] += pods;
   both.where = fitting(rules, both.crew, a.where & b.where);
   return both;
 }

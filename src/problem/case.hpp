@@ -60,7 +60,7 @@ struct Case {
 
   /// Every plan.
   static Case of_all(const Rules& rules);
-  /// The plans that place just these pods, by cohort.
+  /// The plans that place just these pods, by pod set.
   static Case placing(const Rules& rules, std::span<const std::int64_t> pods);
 
   /// Cases that together hold all of this one's plans. Unset if the choice does not apply.

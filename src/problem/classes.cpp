@@ -8,15 +8,15 @@
 namespace poolwright {
 namespace {
 
-constexpr std::ptrdiff_t most_slots_of_one_cohort = 2;
+constexpr std::ptrdiff_t most_slots_of_one_pod_set = 2;
 
 PodClass class_of(const Rules& rules, const Lot& lot) {
   PodClass alike{Amounts(rules.options.resources().size()), lot.priority, lot.where,
-                 presence_of(rules, lot.crew, &Cohort::host_rules)};
+                 presence_of(rules, lot.crew, &PodSet::host_rules)};
   for (const auto& [c, pods] : lot.crew) {  // The unit fits a node, so its requests do not overflow.
-    const Cohort& cohort = rules.cohorts[c];
-    for (std::size_t r = 0; r < alike.request.size(); ++r) alike.request[r] += cohort.request[r] * pods;
-    for (const auto& [quota, amount] : cohort.charges)
+    const PodSet& pod_set = rules.pod_sets[c];
+    for (std::size_t r = 0; r < alike.request.size(); ++r) alike.request[r] += pod_set.request[r] * pods;
+    for (const auto& [quota, amount] : pod_set.charges)
       alike.charges[quota] = saturate(alike.charges[quota] + Wide{amount} * pods);
   }
   return alike;
@@ -36,10 +36,10 @@ std::vector<PodClass> classify(const Rules& rules, std::span<const Lot> lots) {
     PodClass& added = classes.emplace_back(alike);
     added.lots = std::move(members);
     const Crew one_pod{{lots[added.lots.front()].crew.begin()->first, 1}};
-    added.cohort = one_pod.begin()->first;
+    added.pod_set = one_pod.begin()->first;
     for (const std::size_t lot : added.lots) {
       added.count += lots[lot].count;
-      if (lots[lot].crew != one_pod) added.cohort.reset();
+      if (lots[lot].crew != one_pod) added.pod_set.reset();
     }
   }
   return classes;
@@ -61,8 +61,8 @@ Layout::Layout(const Rules& rules, std::vector<const PodClass*> classes, std::sp
   for (const auto& [rule, items] : members) {
     if (const auto slots = cap(rule, items)) needed.push_back(*slots);
   }
-  if (std::ranges::count_if(needed, &Slots::of_one_cohort) > most_slots_of_one_cohort)
-    std::erase_if(needed, std::mem_fn(&Slots::of_one_cohort));
+  if (std::ranges::count_if(needed, &Slots::of_one_pod_set) > most_slots_of_one_pod_set)
+    std::erase_if(needed, std::mem_fn(&Slots::of_one_pod_set));
   for (const Slots& slots : needed) add_slots(slots, members[slots.rule]);
 }
 
@@ -88,8 +88,8 @@ std::optional<Layout::Slots> Layout::cap(std::size_t index, std::span<const std:
   const auto partly_used = [&](const auto& entry) { return carried.contains(entry.first); };
   if (std::ranges::any_of(rule.running, partly_used)) return Slots{index, gated};
   if (!shared) return std::nullopt;
-  const std::optional<std::size_t> cohort = classes_[members.front()]->cohort;
-  const auto of_it = [&](std::size_t item) { return cohort && classes_[item]->cohort == cohort; };
+  const std::optional<std::size_t> pod_set = classes_[members.front()]->pod_set;
+  const auto of_it = [&](std::size_t item) { return pod_set && classes_[item]->pod_set == pod_set; };
   return Slots{index, gated, std::ranges::all_of(members, of_it)};
 }
 

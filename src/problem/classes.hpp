@@ -18,7 +18,7 @@ struct PodClass {
   std::map<std::size_t, std::int64_t> charges;  ///< By quota.
   std::vector<std::size_t> lots;                ///< Rising.
   std::int64_t count = 0;
-  std::optional<std::size_t> cohort;  ///< Set if every unit is one pod of it.
+  std::optional<std::size_t> pod_set;  ///< Set if every unit is one pod of it.
 };
 
 /// In an order that does not depend on the input's.
@@ -27,8 +27,8 @@ std::vector<PodClass> classify(const Rules& rules, std::span<const Lot> lots);
 /// The resources in which some classes and the nodes for them are measured: those of NodeOptions, and more
 /// for each host rule that a cap on one item cannot state.
 ///
-/// Each of those slows pricing. So if many are needed only because a case has one cohort in several lots that
-/// could meet, they are left out, and the packing may break their rules.
+/// Each of those slows pricing. So if many are needed only because a case has one pod set in several lots
+/// that could meet, they are left out, and the packing may break their rules.
 class Layout {
  public:
   /// The packing's limits start with `quotas`.
@@ -44,7 +44,7 @@ class Layout {
   struct Slots {
     std::size_t rule = 0;
     bool gated = false;
-    bool of_one_cohort = false;
+    bool of_one_pod_set = false;
   };
 
   /// Caps the items. Returns the slots that the rule needs besides, if any.

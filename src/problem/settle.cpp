@@ -12,7 +12,7 @@ namespace {
 struct Member {
   std::size_t lot = 0;
   Presence unit;
-  std::size_t cohort = 0;  ///< In a gang, a lot is a member once for each of its cohorts.
+  std::size_t pod_set = 0;  ///< In a gang, a lot is a member once for each of its pod sets.
 };
 using Members = std::vector<Member>;
 
@@ -75,13 +75,13 @@ class Settler {
     std::vector<Members> of_affinity(rules_.host_affinities.size());
     for (std::size_t k = 0; k < case_.lots.size(); ++k) {
       const Crew& crew = case_.lots[k].crew;
-      for (const auto& [rule, unit] : presence_of(rules_, crew, &Cohort::domain_rules))
+      for (const auto& [rule, unit] : presence_of(rules_, crew, &PodSet::domain_rules))
         of_rule[rule].push_back({k, unit});
       for (const auto& [c, pods] : crew) {
-        const Cohort& cohort = rules_.cohorts[c];
-        if (cohort.gang) of_gang[*cohort.gang].push_back({k, {.carriers = pods}, c});
-        if (!cohort.host_affinity) continue;
-        Members& members = of_affinity[*cohort.host_affinity];
+        const PodSet& pod_set = rules_.pod_sets[c];
+        if (pod_set.gang) of_gang[*pod_set.gang].push_back({k, {.carriers = pods}, c});
+        if (!pod_set.host_affinity) continue;
+        Members& members = of_affinity[*pod_set.host_affinity];
         if (members.empty() || members.back().lot != k) members.push_back({k});
       }
     }
@@ -120,8 +120,8 @@ class Settler {
   void narrow(const GangRule& gang, const Members& members) {
     const bool placed =
         std::ranges::any_of(members, [&](const Member& one) { return !lot_of(one).optional(); });
-    const auto require = [&](const std::vector<std::size_t>& cohorts, std::int64_t least) {
-      const auto among = [&](const Member& one) { return std::ranges::binary_search(cohorts, one.cohort); };
+    const auto require = [&](const std::vector<std::size_t>& pod_sets, std::int64_t least) {
+      const auto among = [&](const Member& one) { return std::ranges::binary_search(pod_sets, one.pod_set); };
       std::int64_t possible = 0;
       for (const Member& member : members)
         possible += among(member) ? member.unit.carriers * lot_of(member).count : 0;
@@ -132,7 +132,7 @@ class Settler {
       }
     };
     require(gang.members, gang.least);
-    for (const auto& [cohorts, least] : gang.floors) require(cohorts, least);
+    for (const auto& [pod_sets, least] : gang.floors) require(pod_sets, least);
   }
 
   void narrow(const HostAffinity& rule, const Members& members) {
@@ -143,7 +143,7 @@ class Settler {
     for (const Member& member : members) {
       if (units < 2 || lot_of(member).optional()) continue;
       Lot whole = lot_of(member);
-      for (auto& [cohort, pods] : whole.crew) pods *= whole.count;
+      for (auto& [pod_set, pods] : whole.crew) pods *= whole.count;
       whole.count = 1;
       whole.where = fitting(rules_, whole.crew, whole.where);
       all = all ? joined(rules_, *all, whole) : whole;

@@ -24,7 +24,7 @@ struct Need {
 class Affinities {
  public:
   Affinities(Rules& rules, DomainMaker& domains)
-      : rules_(rules), domains_(domains), picker_(rules), need_of_(rules.cohorts.size()) {}
+      : rules_(rules), domains_(domains), picker_(rules), need_of_(rules.pod_sets.size()) {}
 
   void add_all(Monitor& monitor) {
     gather();
@@ -32,15 +32,15 @@ class Affinities {
     for (std::size_t need = 0; need < needs_.size(); ++need) open.insert(need);
     const auto meet = [&](std::size_t need) {
       add(needs_[need]);
-      for (const std::size_t cohort : needs_[need].carriers) need_of_[cohort].reset();
+      for (const std::size_t pod_set : needs_[need].carriers) need_of_[pod_set].reset();
       open.erase(need);
     };
     while (!open.empty()) {
       monitor.poll();
       const std::size_t before = open.size();
       for (const std::size_t need : std::set(open)) {
-        const auto waits = [&](std::size_t cohort) { return need_of_[cohort].value_or(need) != need; };
-        if (std::ranges::none_of(needs_[need].picked->cohorts, waits)) meet(need);
+        const auto waits = [&](std::size_t pod_set) { return need_of_[pod_set].value_or(need) != need; };
+        if (std::ranges::none_of(needs_[need].picked->pod_sets, waits)) meet(need);
       }
       if (open.size() < before) continue;
       // What is left waits in a ring, which is best broken where pods can start anyway.
@@ -54,8 +54,8 @@ class Affinities {
  private:
   void gather() {
     std::map<std::tuple<const Picked*, bool, std::set<std::string>>, std::size_t> known;
-    for (std::size_t c = 0; c < rules_.cohorts.size(); ++c) {
-      const PodSpec& pod = rules_.cohorts[c].workload->pod;
+    for (std::size_t c = 0; c < rules_.pod_sets.size(); ++c) {
+      const PodSpec& pod = rules_.pod_sets[c].workload->pod;
       if (pod.pod_affinity.empty()) continue;
       Need need{&picker_.pick(pod.pod_affinity, pod)};
       need.picks_itself = need.picked->has(c);
@@ -70,13 +70,13 @@ class Affinities {
   }
 
   [[nodiscard]] std::vector<std::size_t> supporters_of(const Need& need) const {
-    std::vector<std::size_t> supporters = need.picked->cohorts;
-    std::erase_if(supporters, [&](std::size_t c) { return need_of_[c] || rules_.cohorts[c].fits.empty(); });
+    std::vector<std::size_t> supporters = need.picked->pod_sets;
+    std::erase_if(supporters, [&](std::size_t c) { return need_of_[c] || rules_.pod_sets[c].fits.empty(); });
     return supporters;
   }
 
   void keep_to(const Need& need, const BitSet& options, const std::string& reason) {
-    for (const std::size_t cohort : need.carriers) rules_.cohorts[cohort].keep_to(options, reason);
+    for (const std::size_t pod_set : need.carriers) rules_.pod_sets[pod_set].keep_to(options, reason);
   }
 
   void add(const Need& need) {
@@ -102,13 +102,13 @@ class Affinities {
 
   void add_by_host(const Need& need, HostAffinity rule, const std::string& reason) {
     BitSet reach = rule.served;
-    for (const std::size_t cohort : rule.supporters) reach |= rules_.cohorts[cohort].fits;
+    for (const std::size_t pod_set : rule.supporters) reach |= rules_.pod_sets[pod_set].fits;
     if (!rule.together) keep_to(need, reach, reason);
     if (rule.together ? rules_.pods_in(need.carriers) < 2 : rule.served.includes(reach)) return;
     keep_to(need, rules_.options.all() - rules_.options.slices(),
             cat("its ", rule.text, " cannot be met in a TPU slice, where each pod has a node to itself"));
-    for (const std::size_t cohort : need.carriers)
-      rules_.cohorts[cohort].host_affinity = rules_.host_affinities.size();
+    for (const std::size_t pod_set : need.carriers)
+      rules_.pod_sets[pod_set].host_affinity = rules_.host_affinities.size();
     rules_.host_affinities.push_back(std::move(rule));
   }
 
@@ -121,11 +121,11 @@ class Affinities {
     safe |= need.picked->daemons;
     if (supporters.empty()) keep_to(need, safe, reason);
     if (std::ranges::all_of(need.carriers,
-                            [&](std::size_t c) { return safe.includes(rules_.cohorts[c].fits); }))
+                            [&](std::size_t c) { return safe.includes(rules_.pod_sets[c].fits); }))
       return;
 
     BitSet reach = served;
-    for (const std::size_t cohort : supporters) reach |= domains.spanned_by(rules_.cohorts[cohort].fits);
+    for (const std::size_t pod_set : supporters) reach |= domains.spanned_by(rules_.pod_sets[pod_set].fits);
     keep_to(need, reach, reason);
     for (const BitSet& domain : domains.options) rule.running.push_back(served.intersects(domain) ? 1 : 0);
     rules_.add(std::move(rule), need.carriers, supporters);
@@ -135,7 +135,7 @@ class Affinities {
   DomainMaker& domains_;
   Picker picker_;
   std::vector<Need> needs_;
-  std::vector<std::optional<std::size_t>> need_of_;  ///< By cohort, until that need is met.
+  std::vector<std::optional<std::size_t>> need_of_;  ///< By pod set, until that need is met.
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ void forgive_gangs(Scenario& scenario) {
       for (const auto& [node, pods] : workload->running) {
         const std::size_t option = options.option_of_node(node).value();
         zones.insert(domains.by_zone()->of_option[option]);
-        if (uses_gpus(workload)) models.insert(domains.by_gpu_model()->of_option[option]);
+        if (uses_accelerators(workload)) models.insert(domains.by_gpu_model()->of_option[option]);
       }
     }
     return zones.size() > 1 || models.size() > 1;
@@ -52,7 +52,7 @@ void keep_gpu_models(Scenario& scenario) {
   for (Workload& workload : scenario.workloads) {
     std::set<std::string> used;
     for (const auto& [node, pods] : workload.running) used.insert(models.at(node));
-    if (uses_gpus(&workload) && !used.empty() && !used.contains(""))
+    if (uses_accelerators(&workload) && !used.empty() && !used.contains(""))
       require(workload.pod, {.key = cat(label::accelerator), .values = {used.begin(), used.end()}});
   }
 }
@@ -92,11 +92,11 @@ bool within_room(const Rules& rules, std::span<const Filled> nodes) {
   for (const Filled& node : nodes) {
     for (std::size_t r = 0; r < options.resources().size(); ++r) {
       Wide load = 0;
-      for (const auto& [cohort, pods] : node.pods) load += Wide{rules.cohorts[cohort].request[r]} * pods;
+      for (const auto& [pod_set, pods] : node.pods) load += Wide{rules.pod_sets[pod_set].request[r]} * pods;
       if (load > options.room().at(node.option, r)) return false;
     }
-    for (const auto& [cohort, pods] : node.pods) {
-      if (!rules.cohorts[cohort].fits.contains(node.option)) return false;
+    for (const auto& [pod_set, pods] : node.pods) {
+      if (!rules.pod_sets[pod_set].fits.contains(node.option)) return false;
     }
   }
   return std::ranges::all_of(
@@ -128,15 +128,15 @@ std::vector<Filled> Repacking::unmoved(const Rules& before, std::span<const Fill
     Crew& crew = options[*option].node != nullptr ? existing[*option]
                                                   : nodes.emplace_back(Filled{*option, node.count}).pods;
     for (const auto& [c, pods] : node.pods) {
-      const std::vector<std::size_t> cohorts = rules.cohorts_of(before.cohorts[c].workload->name);
-      crew[before.cohorts[c].exists ? cohorts.front() : cohorts.back()] += pods;
+      const std::vector<std::size_t> pod_sets = rules.pod_sets_of(before.pod_sets[c].workload->name);
+      crew[before.pod_sets[c].exists ? pod_sets.front() : pod_sets.back()] += pods;
     }
   }
   const std::vector<std::string> staying = bill_of(admission.scenario).unpriced_nodes;
   for (const Workload& workload : before.options.scenario().workloads) {
     for (const auto& [node, pods] : workload.running) {
       if (pods > 0 && !std::ranges::binary_search(staying, node))
-        existing[options.option_of_node(node).value()][rules.cohorts_of(workload.name).front()] += pods;
+        existing[options.option_of_node(node).value()][rules.pod_sets_of(workload.name).front()] += pods;
     }
   }
   for (auto& [option, crew] : existing) nodes.push_back({option, 1, std::move(crew)});

@@ -19,33 +19,33 @@ bool spreads_over_zones(const Workload* workload) {
          std::ranges::any_of(workload->pod.pod_anti_affinity, by_zone);
 }
 
-std::vector<std::size_t> cohorts_of(const Rules& rules, const Workloads& workloads) {
-  std::vector<std::size_t> cohorts;
+std::vector<std::size_t> pod_sets_of(const Rules& rules, const Workloads& workloads) {
+  std::vector<std::size_t> pod_sets;
   for (const Workload* workload : workloads) {
-    for (const std::size_t cohort : rules.cohorts_of(workload->name)) cohorts.push_back(cohort);
+    for (const std::size_t pod_set : rules.pod_sets_of(workload->name)) pod_sets.push_back(pod_set);
   }
-  return cohorts;
+  return pod_sets;
 }
 
 /// The options of the domains that have a node for each of the workloads that has one anywhere.
 BitSet suiting_all(const Rules& rules, const Workloads& workloads, const Domains& domains) {
   BitSet common = domains.all;
-  for (const std::size_t c : cohorts_of(rules, workloads)) {
-    if (!rules.cohorts[c].fits.empty()) common &= domains.spanned_by(rules.cohorts[c].fits);
+  for (const std::size_t c : pod_sets_of(rules, workloads)) {
+    if (!rules.pod_sets[c].fits.empty()) common &= domains.spanned_by(rules.pod_sets[c].fits);
   }
   return common;
 }
 
 GangRule rule_of(const Rules& rules, const Gang& gang, const Workloads& members) {
-  GangRule rule{&gang, cohorts_of(rules, members)};
+  GangRule rule{&gang, pod_sets_of(rules, members)};
   std::int64_t running = 0;
   for (const Workload* workload : members) {
-    std::vector<std::size_t> cohorts = rules.cohorts_of(workload->name);
-    const std::int64_t own = workload->replicas - rules.pods_in(cohorts);
+    std::vector<std::size_t> pod_sets = rules.pod_sets_of(workload->name);
+    const std::int64_t own = workload->replicas - rules.pods_in(pod_sets);
     running += own;
     const auto floor = gang.min_pods_by_workload.find(workload->name);
     if (floor != gang.min_pods_by_workload.end() && floor->second > own)
-      rule.floors.push_back({std::move(cohorts), floor->second - own});
+      rule.floors.push_back({std::move(pod_sets), floor->second - own});
   }
   rule.least =
       gang.min_pods ? std::max<std::int64_t>(*gang.min_pods - running, 0) : rules.pods_in(rule.members);
@@ -62,10 +62,10 @@ void keep_together(Rules& rules, const GangRule& gang, const Workloads& workload
       if (pods > 0 && !domain.empty() && domain != unnamed_value) hosts.insert(option);
     }
   }
-  const std::vector<std::size_t> cohorts = cohorts_of(rules, workloads);
+  const std::vector<std::size_t> pod_sets = pod_sets_of(rules, workloads);
   const std::string name = cat("gang ", gang.gang->name);
   const auto keep_to = [&](const BitSet& options, const std::string& reason) {
-    for (const std::size_t cohort : cohorts) rules.cohorts[cohort].keep_to(options, reason);
+    for (const std::size_t pod_set : pod_sets) rules.pod_sets[pod_set].keep_to(options, reason);
   };
   if (!hosts.empty()) {
     keep_to(domains->spanned_by(hosts), cat("it fits no node of the ", what, " where ", name, " is running"));
@@ -75,28 +75,28 @@ void keep_together(Rules& rules, const GangRule& gang, const Workloads& workload
     keep_to(suiting_all(rules, workloads, *domains),
             cat("no one ", what, " has nodes for every role of ", name));
   }
-  if (rules.pods_in(cohorts) < 2) return;
+  if (rules.pods_in(pod_sets) < 2) return;
   rules.add({.kind = DomainRule::Kind::together,
              .text = cat("need for one ", what, " for ", name),
              .domains = domains,
              .of_gang = true},
-            cohorts, {});
+            pod_sets, {});
 }
 
 /// A gang that would leave part of a TPU slice free keeps the rest too, as a slice runs one job. Gangs that
 /// fill their slices need no rule: their pods can always be sorted into slices of their own.
 void keep_slices_whole(Rules& rules, const GangRule& gang) {
   BitSet partly_filled(rules.options.size());
-  for (const std::size_t cohort : gang.members) {
-    for (const std::size_t slice : (rules.cohorts[cohort].fits & rules.options.slices()).members()) {
-      if (rules.cohorts[cohort].count % rules.options[slice].hosts() != 0) partly_filled.insert(slice);
+  for (const std::size_t pod_set : gang.members) {
+    for (const std::size_t slice : (rules.pod_sets[pod_set].fits & rules.options.slices()).members()) {
+      if (rules.pod_sets[pod_set].count % rules.options[slice].hosts() != 0) partly_filled.insert(slice);
     }
   }
   if (partly_filled.empty()) return;
   std::vector<std::size_t> own;
   std::vector<std::size_t> others;
-  for (std::size_t c = 0; c < rules.cohorts.size(); ++c) {
-    if (rules.cohorts[c].fits.intersects(partly_filled))
+  for (std::size_t c = 0; c < rules.pod_sets.size(); ++c) {
+    if (rules.pod_sets[c].fits.intersects(partly_filled))
       (std::ranges::count(gang.members, c) > 0 ? own : others).push_back(c);
   }
   if (!others.empty())
@@ -105,15 +105,15 @@ void keep_slices_whole(Rules& rules, const GangRule& gang) {
 
 }  // namespace
 
-bool uses_gpus(const Workload* workload) { return has_accelerator(workload->pod.requests); }
+bool uses_accelerators(const Workload* workload) { return has_accelerator(workload->pod.requests); }
 
 bool GangRule::met_by(const std::function<std::int64_t(std::size_t)>& pods_of) const {
-  const auto enough = [&](const std::vector<std::size_t>& cohorts, std::int64_t wanted) {
-    for (const std::size_t cohort : cohorts) wanted -= pods_of(cohort);
+  const auto enough = [&](const std::vector<std::size_t>& pod_sets, std::int64_t wanted) {
+    for (const std::size_t pod_set : pod_sets) wanted -= pods_of(pod_set);
     return wanted <= 0;
   };
   return enough(members, least) &&
-         std::ranges::all_of(floors, [&](const Floor& floor) { return enough(floor.cohorts, floor.least); });
+         std::ranges::all_of(floors, [&](const Floor& floor) { return enough(floor.pod_sets, floor.least); });
 }
 
 void add_gangs(Rules& rules, DomainMaker& domains) {
@@ -126,7 +126,7 @@ void add_gangs(Rules& rules, DomainMaker& domains) {
     std::ranges::sort(members, {}, &Workload::name);
     const GangRule rule = rule_of(rules, *gang, members);
     if (rule.members.empty()) continue;
-    for (const std::size_t cohort : rule.members) rules.cohorts[cohort].gang = rules.gangs.size();
+    for (const std::size_t pod_set : rule.members) rules.pod_sets[pod_set].gang = rules.gangs.size();
     rules.gangs.push_back(rule);
 
     if (gang->declared || (std::ranges::none_of(members, spreads_over_zones) &&
@@ -135,7 +135,7 @@ void add_gangs(Rules& rules, DomainMaker& domains) {
     } else {
       rules.across_zones.push_back(gang);
     }
-    std::erase_if(members, std::not_fn(uses_gpus));
+    std::erase_if(members, std::not_fn(uses_accelerators));
     if (!suiting_all(rules, members, *domains.by_gpu_model()).empty()) {
       keep_together(rules, rule, members, domains.by_gpu_model(), "GPU model");
       continue;

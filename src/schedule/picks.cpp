@@ -51,12 +51,12 @@ const Picked& Picker::pick(const std::string& identity, std::span<const Requirem
   Picked picked{.daemons = BitSet(options.size())};
   for (const Workload* workload : candidates(selector)) {
     if (!picks(workload->pod)) continue;
-    for (const std::size_t cohort : rules_.cohorts_of(workload->name)) picked.cohorts.push_back(cohort);
+    for (const std::size_t pod_set : rules_.pod_sets_of(workload->name)) picked.pod_sets.push_back(pod_set);
     for (const auto& [node, pods] : workload->running) {
       if (pods > 0) picked.running[options.option_of_node(node).value()] += pods;
     }
   }
-  std::ranges::sort(picked.cohorts);
+  std::ranges::sort(picked.pod_sets);
   for (const DaemonSet& daemon : options.scenario().daemon_sets) {
     if (picks(daemon.pod)) picked.daemons |= options.running(daemon);
   }

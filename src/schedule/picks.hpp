@@ -12,11 +12,11 @@
 namespace poolwright {
 
 struct Picked {
-  std::vector<std::size_t> cohorts;             ///< Rising.
+  std::vector<std::size_t> pod_sets;            ///< Rising.
   std::map<std::size_t, std::int64_t> running;  ///< Workloads' pods, by option.
   BitSet daemons;                               ///< The options on which a picked DaemonSet runs.
 
-  [[nodiscard]] bool has(std::size_t cohort) const { return std::ranges::binary_search(cohorts, cohort); }
+  [[nodiscard]] bool has(std::size_t pod_set) const { return std::ranges::binary_search(pod_sets, pod_set); }
   /// The options with a running pod or a DaemonSet.
   [[nodiscard]] BitSet occupied() const;
   friend auto operator<=>(const Picked&, const Picked&) = default;

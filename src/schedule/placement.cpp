@@ -16,22 +16,22 @@ using Found = std::map<std::pair<Breach::Kind, std::size_t>, std::size_t>;
 void find_on_hosts(const Rules& rules, std::span<const Filled> nodes, Found& found) {
   std::vector<std::int64_t> hosts(rules.host_affinities.size());
   for (const Filled& node : nodes) {
-    const auto presence = presence_of(rules, node.pods, &Cohort::host_rules);
+    const auto presence = presence_of(rules, node.pods, &PodSet::host_rules);
     std::map<std::size_t, std::size_t> affinities;
     for (const auto& [c, pods] : node.pods) {
-      const Cohort& cohort = rules.cohorts[c];
-      if (cohort.host_affinity) affinities[*cohort.host_affinity] = c;
-      for (const RuleRole& role : cohort.host_rules) {
+      const PodSet& pod_set = rules.pod_sets[c];
+      if (pod_set.host_affinity) affinities[*pod_set.host_affinity] = c;
+      for (const RuleRole& role : pod_set.host_rules) {
         if (role.carries && presence.at(role.rule).counted > rules.host_rules[role.rule].room_on(node.option))
           found.try_emplace({Breach::Kind::host_rule, role.rule}, c);
       }
     }
-    for (const auto& [index, cohort] : affinities) {
+    for (const auto& [index, pod_set] : affinities) {
       const HostAffinity& rule = rules.host_affinities[index];
       hosts[index] += node.count;
       if (rule.together ? hosts[index] > 1
                         : !rule.served.contains(node.option) && !has_any(node.pods, rule.supporters)) {
-        found.try_emplace({Breach::Kind::host_affinity, index}, cohort);
+        found.try_emplace({Breach::Kind::host_affinity, index}, pod_set);
       }
     }
   }
@@ -46,10 +46,10 @@ void Presence::add(const Presence& other, std::int64_t times) {
 }
 
 std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
-                                            std::vector<RuleRole> Cohort::* list) {
+                                            std::vector<RuleRole> PodSet::* list) {
   std::map<std::size_t, Presence> found;
-  for (const auto& [cohort, pods] : crew) {
-    for (const RuleRole& role : rules.cohorts[cohort].*list) found[role.rule].add(presence_in(role), pods);
+  for (const auto& [pod_set, pods] : crew) {
+    for (const RuleRole& role : rules.pod_sets[pod_set].*list) found[role.rule].add(presence_in(role), pods);
   }
   return found;
 }
@@ -57,13 +57,13 @@ std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew
 BitSet fitting(const Rules& rules, const Crew& crew, BitSet among) {
   if (crew.size() > 1 || crew.begin()->second > 1) {
     Amounts request(rules.options.resources().size());
-    for (const auto& [cohort, pods] : crew) {
+    for (const auto& [pod_set, pods] : crew) {
       for (std::size_t r = 0; r < request.size(); ++r)
-        request[r] = saturate(request[r] + Wide{rules.cohorts[cohort].request[r]} * pods);
+        request[r] = saturate(request[r] + Wide{rules.pod_sets[pod_set].request[r]} * pods);
     }
     among &= rules.options.room().covering(request);
   }
-  for (const auto& [index, presence] : presence_of(rules, crew, &Cohort::host_rules)) {
+  for (const auto& [index, presence] : presence_of(rules, crew, &PodSet::host_rules)) {
     const HostRule& rule = rules.host_rules[index];
     if (presence.carriers == 0) continue;
     if (presence.counted > rule.most) return BitSet(rules.options.size());
@@ -75,20 +75,20 @@ BitSet fitting(const Rules& rules, const Crew& crew, BitSet among) {
 }
 
 bool keeps_host_rules(const Rules& rules, const Crew& crew, std::size_t option) {
-  return std::ranges::all_of(presence_of(rules, crew, &Cohort::host_rules), [&](const auto& entry) {
+  return std::ranges::all_of(presence_of(rules, crew, &PodSet::host_rules), [&](const auto& entry) {
     const auto& [rule, presence] = entry;
     return presence.carriers == 0 || presence.counted <= rules.host_rules[rule].room_on(option);
   });
 }
 
-bool has_any(const Crew& crew, std::span<const std::size_t> cohorts) {
-  return std::ranges::any_of(crew,
-                             [&](const auto& one) { return std::ranges::binary_search(cohorts, one.first); });
+bool has_any(const Crew& crew, std::span<const std::size_t> pod_sets) {
+  return std::ranges::any_of(
+      crew, [&](const auto& one) { return std::ranges::binary_search(pod_sets, one.first); });
 }
 
 std::vector<BitSet> cells_of(const Rules& rules, const Crew& crew, const BitSet& where, Gangs gangs) {
   std::vector<BitSet> cells = {where};
-  for (const auto& [rule, presence] : presence_of(rules, crew, &Cohort::domain_rules)) {
+  for (const auto& [rule, presence] : presence_of(rules, crew, &PodSet::domain_rules)) {
     if (rules.domain_rules[rule].of_gang && gangs == Gangs::ignore) continue;
     const Domains& domains = *rules.domain_rules[rule].domains;
     std::vector<BitSet> finer;
@@ -111,8 +111,8 @@ Tally::Tally(const Rules& rules, Gangs gangs) : rules_(rules), gangs_(gangs) {
 }
 
 void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
-  for (const auto& [cohort, pods] : crew) {
-    for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
+  for (const auto& [pod_set, pods] : crew) {
+    for (const RuleRole& role : rules_.pod_sets[pod_set].domain_rules) {
       const std::size_t domain = rules_.domain_rules[role.rule].domains->of_option[option];
       if (domain != no_domain) counts_[role.rule][domain].add(presence_in(role), pods * count);
     }
@@ -121,8 +121,8 @@ void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
 
 bool Tally::try_add(const Crew& crew, std::size_t option) {
   add(crew, option, 1);
-  for (const auto& [cohort, pods] : crew) {
-    for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
+  for (const auto& [pod_set, pods] : crew) {
+    for (const RuleRole& role : rules_.pod_sets[pod_set].domain_rules) {
       if (holds(role.rule)) continue;
       add(crew, option, -1);
       return false;
@@ -131,8 +131,8 @@ bool Tally::try_add(const Crew& crew, std::size_t option) {
   return true;
 }
 
-bool Tally::admits(std::size_t cohort, std::size_t option) const {
-  return std::ranges::all_of(rules_.cohorts[cohort].domain_rules, [&](const RuleRole& role) {
+bool Tally::admits(std::size_t pod_set, std::size_t option) const {
+  return std::ranges::all_of(rules_.pod_sets[pod_set].domain_rules, [&](const RuleRole& role) {
     const DomainRule& rule = rules_.domain_rules[role.rule];
     const std::size_t domain = rule.domains->of_option[option];
     if (domain == no_domain || (rule.of_gang && gangs_ == Gangs::ignore)) return true;
@@ -173,9 +173,9 @@ bool Tally::holds(std::size_t rule) const {
   return std::ranges::count_if(counts, [](const Presence& here) { return here.carriers > 0; }) <= 1;
 }
 
-std::int64_t Tally::spread_count(std::size_t cohort, std::size_t option) const {
+std::int64_t Tally::spread_count(std::size_t pod_set, std::size_t option) const {
   std::int64_t pods = 0;
-  for (const RuleRole& role : rules_.cohorts[cohort].domain_rules) {
+  for (const RuleRole& role : rules_.pod_sets[pod_set].domain_rules) {
     const DomainRule& rule = rules_.domain_rules[role.rule];
     if (role.carries && rule.kind == DomainRule::Kind::spread)
       pods += counts_[role.rule][rule.domains->of_option[option]].counted;
@@ -201,9 +201,9 @@ Wide use_of(const NodeOptions& options, const Limit& limit, std::span<const Fill
 }
 
 std::vector<std::int64_t> pods_placed(const Rules& rules, std::span<const Filled> nodes) {
-  std::vector<std::int64_t> placed(rules.cohorts.size());
+  std::vector<std::int64_t> placed(rules.pod_sets.size());
   for (const Filled& node : nodes) {
-    for (const auto& [cohort, pods] : node.pods) placed[cohort] += pods * node.count;
+    for (const auto& [pod_set, pods] : node.pods) placed[pod_set] += pods * node.count;
   }
   return placed;
 }
@@ -213,14 +213,14 @@ std::vector<Breach> breaches(const Rules& rules, std::span<const Filled> nodes) 
   const std::vector<std::int64_t> placed = pods_placed(rules, nodes);
   for (std::size_t g = 0; g < rules.gangs.size(); ++g) {
     const GangRule& gang = rules.gangs[g];
-    const auto pods_of = [&](std::size_t cohort) { return placed[cohort]; };
+    const auto pods_of = [&](std::size_t pod_set) { return placed[pod_set]; };
     const std::size_t largest = std::ranges::max(gang.members, {}, pods_of);
     if (placed[largest] > 0 && !gang.met_by(pods_of)) found[{Breach::Kind::gang, g}] = largest;
   }
   Tally tally(rules);
   for (const Filled& node : nodes) tally.add(node.pods, node.option, node.count);
   for (std::size_t c = 0; c < placed.size(); ++c) {
-    for (const RuleRole& role : rules.cohorts[c].domain_rules) {
+    for (const RuleRole& role : rules.pod_sets[c].domain_rules) {
       if (role.carries && placed[c] > 0 && !tally.holds(role.rule))
         found.try_emplace({Breach::Kind::domain_rule, role.rule}, c);
     }
@@ -229,7 +229,7 @@ std::vector<Breach> breaches(const Rules& rules, std::span<const Filled> nodes) 
 
   std::vector<Breach> listed;
   listed.reserve(found.size());
-  for (const auto& [key, cohort] : found) listed.push_back({key.first, key.second, cohort});
+  for (const auto& [key, pod_set] : found) listed.push_back({key.first, key.second, pod_set});
   return listed;
 }
 

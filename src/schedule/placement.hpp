@@ -10,7 +10,7 @@
 
 namespace poolwright {
 
-/// Pods by cohort.
+/// Pods by pod set.
 using Crew = std::map<std::size_t, std::int64_t>;
 
 /// Identical nodes that hold the same pods.
@@ -34,14 +34,14 @@ struct Presence {
 
 /// By rule, of the list given.
 std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
-                                            std::vector<RuleRole> Cohort::* list);
+                                            std::vector<RuleRole> PodSet::* list);
 
 /// The options of `among` that can hold the crew on one node, host affinity aside.
 BitSet fitting(const Rules& rules, const Crew& crew, BitSet among);
 
 bool keeps_host_rules(const Rules& rules, const Crew& crew, std::size_t option);
 
-bool has_any(const Crew& crew, std::span<const std::size_t> cohorts);
+bool has_any(const Crew& crew, std::span<const std::size_t> pod_sets);
 
 /// Only a plan keeps a gang to one zone and model. Stock schedulers and autoscalers do not.
 enum class Gangs { keep, ignore };
@@ -61,15 +61,15 @@ class Tally {
   bool try_add(const Crew& crew, std::size_t option);
 
   /// kube-scheduler's test of one more pod, which looks only at the domains that the pod would be in.
-  [[nodiscard]] bool admits(std::size_t cohort, std::size_t option) const;
+  [[nodiscard]] bool admits(std::size_t pod_set, std::size_t option) const;
 
   [[nodiscard]] bool holds(std::size_t rule) const;
 
   /// The pods in each domain: `a has 2, b has 0`.
   [[nodiscard]] std::string describe(std::size_t rule) const;
 
-  /// The pods that the cohort's spread rules count in the option's domains.
-  [[nodiscard]] std::int64_t spread_count(std::size_t cohort, std::size_t option) const;
+  /// The pods that the pod set's spread rules count in the option's domains.
+  [[nodiscard]] std::int64_t spread_count(std::size_t pod_set, std::size_t option) const;
 
  private:
   const Rules& rules_;
@@ -80,8 +80,8 @@ class Tally {
 struct Breach {
   enum class Kind { gang, domain_rule, host_affinity, host_rule };
   Kind kind = Kind::gang;
-  std::size_t rule = 0;    ///< An index into that list of the Rules.
-  std::size_t cohort = 0;  ///< One that carries it.
+  std::size_t rule = 0;     ///< An index into that list of the Rules.
+  std::size_t pod_set = 0;  ///< One that carries it.
 };
 
 /// Each rule that the nodes break, once, in order of kind. Resources, limits and quotas are not tested.
@@ -90,7 +90,7 @@ std::vector<Breach> breaches(const Rules& rules, std::span<const Filled> nodes);
 /// What the nodes take from the limit's headroom.
 Wide use_of(const NodeOptions& options, const Limit& limit, std::span<const Filled> nodes);
 
-/// By cohort.
+/// By pod set.
 std::vector<std::int64_t> pods_placed(const Rules& rules, std::span<const Filled> nodes);
 
 }  // namespace poolwright

@@ -29,7 +29,7 @@ struct QuotaCharge {
 };
 
 /// A workload's pods that exist and wait for a node, or else those that are yet to be created.
-struct Cohort {
+struct PodSet {
   const Workload* workload = nullptr;
   std::int64_t count = 0;
   bool exists = false;
@@ -62,8 +62,8 @@ struct HostRule {
 /// Each carrier shares its node with a supporter, or is on a node that is `served` by a running one.
 struct HostAffinity {
   std::string text;
-  std::vector<std::size_t> carriers;    ///< Cohorts.
-  std::vector<std::size_t> supporters;  ///< Cohorts, none of which waits for these carriers.
+  std::vector<std::size_t> carriers;    ///< Pod sets.
+  std::vector<std::size_t> supporters;  ///< Pod sets, none of which waits for these carriers.
   BitSet served;
   bool together = false;  ///< Instead, the carriers have only each other, and all go on one node.
 };
@@ -87,15 +87,15 @@ struct DomainRule {
 /// None of the members' pods are placed, or at least `least` and every floor.
 struct GangRule {
   struct Floor {
-    std::vector<std::size_t> cohorts;  ///< Of one workload.
+    std::vector<std::size_t> pod_sets;  ///< Of one workload.
     std::int64_t least = 0;
   };
   const Gang* gang = nullptr;
-  std::vector<std::size_t> members;  ///< Cohorts.
+  std::vector<std::size_t> members;  ///< Pod sets.
   std::int64_t least = 0;
   std::vector<Floor> floors;
 
-  /// Whether so many pods, by cohort, are enough.
+  /// Whether so many pods, by pod set, are enough.
   [[nodiscard]] bool met_by(const std::function<std::int64_t(std::size_t)>& pods_of) const;
 };
 
@@ -109,8 +109,8 @@ struct QuotaRule {
 struct Rules {
   Rules(const NodeOptions& node_options, const Admission& admitted, Monitor& monitor);
 
-  /// A workload's cohorts are adjacent, with the one that exists first. Empty if it has none.
-  [[nodiscard]] std::vector<std::size_t> cohorts_of(std::string_view workload) const;
+  /// A workload's pod sets are adjacent, with the one that exists first. Empty if it has none.
+  [[nodiscard]] std::vector<std::size_t> pod_sets_of(std::string_view workload) const;
 
   /// `running` is filled with zeros if it is empty.
   void add(DomainRule rule, std::span<const std::size_t> carriers, std::span<const std::size_t> counted);
@@ -120,7 +120,7 @@ struct Rules {
 
   const NodeOptions& options;
   const Admission& admission;
-  std::vector<Cohort> cohorts;  ///< By workload name.
+  std::vector<PodSet> pod_sets;  ///< By workload name.
   std::vector<HostRule> host_rules;
   std::vector<HostAffinity> host_affinities;  ///< Supporters' own come first.
   std::vector<DomainRule> domain_rules;
@@ -130,7 +130,7 @@ struct Rules {
 };
 
 /// Whether a gang's rule of one GPU model covers the workload.
-bool uses_gpus(const Workload* workload);
+bool uses_accelerators(const Workload* workload);
 
 // The steps of the constructor that have files of their own.
 void add_separations(Rules& rules, DomainMaker& domains, Monitor& monitor);

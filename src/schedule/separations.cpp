@@ -13,7 +13,7 @@
 namespace poolwright {
 namespace {
 
-using Cohorts = std::vector<std::size_t>;
+using PodSets = std::vector<std::size_t>;
 
 bool clash(const HostPort& a, const HostPort& b) {
   return a.port == b.port && a.protocol == b.protocol &&
@@ -35,10 +35,11 @@ class Separations {
       monitor.poll();
       for (const PodAffinityTerm& term : workload->pod.pod_anti_affinity) {
         repel(term, workload->pod, picker_.hosts_of(*workload), workload->name);
-        for (const std::size_t cohort : rules_.cohorts_of(workload->name)) note_anti_affinity(cohort, term);
+        for (const std::size_t pod_set : rules_.pod_sets_of(workload->name))
+          note_anti_affinity(pod_set, term);
       }
       for (const TopologySpread& spread : workload->pod.spread) {
-        for (const std::size_t cohort : rules_.cohorts_of(workload->name)) note_spread(cohort, spread);
+        for (const std::size_t pod_set : rules_.pod_sets_of(workload->name)) note_spread(pod_set, spread);
       }
     }
     for (const DaemonSet* daemon : by_name(options_.scenario().daemon_sets)) {
@@ -57,16 +58,16 @@ class Separations {
     std::int64_t most;  ///< On a host, or else the skew.
     bool too_few_domains;
     std::string text;
-    Cohorts carriers;
+    PodSets carriers;
   };
 
-  void note(Draft draft, std::size_t cohort) {
+  void note(Draft draft, std::size_t pod_set) {
     const std::tuple key(draft.picked, draft.domains.get(), draft.spread, draft.most, draft.too_few_domains);
     const auto [entry, fresh] = draft_of_.try_emplace(key, drafts_.size());
     if (fresh) drafts_.push_back(std::move(draft));
-    Cohorts& carriers = drafts_[entry->second].carriers;
-    if (std::ranges::find(carriers.rbegin(), carriers.rend(), cohort) == carriers.rend())
-      carriers.push_back(cohort);
+    PodSets& carriers = drafts_[entry->second].carriers;
+    if (std::ranges::find(carriers.rbegin(), carriers.rend(), pod_set) == carriers.rend())
+      carriers.push_back(pod_set);
   }
 
   [[nodiscard]] BitSet around(const BitSet& hosts, const std::string& label) {
@@ -76,20 +77,20 @@ class Separations {
   /// A pod for every address takes the port at each address that some other pod names.
   void add_ports() {
     std::map<std::pair<int, std::string>, std::set<std::string>> addresses;
-    for (Cohort& cohort : rules_.cohorts) {
-      for (const HostPort& port : cohort.workload->pod.host_ports) {
+    for (PodSet& pod_set : rules_.pod_sets) {
+      for (const HostPort& port : pod_set.workload->pod.host_ports) {
         addresses[{port.port, port.protocol}].insert(port.address);
-        cohort.keep_to(options_.all() - holders_of(port),
-                       cat("host port ", port.port, " is taken on every node that it fits"));
+        pod_set.keep_to(options_.all() - holders_of(port),
+                        cat("host port ", port.port, " is taken on every node that it fits"));
       }
     }
-    std::set<Cohorts> known;
+    std::set<PodSets> known;
     for (auto& [key, named] : addresses) {
       if (named.size() > 1) named.erase("");
       for (const std::string& address : named) {
-        Cohorts users;
-        for (std::size_t c = 0; c < rules_.cohorts.size(); ++c) {
-          if (needs(rules_.cohorts[c].workload->pod, {key.first, key.second, address})) users.push_back(c);
+        PodSets users;
+        for (std::size_t c = 0; c < rules_.pod_sets.size(); ++c) {
+          if (needs(rules_.pod_sets[c].workload->pod, {key.first, key.second, address})) users.push_back(c);
         }
         if (rules_.pods_in(users) > 1 && known.insert(users).second)
           rules_.add(HostRule{cat("host port ", key.first), 1}, users, users);
@@ -115,19 +116,19 @@ class Separations {
              const std::string& name) {
     if (hosts.empty()) return;
     const BitSet left = options_.all() - around(hosts, domain_label(term.topology_key));
-    for (const std::size_t cohort : picker_.pick({&term, 1}, owner).cohorts) {
-      rules_.cohorts[cohort].keep_to(left, cat("the anti-affinity of ", name, " by ", term.topology_key,
-                                               " keeps it off every node that it fits"));
+    for (const std::size_t pod_set : picker_.pick({&term, 1}, owner).pod_sets) {
+      rules_.pod_sets[pod_set].keep_to(left, cat("the anti-affinity of ", name, " by ", term.topology_key,
+                                                 " keeps it off every node that it fits"));
     }
   }
 
   void note_anti_affinity(std::size_t c, const PodAffinityTerm& term) {
-    Cohort& cohort = rules_.cohorts[c];
-    const Picked& picked = picker_.pick({&term, 1}, cohort.workload->pod);
+    PodSet& pod_set = rules_.pod_sets[c];
+    const Picked& picked = picker_.pick({&term, 1}, pod_set.workload->pod);
     const std::string label = domain_label(term.topology_key);
     const std::string text = cat("anti-affinity by ", term.topology_key);
-    cohort.keep_to(options_.all() - around(picked.occupied(), label),
-                   cat("its ", text, " to running pods rules out every node that it fits"));
+    pod_set.keep_to(options_.all() - around(picked.occupied(), label),
+                    cat("its ", text, " to running pods rules out every node that it fits"));
     if (label == label::hostname) {
       note({&picked, nullptr, false, picked.has(c) ? 1 : 0, false, text}, c);
     } else {
@@ -136,8 +137,8 @@ class Separations {
   }
 
   void note_spread(std::size_t c, const TopologySpread& spread) {
-    Cohort& cohort = rules_.cohorts[c];
-    const PodSpec& pod = cohort.workload->pod;
+    PodSet& pod_set = rules_.pod_sets[c];
+    const PodSpec& pod = pod_set.workload->pod;
     const Picked& picked = picker_.pick(spread, pod);
     const std::string label = domain_label(spread.topology_key);
     const std::string text = cat("spread by ", spread.topology_key, " with maxSkew ", spread.max_skew);
@@ -151,8 +152,8 @@ class Separations {
       if (const std::string key = domain_label(other.topology_key); key != label::hostname)
         eligible &= domains_.by_label(key)->all;
     }
-    cohort.keep_to(domains_.by_label(label)->all,
-                   cat("it is spread by ", spread.topology_key, ", a label that no node that it fits has"));
+    pod_set.keep_to(domains_.by_label(label)->all,
+                    cat("it is spread by ", spread.topology_key, ", a label that no node that it fits has"));
     DomainMaker::Shared domains = domains_.by_label(label, eligible);
     const bool too_few = std::ssize(domains->options) < spread.min_domains;
     note({&picked, std::move(domains), true, spread.max_skew, too_few, text}, c);
@@ -166,8 +167,8 @@ class Separations {
       for (const std::size_t option : draft.picked->daemons.members()) ++rule.running[option];
     }
     for (const auto& [option, pods] : rule.running) least_room = std::min(least_room, rule.room_on(option));
-    if (rules_.pods_in(draft.picked->cohorts) > least_room)
-      rules_.add(std::move(rule), draft.carriers, draft.picked->cohorts);
+    if (rules_.pods_in(draft.picked->pod_sets) > least_room)
+      rules_.add(std::move(rule), draft.carriers, draft.picked->pod_sets);
   }
 
   void add_by_domain(const Draft& draft) {
@@ -180,7 +181,7 @@ class Separations {
       const std::size_t domain = draft.domains->of_option[option];
       if (draft.spread && domain != no_domain) rule.running[domain] += pods;
     }
-    rules_.add(std::move(rule), draft.carriers, draft.picked->cohorts);
+    rules_.add(std::move(rule), draft.carriers, draft.picked->pod_sets);
   }
 
   Rules& rules_;

@@ -45,7 +45,7 @@ Ceilings::Ceiling Ceilings::under_one_cap(std::size_t shape, const BitSet& optio
     for (const std::size_t option : options.members()) {
       const std::int64_t use = rules_.options.use(limit, option);
       if (use > limit.most) continue;
-      const Wide each = pods_per_option(rules_.options, rules_.cohorts[shape].request, option);
+      const Wide each = pods_per_option(rules_.options, rules_.pod_sets[shape].request, option);
       pods = std::max(pods, use <= 0 ? INT64_MAX : saturate(each * limit.most / use));
     }
     if (pods < least.pods) least = {pods, {words}};
@@ -55,8 +55,8 @@ Ceilings::Ceiling Ceilings::under_one_cap(std::size_t shape, const BitSet& optio
 
 Ceilings::Ceiling Ceilings::ceiling_of(std::size_t shape) const {
   const NodeOptions& options = rules_.options;
-  const Cohort& cohort = rules_.cohorts[shape];
-  const BitSet launchable = cohort.alone - options.existing();
+  const PodSet& pod_set = rules_.pod_sets[shape];
+  const BitSet launchable = pod_set.alone - options.existing();
   Ceiling by_pool{0};
   for (std::size_t pool = 0; pool < options.pools().size(); ++pool) {
     const Ceiling own = under_one_cap(shape, launchable & options.of_pool(pool));
@@ -64,9 +64,9 @@ Ceilings::Ceiling Ceilings::ceiling_of(std::size_t shape) const {
     by_pool.causes.insert(by_pool.causes.end(), own.causes.begin(), own.causes.end());
   }
   Ceiling least = std::ranges::min(under_one_cap(shape, launchable), by_pool, {}, &Ceiling::pods);
-  const std::vector<std::size_t> existing = (cohort.alone & options.existing()).members();
+  const std::vector<std::size_t> existing = (pod_set.alone & options.existing()).members();
   for (const std::size_t option : existing)
-    least.pods = saturate(Wide{least.pods} + pods_per_option(options, cohort.request, option));
+    least.pods = saturate(Wide{least.pods} + pods_per_option(options, pod_set.request, option));
   if (!existing.empty()) least.causes.emplace_back("the cluster's own nodes");
   return least;
 }

@@ -43,19 +43,19 @@ struct TimedClass {
 std::vector<TimedClass> timed_classes(const Rules& rules, std::span<const Wide> pod_seconds, int bits) {
   std::map<std::pair<Amounts, BitSet>, TimedClass> merged;
   for (std::size_t shape = 0; shape < pod_seconds.size(); ++shape) {
-    const Cohort& cohort = rules.cohorts[shape];
-    if (pod_seconds[shape] <= 0 || cohort.alone.empty()) continue;
-    Amounts leading = cohort.request;
+    const PodSet& pod_set = rules.pod_sets[shape];
+    if (pod_seconds[shape] <= 0 || pod_set.alone.empty()) continue;
+    Amounts leading = pod_set.request;
     for (std::int64_t& amount : leading) {
       const int dropped = std::max(0, static_cast<int>(std::bit_width(std::uint64_t(amount))) - bits);
       amount = amount >> dropped << dropped;
     }
-    const BitSet apart = bits > 4 ? cohort.alone : BitSet();
+    const BitSet apart = bits > 4 ? pod_set.alone : BitSet();
     auto& [pods, seconds] =
-        merged.try_emplace({leading, apart}, TimedClass{{cohort.request, 0, cohort.alone}}).first->second;
-    std::ranges::transform(pods.request, cohort.request, pods.request.begin(), std::ranges::min);
-    pods.fits |= cohort.alone;
-    pods.count += cohort.count;
+        merged.try_emplace({leading, apart}, TimedClass{{pod_set.request, 0, pod_set.alone}}).first->second;
+    std::ranges::transform(pods.request, pod_set.request, pods.request.begin(), std::ranges::min);
+    pods.fits |= pod_set.alone;
+    pods.count += pod_set.count;
     seconds += pod_seconds[shape];
   }
   std::vector<TimedClass> classes;

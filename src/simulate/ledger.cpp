@@ -55,7 +55,7 @@ Ledger::Ledger(const Snapshot& cluster, Time start)
       start_(start),
       now_(start),
       least_billed_(least_billed_on(options_.scenario().catalog.cloud)),
-      by_shape_(cluster.rules().cohorts.size()) {
+      by_shape_(cluster.rules().pod_sets.size()) {
   for (std::size_t r = 0; r < options_.resources().size(); ++r) {
     if (is_accelerator(options_.resources()[r])) accelerators_.push_back(r);
   }

@@ -21,7 +21,7 @@ PodRunner::PodRunner(World& world, Watcher watcher)
       cluster_(world.cluster),
       watcher_(std::move(watcher)),
       tallies_(world.model.submissions().size()),
-      kept_(world.model.rules().cohorts.size()) {}
+      kept_(world.model.rules().pod_sets.size()) {}
 
 GpuUse PodRunner::use_in(Stage stage) {
   if (stage == Stage::pulling) return GpuUse::booting;

@@ -18,7 +18,7 @@ KubeScheduler::KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chanc
       bind_(std::move(bind)),
       budgets_(cluster.rules()),
       scores_(cluster, cluster.options().scenario().controllers.scheduler.scoring) {
-  for (const Cohort& shape : cluster.rules().cohorts) {
+  for (const PodSet& shape : cluster.rules().pod_sets) {
     lowest_priority_ = std::min(lowest_priority_, shape.workload->pod.priority);
     wants_devices_.push_back(has_accelerator(shape.workload->pod.requests));
   }
@@ -65,12 +65,13 @@ void KubeScheduler::schedule_in_any_order(std::vector<PodId> pods) {
 void KubeScheduler::reconsider() {
   std::erase_if(shortfalls_, [&](const auto& entry) {
     const std::size_t shape = entry.first;
-    const Cohort& cohort = cluster_.shape(shape);
-    if (!cohort.domain_rules.empty() || cohort.host_affinity) return true;  // Any node's pods bear on these.
+    const PodSet& pod_set = cluster_.shape(shape);
+    if (!pod_set.domain_rules.empty() || pod_set.host_affinity)
+      return true;  // Any node's pods bear on these.
     return std::ranges::any_of(cluster_.touched(), [&](NodeId id) {
       const LiveNode& node = cluster_.node(id);
-      return !node.gone && is_open(node.state, shape) && cohort.alone.contains(node.option) &&
-             (has_room(node.free, cohort.request) || may_preempt(shape));
+      return !node.gone && is_open(node.state, shape) && pod_set.alone.contains(node.option) &&
+             (has_room(node.free, pod_set.request) || may_preempt(shape));
     });
   });
 }

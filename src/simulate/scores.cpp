@@ -22,7 +22,7 @@ void normalise_scores(std::vector<std::int64_t>& scores) {
 }  // namespace
 
 NodeScores::NodeScores(const Snapshot& cluster, Scoring scoring)
-    : cluster_(cluster), scoring_(scoring), tastes_(cluster.rules().cohorts.size()) {
+    : cluster_(cluster), scoring_(scoring), tastes_(cluster.rules().pod_sets.size()) {
   const std::vector<std::string>& names = cluster.options().resources();
   for (std::size_t r = 0; r < names.size(); ++r) {
     if (names[r] == resource::cpu) scored_.push_back({r, 100, true});

@@ -82,7 +82,7 @@ class ServiceMaker {
   }
 
   [[nodiscard]] const PodSpec& pod_of(const ServiceModel::Part& part) const {
-    return model_.rules().cohorts[part.shape].workload->pod;
+    return model_.rules().pod_sets[part.shape].workload->pod;
   }
 
   void find_parts() {

@@ -12,11 +12,11 @@ namespace {
 
 /// Whether the nodes that are on their way have room for all the shape's Pending pods.
 bool has_nodes_coming(const Snapshot& cluster, std::size_t shape) {
-  const Cohort& cohort = cluster.shape(shape);
+  const PodSet& pod_set = cluster.shape(shape);
   Wide room = 0;
   for (const auto& [kind, nodes] : cluster.kinds()) {
-    if (kind.state.phase < Phase::ready && cohort.alone.contains(kind.option))
-      room += Wide{pods_per_option(cluster.options(), cohort.request, kind.option)} * std::ssize(nodes);
+    if (kind.state.phase < Phase::ready && pod_set.alone.contains(kind.option))
+      room += Wide{pods_per_option(cluster.options(), pod_set.request, kind.option)} * std::ssize(nodes);
   }
   return room >= std::ssize(cluster.pending().at(shape));
 }

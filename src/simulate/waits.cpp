@@ -21,7 +21,7 @@ WaitSeconds summary_of(std::vector<Time>& waits) {
 WaitClocks::WaitClocks(const Snapshot& cluster)
     : cluster_(cluster),
       refused_(cluster.options().size()),
-      spells_(cluster.rules().cohorts.size(), {Spell{}}) {}
+      spells_(cluster.rules().pod_sets.size(), {Spell{}}) {}
 
 WaitClocks::Spell WaitClocks::Spell::from(Time time) const {
   return {time, obstacle, limit_before + (obstacle == Obstacle::limit ? time - began : 0),
@@ -43,12 +43,12 @@ void WaitClocks::set(std::size_t shape, Obstacle obstacle, Time now) {
 bool WaitClocks::is_capped(std::size_t shape, std::size_t pods) {
   Judged& judged = pending_[shape];
   if (judged.pods == pods && judged.headroom == cluster_.headroom()) return judged.capped;
-  const Cohort& cohort = cluster_.shape(shape);
+  const PodSet& pod_set = cluster_.shape(shape);
   const auto suffices = [&](std::size_t option) {
-    return Wide{cluster_.launchable(option)} * pods_per_option(cluster_.options(), cohort.request, option) >=
+    return Wide{cluster_.launchable(option)} * pods_per_option(cluster_.options(), pod_set.request, option) >=
            static_cast<Wide>(pods);
   };
-  const BitSet open = cohort.alone & cluster_.within_limits();
+  const BitSet open = pod_set.alone & cluster_.within_limits();
   const bool capped =
       open.empty() || (!suffices(open.first()) && std::ranges::none_of(open.members(), suffices));
   judged = {cluster_.headroom(), pods, capped};

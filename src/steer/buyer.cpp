@@ -30,7 +30,7 @@ const BitSet& Buyer::holding(const Crew& crew) {
   const auto [entry, fresh] = holding_.try_emplace(crew);
   if (!fresh) return entry->second;
   BitSet among = options_.all();
-  for (const auto& [shape, pods] : crew) among &= rules_.cohorts[shape].alone;
+  for (const auto& [shape, pods] : crew) among &= rules_.pod_sets[shape].alone;
   return entry->second = fitting(rules_, crew, std::move(among));
 }
 

@@ -36,7 +36,8 @@ std::optional<Terms> terms_for(const Scene& scene, std::span<const PodId> pods) 
     if (!is_team(cluster.job(pod.job))) continue;
     const std::size_t option = cluster.node(pod.node).option;
     if (!agree(terms.zone, cluster.zone_of_option(option)) ||
-        (uses_gpus(cluster.shape(pod.shape).workload) && !agree(terms.model, scene.models.of_option[option])))
+        (uses_accelerators(cluster.shape(pod.shape).workload) &&
+         !agree(terms.model, scene.models.of_option[option])))
       return std::nullopt;
   }
   return terms;

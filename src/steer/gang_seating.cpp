@@ -52,7 +52,7 @@ class GangSearch {
     std::set<std::size_t> models;
     for (const PodId pod : job_.pods) {
       const LivePod& member = cluster_.pod(pod);
-      if (uses_gpus(cluster_.shape(member.shape).workload))
+      if (uses_accelerators(cluster_.shape(member.shape).workload))
         models.insert(scene_.models.of_option[cluster_.node(member.node).option]);
     }
     const Rank rank{models.size() > 1, seating.price, seating.launched.size()};

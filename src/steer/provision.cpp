@@ -240,7 +240,7 @@ Provided provide(Scene& scene) { return Provision(scene).run(); }
 std::string why_unserved(const Scene& scene, PodId pod) {
   const Snapshot& cluster = scene.cluster;
   const NodeOptions& options = cluster.options();
-  const Cohort& shape = cluster.shape(cluster.pod(pod).shape);
+  const PodSet& shape = cluster.shape(cluster.pod(pod).shape);
   if (shape.alone.empty()) return why_fits_nothing(cluster.rules(), cluster.pod(pod).shape);
   const LiveJob& job = cluster.job(cluster.pod(pod).job);
   if (job.gang && std::ssize(job.pods) < job.size) return "the rest of its gang has yet to be admitted";

@@ -19,7 +19,7 @@ bool terms_allow(const Scene& scene, const Terms& terms, std::size_t shape, std:
   return scene.cluster.in_zone(terms.zone).contains(option) &&
          (terms.barred == nullptr || !terms.barred->contains(option)) &&
          (terms.model == no_domain || scene.models.of_option[option] == terms.model ||
-          !uses_gpus(scene.cluster.shape(shape).workload));
+          !uses_accelerators(scene.cluster.shape(shape).workload));
 }
 
 // A pod that outlasts its hosts can be evicted, which loses no more work than it had for nothing. One that
@@ -107,7 +107,9 @@ class Seater {
     where &= scene_.buyer.holding(crew);
     where &= cluster_.in_zone(terms_.zone);
     if (terms_.barred != nullptr) where -= *terms_.barred;
-    const auto has_gpus = [&](const auto& entry) { return uses_gpus(cluster_.shape(entry.first).workload); };
+    const auto has_gpus = [&](const auto& entry) {
+      return uses_accelerators(cluster_.shape(entry.first).workload);
+    };
     if (terms_.model != no_domain && std::ranges::any_of(crew, has_gpus))
       where &= scene_.models.options[terms_.model];
     return where;
@@ -258,15 +260,15 @@ bool is_paid_anyway(const Scene& scene, NodeId node) {
 NodeId find_room(const Scene& scene, PodId pod, const Terms& terms) {
   const Snapshot& cluster = scene.cluster;
   const std::size_t shape = cluster.pod(pod).shape;
-  const Cohort& cohort = cluster.shape(shape);
+  const PodSet& pod_set = cluster.shape(shape);
   NodeId best = no_node;
   std::pair<bool, double> best_rank;
   for (const auto& [kind, nodes] : cluster.kinds()) {
-    if (!cohort.alone.contains(kind.option) || !takes_pods(kind.state)) continue;
+    if (!pod_set.alone.contains(kind.option) || !takes_pods(kind.state)) continue;
     const NodeId node = *nodes.begin();
     const LiveNode& host = cluster.node(node);
-    if (!has_room(host.free, cohort.request) || !terms_allow(scene, terms, shape, kind.option)) continue;
-    const std::pair rank(kind.state.phase != Phase::ready, left_free(cluster, host, cohort.request));
+    if (!has_room(host.free, pod_set.request) || !terms_allow(scene, terms, shape, kind.option)) continue;
+    const std::pair rank(kind.state.phase != Phase::ready, left_free(cluster, host, pod_set.request));
     if ((best != no_node && rank >= best_rank) || !cluster.accepts(node, pod)) continue;
     if (terms.rooms != Rooms::any && !is_thrifty(scene, node, pod, terms.least_life)) continue;
     best = node;

@@ -34,7 +34,7 @@ bool is_above_minimum(const Snapshot& cluster, const NodeOption& option) {
 
 Stakes::Stakes(const PolicySetting& setting) : lead_(lead_time(setting.conditions)) {
   const NodeOptions& options = setting.rules.options;
-  for (const Cohort& shape : setting.rules.cohorts) {
+  for (const PodSet& shape : setting.rules.pod_sets) {
     setting.workers.monitor().poll();
     std::optional<Money> least;
     for (const std::size_t option : shape.alone.members()) {

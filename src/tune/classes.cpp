@@ -126,27 +126,27 @@ class Classifier {
   void list_classes() {
     using Key = std::tuple<std::int64_t, std::int64_t, Amounts, std::vector<bool>, std::int64_t>;
     std::map<Key, std::vector<std::size_t>, std::greater<>> shapes;
-    const std::vector<Cohort>& cohorts = model_.rules().cohorts;
-    for (std::size_t shape = 0; shape < cohorts.size(); ++shape) {
-      const Cohort& cohort = cohorts[shape];
+    const std::vector<PodSet>& pod_sets = model_.rules().pod_sets;
+    for (std::size_t shape = 0; shape < pod_sets.size(); ++shape) {
+      const PodSet& pod_set = pod_sets[shape];
       std::vector<bool> fits(study_.kinds.size());
-      const PodSpec& pod = cohort.workload->pod;
+      const PodSpec& pod = pod_set.workload->pod;
       // GKE makes pools to such a pod's order, and a ComputeClass would have to spell that out.
       const bool bespoke = !variant_for(pod).empty();
-      for (const std::size_t option : cohort.fits.members()) {
+      for (const std::size_t option : pod_set.fits.members()) {
         if (const std::optional<std::size_t> kind = kind_of_[option])
           fits[*kind] = !bespoke || study_.base_of(*kind).form != Form::auto_provisioning;
         if (options_[option].pool != no_pool) study_.bases[options_[option].pool].used = true;
       }
       shapes[{amount_of(pod.requests, resource::cpu), amount_of(pod.requests, resource::memory),
-              cohort.request, std::move(fits), cohort.host_rules.empty() ? INT32_MAX : 1}]
+              pod_set.request, std::move(fits), pod_set.host_rules.empty() ? INT32_MAX : 1}]
           .push_back(shape);
     }
-    class_of_.resize(cohorts.size());
+    class_of_.resize(pod_sets.size());
     for (const auto& [key, alike] : shapes) {
       for (const std::size_t shape : alike) class_of_[shape] = study_.classes.size();
       study_.classes.push_back(
-          {cohorts[alike[0]].workload->pod, std::get<2>(key), std::get<3>(key), std::get<4>(key)});
+          {pod_sets[alike[0]].workload->pod, std::get<2>(key), std::get<3>(key), std::get<4>(key)});
     }
   }
 

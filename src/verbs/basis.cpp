@@ -158,8 +158,8 @@ void describe_placement(const NodeOptions& options, Basis& basis) {
   }
 }
 
-bool may_stall(const Rules& rules, const Cohort& cohort) {
-  std::vector<RuleRole> spreads = cohort.domain_rules;
+bool may_stall(const Rules& rules, const PodSet& pod_set) {
+  std::vector<RuleRole> spreads = pod_set.domain_rules;
   std::erase_if(spreads, [&](const RuleRole& role) {
     return rules.domain_rules[role.rule].kind != DomainRule::Kind::spread;
   });
@@ -213,10 +213,10 @@ Basis basis_of(const NodeOptions& options, Outlook outlook) {
 Basis basis_of(const Rules& rules) {
   Basis basis = basis_of(rules.options);
   std::set<const Workload*> noted;
-  for (const Cohort& cohort : rules.cohorts) {
-    if (!may_stall(rules, cohort) || !noted.insert(cohort.workload).second) continue;
-    basis.not_modelled.push_back({cohort.workload->origin.place,
-                                  cat(cohort.workload->kind, ' ', quote(cohort.workload->name)), "",
+  for (const PodSet& pod_set : rules.pod_sets) {
+    if (!may_stall(rules, pod_set) || !noted.insert(pod_set.workload).second) continue;
+    basis.not_modelled.push_back({pod_set.workload->origin.place,
+                                  cat(pod_set.workload->kind, ' ', quote(pod_set.workload->name)), "",
                                   "one spread counts these pods and another holds them back: both are kept "
                                   "in the end, but in some orders of scheduling pods wait for each other"});
   }

@@ -21,11 +21,11 @@ Models models_used(const Rules& rules, std::span<const Filled> placed) {
   Models used;
   const auto add = [&](const Workload& workload, std::size_t option) {
     const InstanceType* const type = rules.options[option].type;
-    if (type != nullptr && uses_gpus(&workload) && !type->hardware.accelerator.empty())
+    if (type != nullptr && uses_accelerators(&workload) && !type->hardware.accelerator.empty())
       used[workload.name].insert(accelerator_label(type->hardware));
   };
   for (const Filled& node : placed) {
-    for (const auto& [cohort, pods] : node.pods) add(*rules.cohorts[cohort].workload, node.option);
+    for (const auto& [pod_set, pods] : node.pods) add(*rules.pod_sets[pod_set].workload, node.option);
   }
   for (const Workload& workload : rules.options.scenario().workloads) {
     for (const auto& [node, pods] : workload.running)
@@ -38,7 +38,7 @@ Models models_used(const Rules& rules, std::span<const Filled> placed) {
 /// size.
 Models with_models_allowed(const NodeOptions& options, Models models) {
   for (const Workload& workload : options.scenario().workloads) {
-    if (!uses_gpus(&workload) || models.contains(workload.name)) continue;
+    if (!uses_accelerators(&workload) || models.contains(workload.name)) continue;
     const BitSet fits = options.fitting(workload.pod);
     for (const std::size_t option : (fits.empty() ? options.admitting(workload.pod) : fits).members()) {
       const InstanceType* const type = options[option].type;

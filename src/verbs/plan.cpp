@@ -60,7 +60,7 @@ Baseline node_per_pod_baseline(const Rules& rules) {
   const auto rate = [&](std::size_t option) {
     return options[option].price.micros / options[option].hosts();
   };
-  for (const Cohort& pods : rules.cohorts) {
+  for (const PodSet& pods : rules.pod_sets) {
     std::int64_t left = pods.count;
     for (std::vector<std::size_t> open = (pods.alone - options.existing()).members();
          left > 0 && !open.empty();) {

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t most_misses = 5;
 
 /// The pods as the API server would store them. The catalogs are left out, as they are slow to copy.
-Scenario admitted_pods(const Scenario& scenario) {
+Scenario admitted_scenario(const Scenario& scenario) {
   return admit({.catalog = {.cloud = scenario.catalog.cloud},
                 .workloads = scenario.workloads,
                 .daemon_sets = scenario.daemon_sets,
@@ -61,7 +61,7 @@ Selection select(const Scenario& scenario, const SelectOptions& options, const C
   validate(scenario);
   Monitor monitor(control);
   monitor.set_stage("ranking");
-  const Scenario admitted = admitted_pods(scenario);
+  const Scenario admitted = admitted_scenario(scenario);
   const Wanted wanted(scenario, admitted.workloads, options);
 
   std::vector<const Catalog*> catalogs = {&scenario.catalog};

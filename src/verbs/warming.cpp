@@ -127,7 +127,7 @@ void add_nodes(Forecast& forecast, const ServiceModel& service, const Rules& rul
   Amounts request(rules.options.resources().size());
   for (const ServiceModel::Part& part : service.parts) {
     for (std::size_t r = 0; r < request.size(); ++r)
-      request[r] = std::max(request[r], rules.cohorts[part.shape].request[r]);
+      request[r] = std::max(request[r], rules.pod_sets[part.shape].request[r]);
   }
   const std::int64_t room = std::max<std::int64_t>(pods_per_option(rules.options, request, option), 1);
   if (node.type != nullptr) forecast.instance_type = node.type->name;

@@ -6,7 +6,7 @@
 namespace poolwright {
 
 Audit::Audit(const Rules& scenario_rules, const Plan& audited, Monitor& call_monitor)
-    : rules(scenario_rules), plan(audited), monitor(call_monitor), placed(rules.cohorts.size()) {
+    : rules(scenario_rules), plan(audited), monitor(call_monitor), placed(rules.pod_sets.size()) {
   for (const std::size_t option : (rules.options.all() - rules.options.existing()).members())
     by_identity_[identity_of(rules.options.describe(option))] = option;
 }

@@ -30,7 +30,7 @@ class Audit {
   const Rules& rules;
   const Plan& plan;
   Monitor& monitor;
-  std::vector<std::int64_t> placed;  ///< By cohort. Set by check_fleet.
+  std::vector<std::int64_t> placed;  ///< By pod set. Set by check_fleet.
 
  private:
   using Identity = std::tuple<std::string, std::string, std::string, CapacityType, Labels, std::string, bool>;

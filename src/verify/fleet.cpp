@@ -59,30 +59,30 @@ class FleetCheck {
     }
   }
 
-  /// Both of a workload's cohorts have the same rules, so its pods are all entered under the first.
+  /// Both of a workload's pod sets have the same rules, so its pods are all entered under the first.
   void load(const std::string& name, const std::map<std::string, std::int64_t>& pods, Filled& node) {
     std::vector<Wide> needed(options_.resources().size());
     for (const auto& [workload, count] : pods) {
       if (count < 1 || count > most_pods) throw Refuted{cat("it holds ", count, " pods of ", workload)};
-      const std::vector<std::size_t> cohorts = rules_.cohorts_of(workload);
-      if (cohorts.empty())
+      const std::vector<std::size_t> pod_sets = rules_.pod_sets_of(workload);
+      if (pod_sets.empty())
         throw Refuted{cat("the input has no workload ", quote(workload), " that needs a node")};
-      const Cohort& cohort = rules_.cohorts[cohorts.front()];
-      node.pods[cohorts.front()] = count;
+      const PodSet& pod_set = rules_.pod_sets[pod_sets.front()];
+      node.pods[pod_sets.front()] = count;
       placed_[workload] += Wide{count} * node.count;
-      for (std::size_t r = 0; r < needed.size(); ++r) needed[r] += Wide{cohort.request[r]} * count;
-      if (cohort.fits.contains(node.option)) continue;
-      const auto closures = options_.closures(cohort.workload->pod);
+      for (std::size_t r = 0; r < needed.size(); ++r) needed[r] += Wide{pod_set.request[r]} * count;
+      if (pod_set.fits.contains(node.option)) continue;
+      const auto closures = options_.closures(pod_set.workload->pod);
       const auto closure =
           std::ranges::find_if(closures, [&](const auto& one) { return one.options.contains(node.option); });
-      if (!options_.admitting(cohort.workload->pod).contains(node.option)) {
+      if (!options_.admitting(pod_set.workload->pod).contains(node.option)) {
         faults_.push_back(cat(name, "its taints or labels keep off ", workload));
       } else if (closure != closures.end()) {
         faults_.push_back(cat(name, workload, " may not run there: it ", closure->reason));
-      } else if (options_.fitting(cohort.workload->pod).contains(node.option)) {
+      } else if (options_.fitting(pod_set.workload->pod).contains(node.option)) {
         faults_.push_back(
             cat(name, workload, " may not run there: ",
-                cohort.barred.empty() ? "a running pod, a port or its gang rules it out" : cohort.barred));
+                pod_set.barred.empty() ? "a running pod, a port or its gang rules it out" : pod_set.barred));
       }
     }
     for (std::size_t r = 0; r < needed.size(); ++r) {
@@ -95,13 +95,13 @@ class FleetCheck {
     }
   }
 
-  /// The gang, if the cohort's must have slices of its own.
-  [[nodiscard]] std::optional<std::size_t> slice_owner(std::size_t cohort) const {
+  /// The gang, if the pod set's must have slices of its own.
+  [[nodiscard]] std::optional<std::size_t> slice_owner(std::size_t pod_set) const {
     const auto owns = [&](const RuleRole& role) {
       return role.carries && rules_.host_rules[role.rule].by_slice;
     };
-    return std::ranges::any_of(rules_.cohorts[cohort].host_rules, owns) ? rules_.cohorts[cohort].gang
-                                                                        : std::nullopt;
+    return std::ranges::any_of(rules_.pod_sets[pod_set].host_rules, owns) ? rules_.pod_sets[pod_set].gang
+                                                                          : std::nullopt;
   }
 
   /// Each option's nodes become as many whole slices. One entry holds all the pods that may share them.
@@ -111,8 +111,8 @@ class FleetCheck {
     std::erase_if(nodes_, [&](const Filled& node) {
       if (!options_.slices().contains(node.option)) return false;
       bought[node.option] += node.count;
-      for (const auto& [cohort, pods] : node.pods)
-        crews[node.option][slice_owner(cohort)][cohort] += pods * node.count;
+      for (const auto& [pod_set, pods] : node.pods)
+        crews[node.option][slice_owner(pod_set)][pod_set] += pods * node.count;
       return true;
     });
     for (const auto& [option, count] : bought) {
@@ -120,7 +120,7 @@ class FleetCheck {
       Wide needed = 0;
       for (const auto& [owner, crew] : crews[option]) {
         Wide pods = 0;
-        for (const auto& [cohort, some] : crew) pods += some;
+        for (const auto& [pod_set, some] : crew) pods += some;
         needed += divide_up(pods, hosts);
         nodes_.push_back({option, 1, crew});
       }
@@ -158,40 +158,40 @@ class FleetCheck {
     }
   }
 
-  /// Shares out each workload's placed pods among its cohorts. False if it has too many.
+  /// Shares out each workload's placed pods among its pod sets. False if it has too many.
   bool check_counts() {
     std::map<std::string, Wide> unplaced;
     for (const Unplaced& entry : audit_.plan.unplaced) {
       unplaced[entry.workload] += entry.count;
-      if (!rules_.cohorts_of(entry.workload).empty() && entry.count >= 1) continue;
+      if (!rules_.pod_sets_of(entry.workload).empty() && entry.count >= 1) continue;
       faults_.push_back(
           cat("the input does not have the ", entry.count, " unplaced pods of ", quote(entry.workload)));
     }
     bool within = true;
-    for (std::size_t c = 0; c < rules_.cohorts.size();) {
-      const std::string& name = rules_.cohorts[c].workload->name;
-      const std::vector<std::size_t> cohorts = rules_.cohorts_of(name);
-      if (placed_[name] + unplaced[name] != rules_.pods_in(cohorts)) {
-        faults_.push_back(cat(name, " has ", counted(rules_.pods_in(cohorts), "pod"),
+    for (std::size_t c = 0; c < rules_.pod_sets.size();) {
+      const std::string& name = rules_.pod_sets[c].workload->name;
+      const std::vector<std::size_t> pod_sets = rules_.pod_sets_of(name);
+      if (placed_[name] + unplaced[name] != rules_.pods_in(pod_sets)) {
+        faults_.push_back(cat(name, " has ", counted(rules_.pods_in(pod_sets), "pod"),
                               ", but the plan places ", saturate(placed_[name]), " and lists ",
                               saturate(unplaced[name]), " as unplaced"));
       }
       Wide left = placed_[name];
-      for (const std::size_t cohort : cohorts) {
-        audit_.placed[cohort] = saturate(std::min<Wide>(left, rules_.cohorts[cohort].count));
-        left -= audit_.placed[cohort];
+      for (const std::size_t pod_set : pod_sets) {
+        audit_.placed[pod_set] = saturate(std::min<Wide>(left, rules_.pod_sets[pod_set].count));
+        left -= audit_.placed[pod_set];
       }
       within = within && left == 0;
-      c += cohorts.size();
+      c += pod_sets.size();
     }
     return within;
   }
 
   void check_admission() {
     std::map<std::string, std::int64_t> created;
-    for (std::size_t c = 0; c < rules_.cohorts.size(); ++c) {
-      const Cohort& cohort = rules_.cohorts[c];
-      if (!cohort.exists && audit_.placed[c] > 0) created[cohort.workload->name] = audit_.placed[c];
+    for (std::size_t c = 0; c < rules_.pod_sets.size(); ++c) {
+      const PodSet& pod_set = rules_.pod_sets[c];
+      if (!pod_set.exists && audit_.placed[c] > 0) created[pod_set.workload->name] = audit_.placed[c];
     }
     for (const auto& [workload, reason] : rules_.admission.refused) {
       if (created.contains(workload)) faults_.push_back(cat(workload, " is not admitted: ", reason));
@@ -206,8 +206,8 @@ class FleetCheck {
   }
 
   void check_rules() {
-    for (const auto& [kind, rule, cohort] : breaches(rules_, nodes_)) {
-      const std::string& workload = rules_.cohorts[cohort].workload->name;
+    for (const auto& [kind, rule, pod_set] : breaches(rules_, nodes_)) {
+      const std::string& workload = rules_.pod_sets[pod_set].workload->name;
       if (kind == Breach::Kind::gang) {
         faults_.push_back(cat("gang ", rules_.gangs[rule].gang->name, " is placed only in part"));
       } else if (kind == Breach::Kind::domain_rule) {

@@ -13,7 +13,7 @@ double floor_of_jobs(const Scenario& scenario, std::int64_t horizon) {
   Monitor monitor;
   Workers workers(1, monitor);
   const LiveModel model(scenario, monitor);
-  std::vector<Wide> seconds(model.rules().cohorts.size());
+  std::vector<Wide> seconds(model.rules().pod_sets.size());
   for (const Submission& one : model.submissions()) {
     for (const Submission::Role& role : one.roles)
       seconds[role.shape] += Wide{role.pods} * one.job->duration_seconds;

@@ -62,7 +62,7 @@ class GatedJobs {
     std::vector<std::string> words;
     for (const auto& [id, shape, count] : gate().admit()) {
       words.push_back(cat(model().submissions()[id].name, ':', count));
-      const Labels& selector = model().rules().cohorts[shape].workload->pod.node_selector;
+      const Labels& selector = model().rules().pod_sets[shape].workload->pod.node_selector;
       if (selector.contains("type")) words.back() += cat('@', selector.at("type"));
     }
     return join(words);
@@ -193,7 +193,7 @@ TEST_CASE("a job's shape fits the nodes of all its flavors, and each flavor's sh
   world.queue("q", {1, 1});
   world.job("x", 1, 1).queue = "q";
   world.gate().submit(0);
-  const std::vector<Cohort>& shapes = world.model().rules().cohorts;
+  const std::vector<PodSet>& shapes = world.model().rules().pod_sets;
   CHECK(shapes[world.model().submissions()[0].roles[0].shape].fits.members().size() == 2);
   CHECK(shapes[world.gate().admit().at(0).shape].fits.members().size() == 1);
 }
