@@ -7,10 +7,10 @@
 
 namespace poolwright {
 
-void apply_shunning(Snapshot& cluster, const Turn& turn) {
-  for (const auto& [node, shunned] : turn.shun) {
+void apply_soft_taints(Snapshot& cluster, const Turn& turn) {
+  for (const auto& [node, soft_tainted] : turn.soft_taints) {
     NodeState state = cluster.node(node).state;
-    if (std::exchange(state.shunned, shunned) != shunned) cluster.set_state(node, state);
+    if (std::exchange(state.soft_tainted, soft_tainted) != soft_tainted) cluster.set_state(node, state);
   }
 }
 

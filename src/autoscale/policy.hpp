@@ -66,14 +66,14 @@ struct Unserved {
 /// The result of one step.
 struct Turn {
   std::vector<Command> commands{};
-  Time wake = never;                            ///< When to step again if nothing changes. It is after now.
-  std::vector<std::pair<NodeId, bool>> shun{};  ///< Changes to NodeState::shunned.
+  Time wake = never;  ///< When to step again if nothing changes. It is after now.
+  std::vector<std::pair<NodeId, bool>> soft_taints{};  ///< Changes to NodeState::soft_tainted.
   // Only when explaining.
   std::vector<Kept> kept{};          ///< Every node that is neither removed nor leaving.
   std::vector<Unserved> unserved{};  ///< Pending pods that it has looked at, and expects no node for.
 };
 
-void apply_shunning(Snapshot& cluster, const Turn& turn);
+void apply_soft_taints(Snapshot& cluster, const Turn& turn);
 
 /// What a policy is made with. It outlives the policy.
 struct PolicySetting {

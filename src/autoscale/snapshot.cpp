@@ -58,11 +58,11 @@ bool Snapshot::accepts(NodeId node, PodId pod) const {
          (pod_set.domain_rules.empty() || tally_.admits(guest.shape, host.option));
 }
 
-bool Snapshot::may_join(const Crew& crew, std::size_t option, std::size_t shape) const {
+bool Snapshot::may_join(const PodCounts& crew, std::size_t option, std::size_t shape) const {
   return may_join_crew(rules_, crew, option, shape, bound_);
 }
 
-bool may_join_crew(const Rules& rules, const Crew& crew, std::size_t option, std::size_t shape,
+bool may_join_crew(const Rules& rules, const PodCounts& crew, std::size_t option, std::size_t shape,
                    std::span<const std::int64_t> bound) {
   const PodSet& pod_set = rules.pod_sets[shape];
   if (pod_set.host_affinity) {
@@ -74,7 +74,7 @@ bool may_join_crew(const Rules& rules, const Crew& crew, std::size_t option, std
     if (!met) return false;
   }
   if (pod_set.host_rules.empty()) return true;
-  Crew joined = crew;
+  PodCounts joined = crew;
   ++joined[shape];
   return keeps_host_rules(rules, joined, option);
 }

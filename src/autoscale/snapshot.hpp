@@ -58,8 +58,8 @@ enum class Phase {
 
 struct NodeState {
   Phase phase = Phase::ready;
-  bool leaving = false;  ///< Cordoned, to be drained and deleted.
-  bool shunned = false;  ///< Tainted PreferNoSchedule.
+  bool leaving = false;       ///< Cordoned, to be drained and deleted.
+  bool soft_tainted = false;  ///< Tainted PreferNoSchedule.
 
   friend auto operator<=>(const NodeState&, const NodeState&) = default;
 };
@@ -68,7 +68,7 @@ struct NodeState {
 struct NodeKind {
   std::size_t option = 0;
   NodeState state;
-  Crew crew;  ///< By shape.
+  PodCounts crew;  ///< By shape.
 
   friend auto operator<=>(const NodeKind&, const NodeKind&) = default;
 };
@@ -122,7 +122,7 @@ class Snapshot {
   /// for the caller to judge.
   [[nodiscard]] bool accepts(NodeId node, PodId pod) const;
   /// Whether the rules by host let the shape join a crew.
-  [[nodiscard]] bool may_join(const Crew& crew, std::size_t option, std::size_t shape) const;
+  [[nodiscard]] bool may_join(const PodCounts& crew, std::size_t option, std::size_t shape) const;
 
   /// The zone that the job's bound pods hold it to, as a domain of zones(); or `no_domain`.
   [[nodiscard]] std::size_t zone_of(JobId job) const { return holds_[job].zone; }
@@ -239,7 +239,7 @@ class Snapshot {
 bool has_room(const Amounts& free, const Amounts& request);
 
 /// As Snapshot::may_join, where `bound` counts the pods of each shape that have a node.
-bool may_join_crew(const Rules& rules, const Crew& crew, std::size_t option, std::size_t shape,
+bool may_join_crew(const Rules& rules, const PodCounts& crew, std::size_t option, std::size_t shape,
                    std::span<const std::int64_t> bound);
 
 }  // namespace poolwright

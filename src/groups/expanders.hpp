@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "groups/estimator.hpp"
-#include "support/chance.hpp"
+#include "support/seeded_random.hpp"
 
 namespace poolwright::groups {
 

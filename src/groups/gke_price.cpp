@@ -39,12 +39,12 @@ double GkePrice::score(const Expansion& expansion) {
          price_ratio(node_cost(expansion), worth) * creation_penalty(expansion.option);
 }
 
-GkePrice::Peers& GkePrice::peers_of(std::size_t option) {
+GkePrice::EquivalenceGroup& GkePrice::peers_of(std::size_t option) {
   const Snapshot& cluster = round_.cluster;
   const NodeOptions& options = cluster.options();
   if (peers_.empty()) {
     std::size_t last = options.size();
-    Peers* peers = nullptr;
+    EquivalenceGroup* peers = nullptr;
     for (const auto& [kind, nodes] : cluster.kinds()) {
       if (std::exchange(last, kind.option) != kind.option) peers = &peers_[separation_of(options, last)];
       const auto count = static_cast<double>(nodes.size());
@@ -79,7 +79,7 @@ double GkePrice::unfitness(const Expansion& expansion) {
 // today's. Each resource is measured by the CPU that would go with it.
 double GkePrice::reclaimable(const Expansion& expansion) {
   const NodeOptions& options = round_.cluster.options();
-  Peers& peers = peers_of(expansion.option);
+  EquivalenceGroup& peers = peers_of(expansion.option);
   const auto weighted = [&](std::string_view name) {
     return peers.requested[name] + (2 * expansion.requested(round_, name));
   };

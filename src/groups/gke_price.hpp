@@ -18,19 +18,19 @@ class GkePrice {
 
  private:
   /// Of the nodes that are set aside for one kind of workload, or for none.
-  struct Peers {
+  struct EquivalenceGroup {
     double millicores = 0;
     std::map<std::string_view, double> requested{};
   };
 
-  Peers& peers_of(std::size_t option);
+  EquivalenceGroup& peers_of(std::size_t option);
   double unfitness(const Expansion& expansion);
   double reclaimable(const Expansion& expansion);
   [[nodiscard]] double node_cost(const Expansion& expansion) const;
   double creation_penalty(std::size_t option);
 
   const Round& round_;
-  std::map<std::string, Peers> peers_;  ///< Counted when first needed, as is the next.
+  std::map<std::string, EquivalenceGroup> peers_;  ///< Counted when first needed, as is the next.
   double crowding_ = 0;
 };
 

@@ -53,8 +53,9 @@ void ScaleDown::plan(const Snapshot& cluster, std::set<NodeId> changed, const st
   }
   for (const NodeId node : unneeded_.update(cluster, std::move(changed), claimed, now)) {
     const NodeState state = cluster.node(node).state;
-    const bool shunned = unneeded_.since(node) != never;
-    if (shunned != state.shunned && !state.leaving) turn.shun.emplace_back(node, shunned);
+    const bool soft_tainted = unneeded_.since(node) != never;
+    if (soft_tainted != state.soft_tainted && !state.leaving)
+      turn.soft_taints.emplace_back(node, soft_tainted);
   }
 }
 

@@ -40,12 +40,12 @@ bool holds_for_helped(const Round& round, const Expansion& expansion, const auto
 }  // namespace
 
 ScaleUp::ScaleUp(const PolicySetting& setting, GroupRegistry& registry, std::unique_ptr<Chooser> chooser)
-    : setting_(setting), registry_(registry), chooser_(std::move(chooser)), chance_(setting.seed, 0xca) {}
+    : setting_(setting), registry_(registry), chooser_(std::move(chooser)), random_(setting.seed, 0xca) {}
 
 std::optional<Expansion> ScaleUp::choose(const Round& round, const BitSet& growable) {
   std::vector<Expansion> best = chooser_->best(round, growable);
   if (best.empty()) return std::nullopt;
-  return std::move(best[best.size() == 1 ? 0 : chance_.below(best.size())]);
+  return std::move(best[best.size() == 1 ? 0 : random_.below(best.size())]);
 }
 
 // A cloud spreads a node pool over its zones, with or without the flag. A gang's nodes stay in one.

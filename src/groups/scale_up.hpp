@@ -28,7 +28,7 @@ class ScaleUp {
   const PolicySetting& setting_;
   GroupRegistry& registry_;
   std::unique_ptr<Chooser> chooser_;
-  Chance chance_;
+  Random random_;
 };
 
 }  // namespace poolwright::groups

@@ -12,7 +12,7 @@ inline bool is_expendable(const PodSpec& pod) { return pod.priority < -10; }
 struct Seat {
   std::size_t option = 0;
   Amounts free{};
-  Crew crew{};  ///< Kept only if some rule by host needs it.
+  PodCounts crew{};  ///< Kept only if some rule by host needs it.
 
   /// A negative count takes pods away.
   void add(const Rules& rules, std::size_t shape, std::int64_t pods);

@@ -31,7 +31,7 @@ Time Candidates::next_window(Time now) const {
   return first;
 }
 
-const PodDisruptionBudget* Candidates::protector(const Peers& peers) const {
+const PodDisruptionBudget* Candidates::protector(const EquivalenceGroup& peers) const {
   if (scene_.cluster.options().scenario().disruption_budgets.empty()) return nullptr;
   for (const auto& [shape, pods] : peers.crew()) {
     if (const PodDisruptionBudget* budget = scene_.menu.pod_budgets().barring(scene_.cluster, shape))
@@ -45,7 +45,7 @@ std::vector<Share> Candidates::first(bool empty, std::int64_t most, Time now) co
   if (scene_.census.candidates(empty).empty()) return shares;
   std::vector<std::int64_t> left = budgets(empty, now);
   auto pools = std::ranges::count_if(left, [](std::int64_t nodes) { return nodes > 0; });
-  for (const Peers* peers : scene_.census.candidates(empty)) {
+  for (const EquivalenceGroup* peers : scene_.census.candidates(empty)) {
     if (most == 0 || pools == 0) break;
     const auto nodes = std::min<std::int64_t>({std::ssize(peers->nodes), left[peers->pool], most});
     if (nodes == 0 || protector(*peers) != nullptr) continue;
@@ -61,7 +61,7 @@ std::vector<NodeId> Candidates::still(std::vector<NodeId> nodes, bool empty, Tim
   std::vector<std::int64_t> left = budgets(empty, now);
   std::erase_if(nodes, [&](NodeId node) {
     if (scene_.cluster.node(node).gone) return true;
-    const Peers& peers = scene_.census.peers_of(node);
+    const EquivalenceGroup& peers = scene_.census.peers_of(node);
     return peers.bar != Bar::none || peers.is_empty() != empty || protector(peers) != nullptr ||
            left[peers.pool]-- <= 0;
   });

@@ -20,7 +20,7 @@ class Candidates {
   /// When the window of a budget next opens or closes.
   [[nodiscard]] Time next_window(Time now) const;
   /// A PodDisruptionBudget that protects one of their pods; or null.
-  [[nodiscard]] const PodDisruptionBudget* protector(const Peers& peers) const;
+  [[nodiscard]] const PodDisruptionBudget* protector(const EquivalenceGroup& peers) const;
 
   /// The first `most` nodes in Karpenter's order that the budgets leave.
   [[nodiscard]] std::vector<Share> first(bool empty, std::int64_t most, Time now) const;

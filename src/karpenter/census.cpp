@@ -33,7 +33,7 @@ Time next_beat(Time last, Time period, Time now) {
   return saturate(last + (std::max<Wide>(divide_up(Wide{now} - last, period), 1) * period));
 }
 
-bool InCandidateOrder::operator()(const Peers* a, const Peers* b) const {
+bool InCandidateOrder::operator()(const EquivalenceGroup* a, const EquivalenceGroup* b) const {
   const Wide ahead = Wide{a->price.micros} * b->disruption - Wide{b->price.micros} * a->disruption;
   return ahead != 0 ? ahead > 0 : *a->like < *b->like;
 }
@@ -61,7 +61,7 @@ void Census::refresh(Time now) {
 
 NodeMemo& Census::edit_memo(NodeId node) {
   if (node >= records_.size()) records_.resize(node + 1);
-  const Peers* const peers = records_[node].peers;
+  const EquivalenceGroup* const peers = records_[node].peers;
   if (peers == nullptr || !peers->like->in_flight) stale_.push_back(node);  // Else it is touched when ready.
   return records_[node].memo;
 }
@@ -79,7 +79,7 @@ std::vector<Share> Census::shares_of(std::span<const NodeId> nodes) const {
   return shares;
 }
 
-std::int64_t Census::slots_on(const Peers& peers, std::size_t shape) const {
+std::int64_t Census::slots_on(const EquivalenceGroup& peers, std::size_t shape) const {
   const PodSet& pod_set = cluster_.shape(shape);
   return pod_set.alone.contains(peers.seen_as) ? times_fitting(peers.free, pod_set.request) : 0;
 }
@@ -104,7 +104,7 @@ void Census::update(NodeId node, Time now) {
   if (node >= records_.size()) records_.resize(node + 1);
   if (cluster_.node(node).gone) {
     leave(node);
-  } else if (Likeness like = likeness_of(node, now);
+  } else if (EquivalenceKey like = equivalence_key_of(node, now);
              records_[node].peers == nullptr || like != *peers_of(node).like) {
     leave(node);
     enter(node, std::move(like));
@@ -119,7 +119,7 @@ void Census::set_timers(NodeId node, Time now) {
   Time timer = never;
   Time expiry = never;
   if (stays) {
-    const Likeness& like = *record.peers->like;
+    const EquivalenceKey& like = *record.peers->like;
     if (like.resting) timer = rests_until(node);
     if (like.shielded && record.memo.shielded_until > now)
       timer = std::min(timer, record.memo.shielded_until);
@@ -135,10 +135,11 @@ void Census::set_timers(NodeId node, Time now) {
   }
 }
 
-Likeness Census::likeness_of(NodeId node, Time now) const {
+EquivalenceKey Census::equivalence_key_of(NodeId node, Time now) const {
   const LiveNode& live = cluster_.node(node);
   const NodeOption& option = options_[live.option];
-  Likeness like{is_in_flight(live.state.phase), option.node == nullptr, static_cast<const NodeKind&>(live)};
+  EquivalenceKey like{is_in_flight(live.state.phase), option.node == nullptr,
+                      static_cast<const NodeKind&>(live)};
   if (like.in_flight || live.state.leaving || menu_.pool_of(live.option) == no_pool) return like;
   const NodeMemo& memo = records_[node].memo;
   like.resting = rests_until(node) > now;
@@ -171,9 +172,10 @@ std::size_t Census::stand_in_for(std::size_t option) const {
   return option;
 }
 
-Peers Census::describe(const Likeness& like, NodeId node) const {
+EquivalenceGroup Census::describe(const EquivalenceKey& like, NodeId node) const {
   const std::size_t option = like.kind.option;
-  Peers peers{&like, menu_.pool_of(option), option, cluster_.node(node).free, options_[option].price};
+  EquivalenceGroup peers{&like, menu_.pool_of(option), option, cluster_.node(node).free,
+                         options_[option].price};
   if (like.in_flight) {
     const std::size_t seen = peers.seen_as = stand_in_for(option);
     for (std::size_t r = 0; r < peers.free.size(); ++r) {
@@ -192,8 +194,8 @@ Peers Census::describe(const Likeness& like, NodeId node) const {
   return peers;
 }
 
-Bar Census::bar_of(const Peers& peers) const {
-  const Likeness& like = *peers.like;
+Bar Census::bar_of(const EquivalenceGroup& peers) const {
+  const EquivalenceKey& like = *peers.like;
   const NodeOption& option = options_[peers.option()];
   if (like.kind.state.leaving) return Bar::leaving;
   if (peers.pool == no_pool) return Bar::no_pool;
@@ -210,9 +212,9 @@ Bar Census::bar_of(const Peers& peers) const {
   return like.shielded ? Bar::shielded : Bar::none;
 }
 
-void Census::enter(NodeId node, Likeness like) {
+void Census::enter(NodeId node, EquivalenceKey like) {
   const auto [entry, fresh] = groups_.try_emplace(std::move(like));
-  Peers& peers = entry->second;
+  EquivalenceGroup& peers = entry->second;
   if (fresh) {
     peers = describe(entry->first, node);
     if (peers.open) open_.insert(&peers);
@@ -225,7 +227,7 @@ void Census::enter(NodeId node, Likeness like) {
 }
 
 void Census::leave(NodeId node) {
-  Peers* const peers = std::exchange(records_[node].peers, nullptr);
+  EquivalenceGroup* const peers = std::exchange(records_[node].peers, nullptr);
   if (peers == nullptr) return;
   count(*peers, -1);
   peers->nodes.erase(node);
@@ -236,7 +238,7 @@ void Census::leave(NodeId node) {
   groups_.erase(groups_.find(*peers->like));
 }
 
-void Census::count(const Peers& peers, std::int64_t sign) {
+void Census::count(const EquivalenceGroup& peers, std::int64_t sign) {
   ++revision_;
   const NodeState state = peers.like->kind.state;
   if (peers.is_destination()) {

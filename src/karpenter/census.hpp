@@ -14,16 +14,16 @@ namespace poolwright::karpenter {
 inline constexpr Time long_ago = INT64_MIN;
 
 /// A pass tries nodes in this order. Upstream's is by name, which for new nodes is by chance.
-struct Likeness {
+struct EquivalenceKey {
   bool in_flight = false;  ///< Launched, and not yet initialized.
   bool bought = false;     ///< Whether the cluster lacked it at the start.
   NodeKind kind{};
   bool resting = false;   ///< Within its pool's consolidateAfter of its last pod event.
   bool shielded = false;  ///< Lately picked for a pod.
-  Crew tied{};            ///< The pods that the rest of their jobs hold to its zone.
+  PodCounts tied{};       ///< The pods that the rest of their jobs hold to its zone.
   NodeId lone = no_node;  ///< Set for a node with the whole of a job that must stay in one zone.
 
-  friend auto operator<=>(const Likeness&, const Likeness&) = default;
+  friend auto operator<=>(const EquivalenceKey&, const EquivalenceKey&) = default;
 };
 
 /// The first thing that keeps a node from being a candidate for disruption. PodDisruptionBudgets come on top.
@@ -42,8 +42,8 @@ enum class Bar {
 };
 
 /// Nodes that are alike. Amounts and costs are of each.
-struct Peers {
-  const Likeness* like = nullptr;
+struct EquivalenceGroup {
+  const EquivalenceKey* like = nullptr;
   std::size_t pool = no_pool;  ///< Also for a pool that Karpenter does not manage.
   std::size_t seen_as = 0;     ///< The option whose labels and taints Karpenter believes them to have.
   Amounts free{};              ///< As Karpenter believes.
@@ -53,7 +53,7 @@ struct Peers {
   Bar bar = Bar::none;
   std::set<NodeId> nodes{};
 
-  [[nodiscard]] const Crew& crew() const { return like->kind.crew; }
+  [[nodiscard]] const PodCounts& crew() const { return like->kind.crew; }
   [[nodiscard]] std::size_t option() const { return like->kind.option; }
   [[nodiscard]] bool is_empty() const { return disruption == cost_unit; }
   /// Whether consolidation may move pods to them.
@@ -62,17 +62,17 @@ struct Peers {
 
 /// Some of a group's nodes.
 struct Share {
-  const Peers* peers = nullptr;
+  const EquivalenceGroup* peers = nullptr;
   std::int64_t nodes = 0;
 };
 
 struct InPassOrder {
-  bool operator()(const Peers* a, const Peers* b) const { return *a->like < *b->like; }
+  bool operator()(const EquivalenceGroup* a, const EquivalenceGroup* b) const { return *a->like < *b->like; }
 };
 
 /// By price for each unit of disruption, highest first.
 struct InCandidateOrder {
-  bool operator()(const Peers* a, const Peers* b) const;
+  bool operator()(const EquivalenceGroup* a, const EquivalenceGroup* b) const;
 };
 
 struct PoolTotals {
@@ -104,13 +104,13 @@ class Census {
   /// When a node will next change its group by itself.
   [[nodiscard]] Time next_timer() const { return timers_.empty() ? never : timers_.begin()->first; }
 
-  [[nodiscard]] const Peers& peers_of(NodeId node) const { return *records_[node].peers; }
+  [[nodiscard]] const EquivalenceGroup& peers_of(NodeId node) const { return *records_[node].peers; }
   [[nodiscard]] std::vector<Share> shares_of(std::span<const NodeId> nodes) const;
-  [[nodiscard]] const std::map<Likeness, Peers>& groups() const { return groups_; }
-  [[nodiscard]] const std::set<const Peers*, InPassOrder>& open() const { return open_; }
-  [[nodiscard]] const std::set<const Peers*, InPassOrder>& leaving() const { return leaving_; }
+  [[nodiscard]] const std::map<EquivalenceKey, EquivalenceGroup>& groups() const { return groups_; }
+  [[nodiscard]] const std::set<const EquivalenceGroup*, InPassOrder>& open() const { return open_; }
+  [[nodiscard]] const std::set<const EquivalenceGroup*, InPassOrder>& leaving() const { return leaving_; }
   /// Those with no Bar.
-  [[nodiscard]] const std::set<const Peers*, InCandidateOrder>& candidates(bool empty) const {
+  [[nodiscard]] const std::set<const EquivalenceGroup*, InCandidateOrder>& candidates(bool empty) const {
     return empty ? empty_ : busy_;
   }
   [[nodiscard]] const PoolTotals& totals(std::size_t pool) const { return totals_[pool]; }
@@ -119,7 +119,7 @@ class Census {
   /// The most pods of the shape that all destinations together have room for.
   [[nodiscard]] std::int64_t slots(std::size_t shape) const { return slots_[shape]; }
   /// The most pods of the shape that one of the nodes has room for.
-  [[nodiscard]] std::int64_t slots_on(const Peers& peers, std::size_t shape) const;
+  [[nodiscard]] std::int64_t slots_on(const EquivalenceGroup& peers, std::size_t shape) const;
 
   /// Whether the job's pods must be kept to one of several zones.
   [[nodiscard]] bool is_tied(JobId job) const;
@@ -140,7 +140,7 @@ class Census {
 
  private:
   struct Record {
-    Peers* peers = nullptr;
+    EquivalenceGroup* peers = nullptr;
     Time timer = never;
     Time expiry = never;
     NodeMemo memo{};
@@ -148,13 +148,13 @@ class Census {
 
   void update(NodeId node, Time now);
   void set_timers(NodeId node, Time now);
-  [[nodiscard]] Likeness likeness_of(NodeId node, Time now) const;
-  [[nodiscard]] Peers describe(const Likeness& like, NodeId node) const;
-  [[nodiscard]] Bar bar_of(const Peers& peers) const;
+  [[nodiscard]] EquivalenceKey equivalence_key_of(NodeId node, Time now) const;
+  [[nodiscard]] EquivalenceGroup describe(const EquivalenceKey& like, NodeId node) const;
+  [[nodiscard]] Bar bar_of(const EquivalenceGroup& peers) const;
   [[nodiscard]] std::size_t stand_in_for(std::size_t option) const;
-  void enter(NodeId node, Likeness like);
+  void enter(NodeId node, EquivalenceKey like);
   void leave(NodeId node);
-  void count(const Peers& peers, std::int64_t sign);
+  void count(const EquivalenceGroup& peers, std::int64_t sign);
 
   const Menu& menu_;
   const Snapshot& cluster_;
@@ -164,11 +164,11 @@ class Census {
   std::vector<NodeId> stale_;
   std::uint64_t version_;  ///< The snapshot's, at the last refresh.
   std::uint64_t revision_ = 0;
-  std::map<Likeness, Peers> groups_;
-  std::set<const Peers*, InPassOrder> open_;
-  std::set<const Peers*, InPassOrder> leaving_;
-  std::set<const Peers*, InCandidateOrder> empty_;
-  std::set<const Peers*, InCandidateOrder> busy_;
+  std::map<EquivalenceKey, EquivalenceGroup> groups_;
+  std::set<const EquivalenceGroup*, InPassOrder> open_;
+  std::set<const EquivalenceGroup*, InPassOrder> leaving_;
+  std::set<const EquivalenceGroup*, InCandidateOrder> empty_;
+  std::set<const EquivalenceGroup*, InCandidateOrder> busy_;
   std::vector<PoolTotals> totals_;
   std::vector<std::int64_t> slots_;
   std::int64_t displaced_ = 0;

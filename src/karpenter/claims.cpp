@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/names.hpp"
-#include "support/chance.hpp"
+#include "support/seeded_random.hpp"
 
 namespace poolwright::karpenter {
 namespace {
@@ -21,11 +21,11 @@ std::vector<std::int64_t> headroom_for_pass(const Scene& scene, std::span<const 
   std::vector<std::int64_t> headroom = scene.cluster.headroom();
   for (std::size_t l = 0; l < headroom.size(); ++l) {
     const Limit& limit = options.limits()[l];
-    const auto release = [&](const Peers& peers, std::int64_t nodes) {
+    const auto release = [&](const EquivalenceGroup& peers, std::int64_t nodes) {
       if (is_own_limit(options, limit, peers.pool))
         headroom[l] = saturate(headroom[l] + Wide{options.use(limit, peers.option())} * nodes);
     };
-    for (const Peers* peers : scene.census.leaving()) release(*peers, std::ssize(peers->nodes));
+    for (const EquivalenceGroup* peers : scene.census.leaving()) release(*peers, std::ssize(peers->nodes));
     for (const Share& share : moved) release(*share.peers, share.nodes);
   }
   return headroom;
@@ -86,7 +86,7 @@ void Claims::settle_zone(JobId job) {
   }
   if (zones.empty()) return;
   std::ranges::sort(zones);
-  narrowed_ &= scene_.cluster.zones().options[zones[Chance(scene_.seed, job).below(zones.size())]];
+  narrowed_ &= scene_.cluster.zones().options[zones[Random(scene_.seed, job).below(zones.size())]];
 }
 
 // A claim holds a place in every reservation that it might use, and gives it up when it no longer might.

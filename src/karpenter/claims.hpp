@@ -13,7 +13,7 @@ struct Claim {
   std::size_t pool = 0;
   Amounts load;
   std::int64_t pods = 0;
-  Crew crew{};
+  PodCounts crew{};
   std::vector<std::size_t> held{};  ///< The limits of the reservations in which it holds a place.
 };
 

@@ -77,7 +77,7 @@ class DemandList {
 std::vector<Demand> demands_of(const Scene& scene, std::span<const NodeId> moved, Naming naming) {
   DemandList list(scene, naming);
   list.add_pending();
-  for (const Peers* peers : scene.census.leaving()) {
+  for (const EquivalenceGroup* peers : scene.census.leaving()) {
     for (const NodeId node : peers->nodes) list.add_node(Demand::Source::displaced, node);
   }
   for (const NodeId node : moved) list.add_node(Demand::Source::moved, node);

@@ -90,7 +90,7 @@ Disrupter::Proposal Disrupter::find_one(Time now) {
   std::vector<std::size_t> ahead(budgets.size());
   Proposal best;
   std::size_t best_turn = SIZE_MAX;
-  for (const Peers* peers : census_.candidates(false)) {
+  for (const EquivalenceGroup* peers : census_.candidates(false)) {
     if (best_turn == 0) break;
     const std::size_t turn = ahead[peers->pool];
     if (budgets[peers->pool] == 0 || turn >= best_turn || candidates_.protector(*peers) != nullptr) continue;

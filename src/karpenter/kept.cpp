@@ -11,13 +11,13 @@
 namespace poolwright::karpenter {
 namespace {
 
-std::string protected_workload(const Scene& scene, const Peers& peers) {
+std::string protected_workload(const Scene& scene, const EquivalenceGroup& peers) {
   const auto is_protected = [&](const auto& pods) { return scene.cluster.spec(pods.first).do_not_disrupt; };
   return quote(scene.cluster.shape(std::ranges::find_if(peers.crew(), is_protected)->first).workload->name);
 }
 
 std::string bar_words(const Scene& scene, NodeId node, Time now) {
-  const Peers& peers = scene.census.peers_of(node);
+  const EquivalenceGroup& peers = scene.census.peers_of(node);
   switch (peers.bar) {
     case Bar::no_pool:
       return "it belongs to no NodePool";
@@ -46,7 +46,8 @@ std::string bar_words(const Scene& scene, NodeId node, Time now) {
   return "";
 }
 
-std::string budget_words(const Scene& scene, const Candidates& candidates, const Peers& peers, Time now) {
+std::string budget_words(const Scene& scene, const Candidates& candidates, const EquivalenceGroup& peers,
+                         Time now) {
   if (const PodDisruptionBudget* budget = candidates.protector(peers))
     return cat("the PodDisruptionBudget ", quote(budget->name), " bars the eviction of one of its pods");
   if (candidates.budget(peers.pool, peers.is_empty(), now) > 0) return "";
@@ -64,7 +65,7 @@ std::string repair_words(const Scene& scene, NodeId node, Time now) {
                        : cat("it is NotReady, and is repaired in ", format_time(time - now), "; ");
 }
 
-std::string verdict_words(const Scene& scene, const Peers& peers, const Appraisal& appraisal) {
+std::string verdict_words(const Scene& scene, const EquivalenceGroup& peers, const Appraisal& appraisal) {
   const NodeOptions& options = scene.cluster.options();
   const std::vector<Claim>& claims = appraisal.outcome.claims;
   switch (appraisal.verdict) {
@@ -120,7 +121,7 @@ std::vector<Move> fates_of(const Scene& scene, const Outcome& outcome) {
 }  // namespace
 
 Kept why_kept(const Scene& scene, const Disrupter& disrupter, NodeId node, Time now) {
-  const Peers& peers = scene.census.peers_of(node);
+  const EquivalenceGroup& peers = scene.census.peers_of(node);
   Kept kept{node, bar_words(scene, node, now)};
   if (kept.reason.empty()) kept.reason = budget_words(scene, disrupter.candidates(), peers, now);
   const bool is_candidate = kept.reason.empty();

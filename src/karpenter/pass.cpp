@@ -18,14 +18,15 @@
 namespace poolwright::karpenter {
 namespace {
 
-/// Peers that the pass has given the same pods. Runs form a list, in the order in which they are tried.
+/// Equivalent nodes that the pass has given the same pods. Runs form a list, in the order in which they are
+/// tried.
 struct NodeRun {
-  const Peers* peers = nullptr;
+  const EquivalenceGroup* peers = nullptr;
   std::size_t first = 0;
   std::size_t nodes = 0;
   std::size_t next = 0;
-  Amounts free{};  ///< Empty while they have been given none, as is `crew`.
-  Crew crew{};     ///< Kept only if there are rules by host.
+  Amounts free{};    ///< Empty while they have been given none, as is `crew`.
+  PodCounts crew{};  ///< Kept only if there are rules by host.
 };
 
 constexpr std::size_t no_run = SIZE_MAX;
@@ -77,7 +78,7 @@ class Pass {
  private:
   void list_runs() {
     runs_.reserve(scene_.census.open().size());
-    for (const Peers* peers : scene_.census.open()) {
+    for (const EquivalenceGroup* peers : scene_.census.open()) {
       const auto share = std::ranges::find(moved_, peers, &Share::peers);
       const std::size_t nodes = peers->nodes.size() - (share == moved_.end() ? 0 : share->nodes);
       if (nodes > 0) runs_.push_back({peers, 0, nodes, runs_.size() + 1});
@@ -94,12 +95,12 @@ class Pass {
       bound_.resize(rules_.pod_sets.size());
       for (std::size_t shape = 0; shape < bound_.size(); ++shape) bound_[shape] = scene_.cluster.bound(shape);
     }
-    const auto lift = [&](const Peers& peers, std::int64_t nodes) {
+    const auto lift = [&](const EquivalenceGroup& peers, std::int64_t nodes) {
       for (const auto& [shape, pods] : peers.crew()) {
         if (scene_.menu.facts(shape).movable) count(shape, peers.option(), -pods * nodes);
       }
     };
-    for (const Peers* peers : scene_.census.leaving()) lift(*peers, std::ssize(peers->nodes));
+    for (const EquivalenceGroup* peers : scene_.census.leaving()) lift(*peers, std::ssize(peers->nodes));
     for (const Share& share : moved_) lift(*share.peers, share.nodes);
   }
 
@@ -169,7 +170,7 @@ class Pass {
 
   /// How many of the demand's pods each node of the run has room for.
   std::int64_t room_in(const NodeRun& run, const Cell& cell) {
-    const Peers& peers = *run.peers;
+    const EquivalenceGroup& peers = *run.peers;
     const std::size_t shape = demand().shape;
     if (!cell.where.contains(peers.seen_as) ||
         (peers.like->resting && demand().source == Demand::Source::moved))
@@ -206,7 +207,7 @@ class Pass {
       runs_.push_back(std::move(rest));
     }
     NodeRun& run = runs_[cell.run];
-    const Peers& peers = *run.peers;
+    const EquivalenceGroup& peers = *run.peers;
     const bool has_host_rules = !rules_.host_rules.empty() || !rules_.host_affinities.empty();
     if (run.free.empty()) {
       run.free = peers.free;
@@ -281,7 +282,7 @@ std::vector<Seat> Outcome::seats() const {
     std::set<NodeId>::const_iterator next;
     std::vector<NodeId> passed{};
   };
-  std::map<const Peers*, Walk> walks;
+  std::map<const EquivalenceGroup*, Walk> walks;
   std::vector<Seat> seats;
   for (const Landing& landing : landings) {
     if (landing.peers == nullptr) {

@@ -14,8 +14,8 @@ namespace poolwright::karpenter {
 struct Landing {
   std::size_t demand = 0;
   std::int64_t each = 0;
-  const Peers* peers = nullptr;  ///< Null for a claim.
-  std::size_t first = 0;         ///< The claim; or a position among the peers that are not moved.
+  const EquivalenceGroup* peers = nullptr;  ///< Null for a claim.
+  std::size_t first = 0;                    ///< The claim; or a position among the peers that are not moved.
   std::size_t nodes = 1;
 };
 

@@ -14,7 +14,7 @@
 #include "karpenter/shortages.hpp"
 #include "karpenter/upkeep.hpp"
 #include "karpenter/words.hpp"
-#include "support/chance.hpp"
+#include "support/seeded_random.hpp"
 #include "support/strings.hpp"
 
 namespace poolwright::karpenter {
@@ -26,7 +26,7 @@ std::int64_t crew_mark(const Snapshot& cluster, NodeId node) {
   for (const auto& [shape, pods] : cluster.node(node).crew) {
     auto one = static_cast<std::uint64_t>(pods);
     for (const char letter : cluster.shape(shape).workload->name)
-      one = Chance(one, static_cast<unsigned char>(letter)).next();
+      one = Random(one, static_cast<unsigned char>(letter)).next();
     mark += one;
   }
   return static_cast<std::int64_t>(mark >> 16U);

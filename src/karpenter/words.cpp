@@ -30,7 +30,7 @@ std::size_t zone_held(const Outcome& outcome, const Demand& demand) {
 }
 
 std::string node_refusal(const Scene& scene, const Outcome& outcome, const Demand& demand,
-                         const Peers& peers) {
+                         const EquivalenceGroup& peers) {
   if (peers.like->kind.state.leaving) return "being deleted";
   if (peers.like->kind.state.phase == Phase::failed) return "NotReady";
   if (std::string own = refusal_by_node(scene.cluster.rules(), demand.shape, peers.seen_as, peers.free);

@@ -156,7 +156,7 @@ class Arranger {
     const auto start_in = [&](Cell& cell) {
       add(chief, cell);
       take_turns(team);
-      Crew placed;
+      PodCounts placed;
       for (const Entrant* entrant : team) {
         for (const auto& [cohort, each] : entrant->lot->crew)
           placed[cohort] += each * (entrant->lot->count - entrant->left);

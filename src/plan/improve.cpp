@@ -21,8 +21,8 @@ constexpr std::size_t most_nodes = 13;
 constexpr std::int64_t neighbourhood_work = 4'000'000;
 
 /// The standard fixes this engine's output but not its distributions', so draws are made by hand.
-using Random = std::mt19937_64;
-double uniform(Random& random) { return static_cast<double>((random() >> 11U) + 1) * 0x1p-53; }
+using Engine = std::mt19937_64;
+double uniform(Engine& random) { return static_cast<double>((random() >> 11U) + 1) * 0x1p-53; }
 
 /// What a node costs beyond what its pods are worth, in pico-dollars. Over a fleet this sums to the gap.
 double waste_of(const Packing& packing, const Duals& duals, const Pattern& pattern) {
@@ -40,7 +40,7 @@ double waste_of(const Packing& packing, const Duals& duals, const Pattern& patte
 
 /// Draws `size` nodes: half in proportion to their waste, the rest evenly among the patterns.
 Fleet draw_nodes(const Packing& packing, const Duals& duals, const Fleet& fleet, std::size_t size,
-                 Random& random) {
+                 Engine& random) {
   struct Lot {
     const Pattern* pattern;
     std::int64_t left;
@@ -106,7 +106,7 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
 
 void improve(const Packing& packing, const Duals& duals, std::int64_t bound, double gap, Fleet& fleet,
              Budget& budget) {
-  Random random(1);  // The same input must give the same plan.
+  Engine random(1);  // The same input must give the same plan.
   for (int idle = 0;
        idle < patience && !within_gap(bound, cost_of(packing, fleet), gap) && !budget.exhausted(); ++idle) {
     std::array<Fleet, batch_size> freed;

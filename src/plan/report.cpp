@@ -13,7 +13,7 @@ namespace {
 
 using ByWorkload = std::map<std::string, std::int64_t>;
 
-ByWorkload by_workload(const Rules& rules, const Crew& crew) {
+ByWorkload by_workload(const Rules& rules, const PodCounts& crew) {
   ByWorkload found;
   for (const auto& [cohort, pods] : crew) found[rules.pod_sets[cohort].workload->name] += pods;
   return found;

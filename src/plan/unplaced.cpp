@@ -152,7 +152,7 @@ class Reasons {
       return cat("no node that meets its ", rules_.host_affinities[*cohort.host_affinity].text,
                  " has room for another beside the pods that it must join");
     }
-    const Crew pod{{c, 1}};
+    const PodCounts pod{{c, 1}};
     std::set<std::size_t> broken;
     for (const std::size_t option : (cohort.fits & affordable_).members()) {
       tally_.add(pod, option, 1);

@@ -6,7 +6,7 @@ namespace poolwright {
 namespace {
 
 Lot lot_of(const Rules& rules, std::size_t pod_set, std::int64_t count, std::int64_t priority) {
-  const Crew crew{{pod_set, 1}};
+  const PodCounts crew{{pod_set, 1}};
   return {crew, count, fitting(rules, crew, rules.pod_sets[pod_set].fits), priority};
 }
 

@@ -15,7 +15,7 @@ inline constexpr std::int64_t must_place = std::int64_t{1} << 40;
 
 /// Units that are alike. A unit is one pod, or several that go on one node.
 struct Lot {
-  Crew crew;
+  PodCounts crew;
   std::int64_t count = 0;
   BitSet where;  ///< The options that a unit may go on. It fits each.
   std::int64_t priority = 0;

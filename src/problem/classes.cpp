@@ -35,7 +35,7 @@ std::vector<PodClass> classify(const Rules& rules, std::span<const Lot> lots) {
   for (auto& [alike, members] : groups) {
     PodClass& added = classes.emplace_back(alike);
     added.lots = std::move(members);
-    const Crew one_pod{{lots[added.lots.front()].crew.begin()->first, 1}};
+    const PodCounts one_pod{{lots[added.lots.front()].crew.begin()->first, 1}};
     added.pod_set = one_pod.begin()->first;
     for (const std::size_t lot : added.lots) {
       added.count += lots[lot].count;

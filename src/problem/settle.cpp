@@ -53,7 +53,7 @@ class Settler {
   /// Drops the lots that are empty or have nowhere to go, and merges those that are alike.
   void tidy() {
     std::vector<Lot> kept;
-    std::map<std::tuple<Crew, std::int64_t, BitSet>, std::size_t> known;
+    std::map<std::tuple<PodCounts, std::int64_t, BitSet>, std::size_t> known;
     for (std::size_t k = 0; k < case_.lots.size(); ++k) {
       Lot& lot = case_.lots[k];
       if (lot.where.empty()) case_.leave_out(k, lot.count);
@@ -74,7 +74,7 @@ class Settler {
     std::vector<Members> of_rule(rules_.domain_rules.size());
     std::vector<Members> of_affinity(rules_.host_affinities.size());
     for (std::size_t k = 0; k < case_.lots.size(); ++k) {
-      const Crew& crew = case_.lots[k].crew;
+      const PodCounts& crew = case_.lots[k].crew;
       for (const auto& [rule, unit] : presence_of(rules_, crew, &PodSet::domain_rules))
         of_rule[rule].push_back({k, unit});
       for (const auto& [c, pods] : crew) {

@@ -121,12 +121,12 @@ Repacking::Repacking(Admission running, Monitor& monitor)
 
 std::vector<Filled> Repacking::unmoved(const Rules& before, std::span<const Filled> added) const {
   std::vector<Filled> nodes;
-  std::map<std::size_t, Crew> existing;
+  std::map<std::size_t, PodCounts> existing;
   for (const Filled& node : added) {
     const std::optional<std::size_t> option = same_option(options, before.options, node.option);
     if (!option) return {};
-    Crew& crew = options[*option].node != nullptr ? existing[*option]
-                                                  : nodes.emplace_back(Filled{*option, node.count}).pods;
+    PodCounts& crew = options[*option].node != nullptr ? existing[*option]
+                                                       : nodes.emplace_back(Filled{*option, node.count}).pods;
     for (const auto& [c, pods] : node.pods) {
       const std::vector<std::size_t> pod_sets = rules.pod_sets_of(before.pod_sets[c].workload->name);
       crew[before.pod_sets[c].exists ? pod_sets.front() : pod_sets.back()] += pods;

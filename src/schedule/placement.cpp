@@ -45,7 +45,7 @@ void Presence::add(const Presence& other, std::int64_t times) {
   both += other.both * times;
 }
 
-std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
+std::map<std::size_t, Presence> presence_of(const Rules& rules, const PodCounts& crew,
                                             std::vector<RuleRole> PodSet::* list) {
   std::map<std::size_t, Presence> found;
   for (const auto& [pod_set, pods] : crew) {
@@ -54,7 +54,7 @@ std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew
   return found;
 }
 
-BitSet fitting(const Rules& rules, const Crew& crew, BitSet among) {
+BitSet fitting(const Rules& rules, const PodCounts& crew, BitSet among) {
   if (crew.size() > 1 || crew.begin()->second > 1) {
     Amounts request(rules.options.resources().size());
     for (const auto& [pod_set, pods] : crew) {
@@ -74,19 +74,19 @@ BitSet fitting(const Rules& rules, const Crew& crew, BitSet among) {
   return among;
 }
 
-bool keeps_host_rules(const Rules& rules, const Crew& crew, std::size_t option) {
+bool keeps_host_rules(const Rules& rules, const PodCounts& crew, std::size_t option) {
   return std::ranges::all_of(presence_of(rules, crew, &PodSet::host_rules), [&](const auto& entry) {
     const auto& [rule, presence] = entry;
     return presence.carriers == 0 || presence.counted <= rules.host_rules[rule].room_on(option);
   });
 }
 
-bool has_any(const Crew& crew, std::span<const std::size_t> pod_sets) {
+bool has_any(const PodCounts& crew, std::span<const std::size_t> pod_sets) {
   return std::ranges::any_of(
       crew, [&](const auto& one) { return std::ranges::binary_search(pod_sets, one.first); });
 }
 
-std::vector<BitSet> cells_of(const Rules& rules, const Crew& crew, const BitSet& where, Gangs gangs) {
+std::vector<BitSet> cells_of(const Rules& rules, const PodCounts& crew, const BitSet& where, Gangs gangs) {
   std::vector<BitSet> cells = {where};
   for (const auto& [rule, presence] : presence_of(rules, crew, &PodSet::domain_rules)) {
     if (rules.domain_rules[rule].of_gang && gangs == Gangs::ignore) continue;
@@ -110,7 +110,7 @@ Tally::Tally(const Rules& rules, Gangs gangs) : rules_(rules), gangs_(gangs) {
   }
 }
 
-void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
+void Tally::add(const PodCounts& crew, std::size_t option, std::int64_t count) {
   for (const auto& [pod_set, pods] : crew) {
     for (const RuleRole& role : rules_.pod_sets[pod_set].domain_rules) {
       const std::size_t domain = rules_.domain_rules[role.rule].domains->of_option[option];
@@ -119,7 +119,7 @@ void Tally::add(const Crew& crew, std::size_t option, std::int64_t count) {
   }
 }
 
-bool Tally::try_add(const Crew& crew, std::size_t option) {
+bool Tally::try_add(const PodCounts& crew, std::size_t option) {
   add(crew, option, 1);
   for (const auto& [pod_set, pods] : crew) {
     for (const RuleRole& role : rules_.pod_sets[pod_set].domain_rules) {

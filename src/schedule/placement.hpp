@@ -11,13 +11,13 @@
 namespace poolwright {
 
 /// Pods by pod set.
-using Crew = std::map<std::size_t, std::int64_t>;
+using PodCounts = std::map<std::size_t, std::int64_t>;
 
 /// Identical nodes that hold the same pods.
 struct Filled {
   std::size_t option = 0;
   std::int64_t count = 0;
-  Crew pods;
+  PodCounts pods;
 };
 
 /// Some pods' parts in one rule, summed.
@@ -33,21 +33,21 @@ struct Presence {
 };
 
 /// By rule, of the list given.
-std::map<std::size_t, Presence> presence_of(const Rules& rules, const Crew& crew,
+std::map<std::size_t, Presence> presence_of(const Rules& rules, const PodCounts& crew,
                                             std::vector<RuleRole> PodSet::* list);
 
 /// The options of `among` that can hold the crew on one node, host affinity aside.
-BitSet fitting(const Rules& rules, const Crew& crew, BitSet among);
+BitSet fitting(const Rules& rules, const PodCounts& crew, BitSet among);
 
-bool keeps_host_rules(const Rules& rules, const Crew& crew, std::size_t option);
+bool keeps_host_rules(const Rules& rules, const PodCounts& crew, std::size_t option);
 
-bool has_any(const Crew& crew, std::span<const std::size_t> pod_sets);
+bool has_any(const PodCounts& crew, std::span<const std::size_t> pod_sets);
 
 /// Only a plan keeps a gang to one zone and model. Stock schedulers and autoscalers do not.
 enum class Gangs { keep, ignore };
 
 /// Splits `where` into the sets of options that the crew's domain rules cannot tell apart.
-std::vector<BitSet> cells_of(const Rules& rules, const Crew& crew, const BitSet& where,
+std::vector<BitSet> cells_of(const Rules& rules, const PodCounts& crew, const BitSet& where,
                              Gangs gangs = Gangs::keep);
 
 /// Counts pods by domain, for the domain rules.
@@ -56,9 +56,9 @@ class Tally {
   explicit Tally(const Rules& rules, Gangs gangs = Gangs::keep);
 
   /// A negative count takes pods away.
-  void add(const Crew& crew, std::size_t option, std::int64_t count);
+  void add(const PodCounts& crew, std::size_t option, std::int64_t count);
   /// Adds the crew unless that breaks one of its rules.
-  bool try_add(const Crew& crew, std::size_t option);
+  bool try_add(const PodCounts& crew, std::size_t option);
 
   /// kube-scheduler's test of one more pod, which looks only at the domains that the pod would be in.
   [[nodiscard]] bool admits(std::size_t pod_set, std::size_t option) const;

@@ -12,7 +12,7 @@ CommandRunner::CommandRunner(World& world, NodeRunner& nodes, PodRunner& pods)
 }
 
 void CommandRunner::carry_out(const Turn& turn) {
-  apply_shunning(cluster_, turn);
+  apply_soft_taints(cluster_, turn);
   for (const Command& command : turn.commands) carry_out(command);
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "autoscale/reasons.hpp"
-#include "support/chance.hpp"
+#include "support/seeded_random.hpp"
 
 namespace poolwright {
 namespace {
@@ -168,9 +168,9 @@ void NodeRunner::count_booting(NodeId node, bool booting) {
 /// Each node draws from streams of its own, so one kind of mishap does not move another.
 void NodeRunner::schedule_mishap(NodeId node, Due what, double per_hour) {
   if (per_hour <= 0) return;
-  Chance chance(seed_, node << 8U | static_cast<std::uint64_t>(what));
+  Random random(seed_, node << 8U | static_cast<std::uint64_t>(what));
   const double hosts = real(cluster_.options()[cluster_.node(node).option].hosts());
-  const double seconds = std::ceil(chance.exponential() * 3600 / (per_hour * hosts));
+  const double seconds = std::ceil(random.exponential() * 3600 / (per_hour * hosts));
   if (seconds < most_mishap_seconds)
     world_.agenda.add({world_.now + std::max<Time>(static_cast<Time>(seconds), 1), what, node});
 }

@@ -33,7 +33,7 @@ class Replay {
         services_(world_, jobs_, order.services),
         nodes_(world_, jobs_.pods(), *policy_, order.seed),
         commands_(world_, nodes_, jobs_.pods()),
-        scheduler_(world_.cluster, policy_->binds_pods(), Chance(order.seed, UINT64_MAX), workers.monitor(),
+        scheduler_(world_.cluster, policy_->binds_pods(), Random(order.seed, UINT64_MAX), workers.monitor(),
                    [this](const Binding& binding) { bind(binding); }) {
     if (order.log) world_.result.log.emplace();
     if (model.scenario().jobs.empty())

@@ -8,12 +8,12 @@
 
 namespace poolwright {
 
-KubeScheduler::KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chance, Monitor& monitor,
+KubeScheduler::KubeScheduler(Snapshot& cluster, bool only_preempts, Random random, Monitor& monitor,
                              Bind bind)
     : cluster_(cluster),
       only_preempts_(only_preempts),
       whole_gangs_(only_preempts || cluster.options().scenario().controllers.scheduler.gangs),
-      chance_(chance),
+      random_(random),
       monitor_(monitor),
       bind_(std::move(bind)),
       budgets_(cluster.rules()),
@@ -53,7 +53,7 @@ void KubeScheduler::run(std::vector<PodId> evicted) {
 // Their controllers race. In a fixed order, a drain that left a pod Pending would do so each time it was
 // tried.
 void KubeScheduler::schedule_in_any_order(std::vector<PodId> pods) {
-  for (std::size_t k = pods.size(); k > 1; --k) std::swap(pods[k - 1], pods[chance_.below(k)]);
+  for (std::size_t k = pods.size(); k > 1; --k) std::swap(pods[k - 1], pods[random_.below(k)]);
   std::ranges::stable_sort(pods, std::greater<>{},
                            [&](PodId pod) { return cluster_.spec(cluster_.pod(pod).shape).priority; });
   reconsider();
@@ -177,10 +177,10 @@ NodeId KubeScheduler::best_of(std::size_t shape, std::span<const std::set<NodeId
     for (std::size_t i = 0; i < kinds.size(); ++i) {
       if (scores[i] < top) continue;
       tied += kinds[i]->size();
-      if (chance_.below(tied) < kinds[i]->size()) best = kinds[i];
+      if (random_.below(tied) < kinds[i]->size()) best = kinds[i];
     }
   }
-  return *best->lower_bound(*best->begin() + chance_.below(*best->rbegin() - *best->begin() + 1));
+  return *best->lower_bound(*best->begin() + random_.below(*best->rbegin() - *best->begin() + 1));
 }
 
 }  // namespace poolwright

@@ -9,8 +9,8 @@
 
 #include "simulate/preemption.hpp"
 #include "simulate/scores.hpp"
-#include "support/chance.hpp"
 #include "support/monitor.hpp"
+#include "support/seeded_random.hpp"
 
 namespace poolwright {
 
@@ -21,7 +21,7 @@ class KubeScheduler {
 
   /// `bind` must carry out each binding on the snapshot. If `only_preempts`, pods that need no victim are
   /// left to the policy, and gangs are kept whole.
-  KubeScheduler(Snapshot& cluster, bool only_preempts, Chance chance, Monitor& monitor, Bind bind);
+  KubeScheduler(Snapshot& cluster, bool only_preempts, Random random, Monitor& monitor, Bind bind);
 
   /// Binds what it can. Call it after every change, before the snapshot forgets which nodes were touched.
   /// `evicted` are pods that are made again at one moment.
@@ -45,7 +45,7 @@ class KubeScheduler {
   Snapshot& cluster_;
   bool only_preempts_;
   bool whole_gangs_;
-  Chance chance_;
+  Random random_;
   Monitor& monitor_;
   Bind bind_;
   PodBudgets budgets_;

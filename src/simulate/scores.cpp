@@ -72,7 +72,7 @@ std::vector<std::int64_t> NodeScores::of(std::size_t shape, std::span<const Node
   std::vector<std::int64_t> liking(nodes.size());
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const LiveNode& node = cluster_.node(nodes[i]);
-    taints[i] = (node.state.shunned ? 1 : 0) + (tastes.untainted.contains(node.option) ? 0 : 1);
+    taints[i] = (node.state.soft_tainted ? 1 : 0) + (tastes.untainted.contains(node.option) ? 0 : 1);
     for (const auto& [weight, options] : tastes.preferred)
       liking[i] += options.contains(node.option) ? weight : 0;
   }

@@ -26,7 +26,7 @@ Buyer::Buyer(const PolicySetting& setting)
   });
 }
 
-const BitSet& Buyer::holding(const Crew& crew) {
+const BitSet& Buyer::holding(const PodCounts& crew) {
   const auto [entry, fresh] = holding_.try_emplace(crew);
   if (!fresh) return entry->second;
   BitSet among = options_.all();

@@ -20,7 +20,7 @@ class Buyer {
   explicit Buyer(const PolicySetting& setting);
 
   /// The options that hold the crew on one node, those that exist included.
-  const BitSet& holding(const Crew& crew);
+  const BitSet& holding(const PodCounts& crew);
   /// Those of which one more can be launched.
   [[nodiscard]] BitSet on_sale(const Snapshot& cluster) const {
     return cluster.within_limits() - rationing_.sold_out();
@@ -40,7 +40,7 @@ class Buyer {
 
  private:
   /// Lots, and the limits' headroom by their place among the limits and shortages.
-  using Question = std::pair<std::vector<std::tuple<Crew, std::int64_t, BitSet>>,
+  using Question = std::pair<std::vector<std::tuple<PodCounts, std::int64_t, BitSet>>,
                              std::vector<std::pair<std::size_t, std::int64_t>>>;
 
   const Basket& ask_planner(std::span<const Lot> lots, const Headroom* headroom);
@@ -51,7 +51,7 @@ class Buyer {
   const NodeOptions& options_;
   Workers& workers_;
   std::vector<std::size_t> by_price_;  ///< The options that can be launched.
-  std::map<Crew, BitSet> holding_;
+  std::map<PodCounts, BitSet> holding_;
   std::map<Question, Basket> answers_;
   Rationing rationing_;
 };

@@ -108,7 +108,7 @@ std::vector<std::vector<NodeId>> promising_merges(Scene& scene, std::span<const 
   std::vector<Lot> lots;
   std::vector<double> losses;
   for (const NodeId node : partners) {
-    const Crew& crew = cluster.node(node).crew;
+    const PodCounts& crew = cluster.node(node).crew;
     // Priorities of their own keep nodes that are alike from becoming one item.
     lots.push_back({crew, 1, among & scene.buyer.holding(crew), std::ssize(lots)});
     losses.push_back(scene.stakes.loss(cluster, node, scene.now).dollars);

@@ -105,7 +105,7 @@ class Provision {
     if (pods.empty()) return false;
     const LiveJob& job = job_of(pod);
     const bool is_whole = std::ssize(pods) == job.size;
-    Crew crew;
+    PodCounts crew;
     for (const PodId member : pods) ++crew[cluster_.pod(member).shape];
     if (!is_whole || !failed_gangs_.contains(crew)) {
       issue(std::exchange(loose_, {}), nullptr);
@@ -157,7 +157,7 @@ class Provision {
     const bool outranks = !heads_.empty() && std::get<0>(*heads_.rbegin()) > rank;
     if (options.limits().empty() || (!overdue && !outranks)) return;
 
-    Crew crew;
+    PodCounts crew;
     for (const PodId pod : pods) ++crew[cluster_.pod(pod).shape];
     const Headroom& later = headroom_once_jobs_end();
     const BitSet open = scene_.buyer.on_sale(later) - held_;
@@ -226,7 +226,7 @@ class Provision {
   Seating loose_;                                                 ///< Of pods that are in no gang.
   std::set<std::size_t> spent_shapes_;
   std::set<JobId> tried_gangs_;
-  std::set<Crew> failed_gangs_;
+  std::set<PodCounts> failed_gangs_;
   BitSet held_;  ///< Options that are kept for a job that waits.
   BitSet held_below_;
   std::optional<Headroom> later_;

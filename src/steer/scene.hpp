@@ -8,7 +8,7 @@
 namespace poolwright::steer {
 
 /// One step, as the parts of the policy share it. The cluster is in a Trial, and shows what has been decided
-/// so far. There `shunned` marks a node that is kept for some command's pods.
+/// so far. There `soft_tainted` marks a node that is kept for some command's pods.
 struct Scene {
   Snapshot& cluster;
   Time now;
@@ -29,7 +29,7 @@ struct Scene {
 };
 
 constexpr bool takes_pods(const NodeState& state) {
-  return !state.leaving && !state.shunned && state.phase != Phase::failed;
+  return !state.leaving && !state.soft_tainted && state.phase != Phase::failed;
 }
 
 }  // namespace poolwright::steer

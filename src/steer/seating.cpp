@@ -11,7 +11,7 @@ namespace {
 /// Pods that go on one node, each after those that it has affinity for.
 struct Party {
   std::vector<PodId> pods;
-  Crew crew;
+  PodCounts crew;
   std::size_t lot = SIZE_MAX;
 };
 
@@ -92,7 +92,7 @@ class Seater {
     for (Party& party : parties_) {
       if (!has_any(party.crew, rule.carriers) || std::ranges::binary_search(hosts, &party)) continue;
       Party& host = *hosts[next++ % hosts.size()];
-      Crew crew = host.crew;
+      PodCounts crew = host.crew;
       for (const auto& [shape, pods] : party.crew) crew[shape] += pods;
       if (where_for(crew).empty()) continue;
       host.crew = std::move(crew);
@@ -102,7 +102,7 @@ class Seater {
     std::erase_if(parties_, [](const Party& party) { return party.pods.empty(); });
   }
 
-  BitSet where_for(const Crew& crew) {
+  BitSet where_for(const PodCounts& crew) {
     BitSet where = scene_.buyer.on_sale(cluster_);
     where &= scene_.buyer.holding(crew);
     where &= cluster_.in_zone(terms_.zone);
@@ -136,7 +136,7 @@ class Seater {
   /// The rules across zones are met pod by pod, as kube-scheduler would test them. The planner does the rest.
   void make_lots() {
     Tally tally = cluster_.tally();
-    std::map<Crew, std::vector<std::size_t>> lots_of;
+    std::map<PodCounts, std::vector<std::size_t>> lots_of;
     for (Party& party : parties_) {
       const auto [entry, fresh] = lots_of.try_emplace(party.crew);
       if (fresh) entry->second = open_lots(party);
@@ -165,7 +165,7 @@ class Seater {
     if (!basket.empty()) list_empty_nodes();
     std::vector<std::deque<NodeId>> seats(lots_.size());
     for (const Outcome::Batch& batch : basket) {
-      Crew crew;
+      PodCounts crew;
       for (const auto& [lot, units] : batch.units) {
         for (const auto& [shape, pods] : wanted[lot].crew) crew[shape] += pods * units;
       }
@@ -197,7 +197,7 @@ class Seater {
   }
 
   /// An empty node that does as well for no more, or else a new one.
-  NodeId obtain(std::size_t option, const Crew& crew) {
+  NodeId obtain(std::size_t option, const PodCounts& crew) {
     const NodeOptions& options = cluster_.options();
     const auto does_as_well = [&](NodeId node) {
       const std::size_t other = cluster_.node(node).option;

@@ -162,7 +162,7 @@ std::string Spares::why_idle_is_kept(const Scene& scene, NodeId node) {
   if (state.phase == Phase::failed && option.pool != no_pool)
     return cat("it is not Ready, and has ", format_time(failure_grace), " to come back");
   if (!why_node_stays(option).empty()) return cat(why_node_stays(option));
-  if (state.shunned) return "it is booting for the pods of a node that is being drained";
+  if (state.soft_tainted) return "it is booting for the pods of a node that is being drained";
   return is_above_minimum(scene.cluster, option) ? "it is kept warm, as nodes like it are often needed"
                                                  : "its pool is at its minimum";
 }

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "support/chance.hpp"
+#include "support/seeded_random.hpp"
 #include "support/wide.hpp"
 #include "tune/estimate.hpp"
 
@@ -24,7 +24,7 @@ constexpr std::size_t most_tails = 7;
 class Annealer {
  public:
   Annealer(const Study& study, std::span<const std::size_t> promising, const AnnealOrder& order)
-      : study_(study), promising_(promising), estimator_(study, order.alone), chance_(order.seed) {
+      : study_(study), promising_(promising), estimator_(study, order.alone), random_(order.seed) {
     for (const std::size_t kind : promising)
       types_of_[kind] = order.tails ? with_tails(kind) : std::vector{kind};
     for (std::size_t c = 0; c < study.classes.size(); ++c) {
@@ -60,7 +60,7 @@ class Annealer {
       propose();
       const double change = reprice();
       if (change >
-          chance_.exponential() * scale_ / count * first_heat * std::pow(last_heat / first_heat, done)) {
+          random_.exponential() * scale_ / count * first_heat * std::pow(last_heat / first_heat, done)) {
         for (auto& [lane, slot] : undo_) {
           for (const std::size_t c : slot.classes) lane_of_[c] = lane;
           state_[lane] = std::move(slot);
@@ -145,17 +145,17 @@ class Annealer {
   }
 
   void propose() {
-    const std::size_t c = movable_[chance_.below(movable_.size())];
+    const std::size_t c = movable_[random_.below(movable_.size())];
     const std::size_t from = lane_of_[c];
-    const std::size_t to = chance_.below(strays());
-    const std::uint64_t sort = chance_.below(20);
+    const std::size_t to = random_.below(strays());
+    const std::uint64_t sort = random_.below(20);
     if (sort < 4) {
-      const std::size_t kind = promising_[chance_.below(promising_.size())];
+      const std::size_t kind = promising_[random_.below(promising_.size())];
       retype(to, kind, sort == 0);
       if (sort == 1 && fits(c, kind)) move(c, to);
     } else if (sort < 13 || state_[to].classes.empty()) {
       move(c, may_go(c, to) ? to : best_lane_for(c, from));
-    } else if (const std::size_t other = state_[to].classes[chance_.below(state_[to].classes.size())];
+    } else if (const std::size_t other = state_[to].classes[random_.below(state_[to].classes.size())];
                may_go(c, to) && from != to) {
       move(c, to);
       move(other, may_go(other, from) ? from : best_lane_for(other, to));
@@ -197,7 +197,7 @@ class Annealer {
   const Study& study_;
   std::span<const std::size_t> promising_;
   Estimator estimator_;
-  Chance chance_;
+  Random random_;
   std::map<std::size_t, std::vector<std::size_t>> types_of_;  ///< Of a lane, by its largest.
   std::vector<double> stray_cost_;                            ///< By class.
   std::vector<std::size_t> movable_;

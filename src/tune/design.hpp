@@ -14,6 +14,8 @@ namespace poolwright::tuning {
 
 enum class Purchasing { as_base, on_demand, spot };
 
+/// A few instance types of one base pool, set aside for some classes of pod. It is written out as a NodePool,
+/// a node group or a ComputeClass.
 struct Lane {
   /// Into Study::kinds, all of one base. The first is the largest, and the rest are for part-filled nodes.
   std::vector<std::size_t> kinds{};

@@ -51,7 +51,7 @@ struct Outcome {
   /// and what Karpenter first launches. Otherwise both are `cost`.
   std::array<Money, 2> parts{};
   std::set<std::string> stuck{};  ///< The names of the jobs and workloads that are `undone`.
-  std::uint64_t seed = 0;         ///< That of the cost.
+  std::uint64_t seed = 0;         ///< That of the cost. Set by `outcome_of` only.
 };
 
 /// Whether all that runs in `current` runs in `outcome`. Fewer pods may wait, but not others.

@@ -191,7 +191,7 @@ Decision decide_nodes(const Scenario& scenario, const DecideOptions& options, Au
   while (!options.state && turn.commands.empty() && turn.wake - now <= longest_follow) {
     monitor.poll();
     cluster.forget_touched();
-    apply_shunning(cluster, turn);
+    apply_soft_taints(cluster, turn);
     then = std::max(turn.wake, then + 1);
     turn = policy->step(cluster, then);
   }

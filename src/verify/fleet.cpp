@@ -107,7 +107,7 @@ class FleetCheck {
   /// Each option's nodes become as many whole slices. One entry holds all the pods that may share them.
   void join_slices() {
     std::map<std::size_t, std::int64_t> bought;
-    std::map<std::size_t, std::map<std::optional<std::size_t>, Crew>> crews;
+    std::map<std::size_t, std::map<std::optional<std::size_t>, PodCounts>> crews;
     std::erase_if(nodes_, [&](const Filled& node) {
       if (!options_.slices().contains(node.option)) return false;
       bought[node.option] += node.count;

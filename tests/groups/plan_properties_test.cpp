@@ -3,8 +3,8 @@
 #include "autoscale/live_model.hpp"
 #include "autoscale/policy.hpp"
 #include "groups/clusters.hpp"
-#include "support/chance.hpp"
 #include "groups/loop.hpp"
+#include "support/seeded_random.hpp"
 
 namespace poolwright::test::scaling {
 namespace {
@@ -32,13 +32,13 @@ std::int64_t load_on(const Snapshot& cluster, NodeId node) {
   return cores;
 }
 
-void churn(Snapshot& cluster, Chance& chance, Time now) {
-  const NodeId node = chance.below(churned_nodes);
-  const std::size_t shape = chance.below(4);
-  if (chance.below(2) == 0 && load_on(cluster, node) + static_cast<std::int64_t>(shape) < node_cores) {
+void churn(Snapshot& cluster, poolwright::Random& random, Time now) {
+  const NodeId node = random.below(churned_nodes);
+  const std::size_t shape = random.below(4);
+  if (random.below(2) == 0 && load_on(cluster, node) + static_cast<std::int64_t>(shape) < node_cores) {
     cluster.bind(cluster.add_pod(cluster.add_job({.name = "job", .size = 1}), shape, now), node);
-  } else if (const std::vector<PodId>& pods = cluster.node(node).pods; !pods.empty() && chance.below(4) > 0) {
-    cluster.remove_pods(cluster.pod(pods[chance.below(pods.size())]).job);
+  } else if (const std::vector<PodId>& pods = cluster.node(node).pods; !pods.empty() && random.below(4) > 0) {
+    cluster.remove_pods(cluster.pod(pods[random.below(pods.size())]).job);
   }
 }
 
@@ -75,11 +75,11 @@ TEST_CASE("all the unneeded nodes could go at once, however the cluster changes"
   std::int64_t moves = 0;
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     CAPTURE(seed);
-    Chance chance(seed);
+    poolwright::Random random(seed);
     Snapshot cluster = model.snapshot(conditions, 0);
     const std::unique_ptr<Policy> policy = cluster_autoscaler_policy(setting);
     for (Time now = 0; now < 200 * minute; now += minute) {
-      for (std::uint64_t changes = chance.below(4); changes > 0; --changes) churn(cluster, chance, now);
+      for (std::uint64_t changes = random.below(4); changes > 0; --changes) churn(cluster, random, now);
       Turn turn = policy->step(cluster, now);
       cluster.forget_touched();
       policy->explain(cluster, now, turn);

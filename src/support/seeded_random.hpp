@@ -1,4 +1,4 @@
-// Seeded draws that are the same with every standard library, as its distributions are not.
+// Seeded draws whose integers are the same with every standard library, as its distributions are not.
 #pragma once
 
 #include <cmath>
@@ -7,9 +7,9 @@
 namespace poolwright {
 
 /// SplitMix64. Streams of one seed are independent, so a draw for one purpose moves none for another.
-class Chance {
+class Random {
  public:
-  explicit Chance(std::uint64_t seed, std::uint64_t stream = 0) : state_(seed) {
+  explicit Random(std::uint64_t seed, std::uint64_t stream = 0) : state_(seed) {
     state_ = next() ^ stream;
     state_ = next();
   }
@@ -24,7 +24,7 @@ class Chance {
   /// From 0 to `count` - 1.
   std::uint64_t below(std::uint64_t count) { return next() % count; }
 
-  /// With a mean of 1.
+  /// With a mean of 1. Its last bit may differ between libraries, as that of `std::log` does.
   double exponential() { return -std::log(static_cast<double>((next() >> 11U) + 1) * 0x1p-53); }
 
  private:
