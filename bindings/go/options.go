@@ -1,8 +1,8 @@
 package poolwright
 
-// Each option is described in docs/results.md, under the name in its tag. A zero value is the default. Where
-// zero is itself a useful value, the field is a pointer; see [Ptr]. Every duration but TimeLimit is rounded to
-// seconds.
+// docs/results.md lists each option under the name in its tag, and links to the page that says what it means.
+// A zero value is the default. Where zero is itself a useful value, the field is a pointer; see [Ptr]. Every
+// duration but TimeLimit is rounded to seconds.
 
 import "time"
 
@@ -21,7 +21,7 @@ const (
 	HPA               Autoscaler = "hpa" // For Decide only.
 )
 
-// ReadOptions say which prices to use, and how to read job tables.
+// ReadOptions say which prices to use, and how to read job tables. See docs/prices.md and docs/simulate.md.
 type ReadOptions struct {
 	Catalog      []string          `option:"catalog"` // "aws", "gcp", "azure", "all" or paths.
 	Region       string            `option:"region"`
@@ -33,7 +33,7 @@ type ReadOptions struct {
 	GPUsPerPod   int64             `option:"gpus_per_pod"`
 }
 
-// PlanOptions are those of [Scenario.Plan].
+// PlanOptions are those of [Scenario.Plan]. See docs/plan.md.
 type PlanOptions struct {
 	Effort    float64        `option:"effort"`
 	Threads   int            `option:"threads"`
@@ -41,7 +41,7 @@ type PlanOptions struct {
 	SwapGPUs  bool           `option:"swap_gpus"`
 }
 
-// SelectOptions give a pod, or the name of a workload, and the nodes to choose among.
+// SelectOptions give a pod, or the name of a workload, and the nodes to choose among. See docs/select.md.
 type SelectOptions struct {
 	Workload      string            `option:"workload"`
 	CPU           string            `option:"cpu"`
@@ -59,7 +59,7 @@ type SelectOptions struct {
 	CapacityTypes []string          `option:"capacity_types"`
 }
 
-// CheckOptions are those of [Scenario.Check].
+// CheckOptions are those of [Scenario.Check]. See docs/check.md.
 type CheckOptions struct {
 	Ignore        []string `option:"ignore"`
 	Explain       string   `option:"explain"`
@@ -67,7 +67,7 @@ type CheckOptions struct {
 	BudgetPerHour *Money   `option:"budget_per_hour"`
 }
 
-// Conditions are those of the cloud and the jobs that an autoscaler works in.
+// Conditions are those of the cloud and the jobs that an autoscaler works in. See docs/simulate.md.
 type Conditions struct {
 	Boot         *time.Duration `option:"boot"`
 	DevicePlugin *time.Duration `option:"device_plugin"`
@@ -76,7 +76,7 @@ type Conditions struct {
 	UpgradeEvery *time.Duration `option:"upgrade_every"`
 }
 
-// SimulateOptions are those of [Scenario.Simulate].
+// SimulateOptions are those of [Scenario.Simulate]. See docs/simulate.md.
 type SimulateOptions struct {
 	Conditions
 	SpotInterruptionsPerHour float64        `option:"spot_interruptions_per_hour"` // Of each spot node.
@@ -91,7 +91,7 @@ type SimulateOptions struct {
 	Threads                  int            `option:"threads"`
 }
 
-// DecideOptions are those of [Scenario.Decide].
+// DecideOptions are those of [Scenario.Decide]. See docs/autoscalers.md.
 type DecideOptions struct {
 	Conditions
 	Seed       *int64     `option:"seed"`
@@ -103,13 +103,13 @@ type DecideOptions struct {
 	Metrics    map[string]string `option:"metrics"`      // For HPAs.
 }
 
-// MetricsOptions say how to read GPU metrics.
+// MetricsOptions say how to read GPU metrics. See docs/usage.md.
 type MetricsOptions struct {
 	Unit    string            `option:"unit"` // "percent" or "ratio".
 	Columns map[string]string `option:"columns"`
 }
 
-// UsageOptions are those of [Metrics.Usage].
+// UsageOptions are those of [Metrics.Usage]. See docs/usage.md.
 type UsageOptions struct {
 	IdleBelow  *float64       `option:"idle_below"`
 	Interval   *time.Duration `option:"interval"`
@@ -117,12 +117,12 @@ type UsageOptions struct {
 	MinHistory *time.Duration `option:"min_history"`
 }
 
-// ExportOptions are those of [ExportFiles].
+// ExportOptions are those of [ExportFiles]. See docs/tune.md.
 type ExportOptions struct {
 	Cluster string `option:"cluster"`
 }
 
-// TuneOptions are those of [Tune].
+// TuneOptions are those of [Tune]. See docs/tune.md.
 type TuneOptions struct {
 	Conditions
 	ExportOptions
