@@ -97,7 +97,8 @@ def _add_select(verb: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="TYPE,...",
-        help="on-demand, spot or reserved (default: all but spot)",
+        help="on-demand, spot or reserved (default: on-demand and reserved, and spot if --spot, the pool or "
+        "the pod allows it)",
     )
 
 

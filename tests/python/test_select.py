@@ -11,6 +11,13 @@ import poolwright as pw
 from support import MANIFESTS, run, shared
 
 
+def test_the_help_says_when_spot_is_listed():
+    assert "spot if --spot, the pool or the pod allows it" in " ".join(run("select", "--help").stdout.split())
+    for spot in (None, True):
+        listed = {one.capacity_type for one in pw.select(gpus=1, spot=spot).candidates}
+        assert ("spot" in listed) == bool(spot)
+
+
 def test_every_aws_type_that_holds_the_pod_is_a_candidate():
     with shared("data/catalogs/aws-us-east-1.csv").open() as table:
         rows = [row for row in csv.DictReader(table) if row["allocatable_nvidia_gpu"] != "0"]
