@@ -6,7 +6,7 @@ import pytest
 import poolwright as pw
 from poolwright.pulumi._drift import changes_between, stable_name
 from poolwright.pulumi._lock import lock
-from poolwright.pulumi._pools import pools_of
+from poolwright.pulumi._pools import _each_once, pools_of
 from support import MANIFESTS, POOL, ROOT
 
 GPU = pw.Toleration("nvidia.com/gpu")
@@ -169,6 +169,26 @@ def test_a_tuning_brings_the_workloads_that_it_steers_and_steers_them_after_an_e
 def test_pools_that_cannot_be_made_are_refused(source, form, cloud, said):
     with pytest.raises(pw.InputError, match=said):
         pools_of(source(), form, cloud)
+
+
+def test_a_refusal_gives_each_reason_once(path):
+    with pytest.raises(pw.InputError, match="do not run ml/finetune") as caught:
+        lock(path, pw.plan(ROOT / "examples/training"), "node-groups")
+    (fault,) = caught.value.diagnostics
+    assert fault.message.count("only Karpenter's nodes have that label") == 1
+    assert fault.message.count("its nodes lack that label") == 1
+
+
+@pytest.mark.parametrize(
+    ("reason", "said"),
+    [
+        ('pool "a": x; pool "b": y; pool "c": x', 'pool "a" and 1 more: x; pool "b": y'),
+        ('pool "a": x; y; pool "b": x; z', 'pool "a": x; y; pool "b": x; z'),
+        ("it comes after a job that is stuck", "it comes after a job that is stuck"),
+    ],
+)
+def test_only_equal_reasons_are_merged(reason, said):
+    assert _each_once(reason) == said
 
 
 def deployment(name, replicas, limits, **pod):

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
@@ -40,6 +41,19 @@ PoolSource: TypeAlias = Plan | Export | Pools
 
 def _refusal(message: str, remedy: str) -> InputError:
     return refusal("bad-option", message, remedy, field="pools")
+
+
+def _each_once(reason: str) -> str:
+    """A simulation gives a reason for each pool, and the groups that are made from one pool share theirs."""
+    before, *parts = re.split(r'(?:^|; )(pool "[^"]*"): ', reason)
+    pools_by_why: dict[str, list[str]] = {}
+    for pool, why in zip(parts[::2], parts[1::2], strict=True):
+        pools_by_why.setdefault(why, []).append(pool)
+    clauses = [
+        f"{first} and {len(others)} more: {why}" if others else f"{first}: {why}"
+        for why, (first, *others) in pools_by_why.items()
+    ]
+    return "; ".join(filter(None, (before, *clauses)))
 
 
 def in_order(manifests: Iterable[Manifest]) -> tuple[Manifest, ...]:
@@ -142,7 +156,7 @@ def of_plan(plan: Plan, form: Form) -> tuple[Pools, list[Choice]]:
             if name in unavoidable or any(word in reason.lower() for word in ("quota", "limit", "maximum")):
                 continue
             raise _refusal(
-                f"as {form}, the plan's pools do not run {name}: {reason}",
+                f"as {form}, the plan's pools do not run {name}: {_each_once(reason)}",
                 "plan with pools of that form"
                 if name in workloads
                 else "a plan buys nothing for a table of jobs, so give a tuning",
