@@ -1,6 +1,7 @@
 """The reader of stacks, and the policy pack, against the real Pulumi engine."""
 
 import json
+import shutil
 from decimal import Decimal
 
 import pytest
@@ -109,6 +110,21 @@ def test_the_policy_pack(project, program, passes, said):
     assert (done.returncode == 0) == passes, printed
     assert [part for part in said if part not in printed] == [], printed
     assert "hunter2" not in printed
+
+
+@pytest.mark.parametrize(
+    ("spot", "passes", "said"), [(None, True, "Ceiling: $"), (False, False, "not-judged")]
+)
+def test_the_policy_pack_takes_spot(project, tmp_path, spot, passes, said):
+    """With spot ruled out, a spot group has no node with a price."""
+    pack = shutil.copytree(PACK, tmp_path / "pack")
+    program = pack / "__main__.py"
+    program.write_text(program.read_text().replace("policies(", f"policies(spot={spot}, "))
+    project.write(eks().replace('"gpu", ', '"gpu", capacityType="SPOT", '))
+    done = project.run("preview", "--policy-pack", pack)
+    printed = done.stdout + done.stderr
+    assert (done.returncode == 0) == passes, printed
+    assert said in printed
 
 
 def test_the_policy_pack_does_not_pass_what_it_cannot_see(project):
