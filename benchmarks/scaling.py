@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -91,6 +92,16 @@ def _growth(out: Path) -> None:
     _line("Simulating jobs-15802", times(jobs), "2 times", met=jobs.seconds <= 2 * fleet.seconds)
 
 
+def _two_processes(out: Path) -> None:
+    """Cores may be two threads of one, or shared with other tenants. No program can gain more than this."""
+    name = "plan gpu-models.yaml"
+    alone = _call(out, name, threads=1).seconds
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(partial(_call, name=name, threads=1), (out, out.with_name("other"))))
+    figure = f"{sum(alone / one.seconds for one in both):.2f} times the work of one"
+    row("The machine: two separate processes, of one thread each", figure, "", "")
+
+
 def _threads(out: Path) -> None:
     for name in (
         "plan fleet-8152.yaml",
@@ -121,7 +132,7 @@ def _start_up(out: Path) -> None:
 def print_table() -> None:
     head("Measure", "Figure", "Target", "", text=4)
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (_growth, _threads, _start_up):
+        for measure in (_growth, _threads, _two_processes, _start_up):
             measure(Path(folder, "out"))
 
 

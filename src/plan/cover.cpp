@@ -18,13 +18,7 @@ class Features {
   explicit Features(const Packing& packing) : packing_(packing) {
     for (std::size_t i = 0; i < packing.items.size(); ++i) {
       const Item& item = packing.items[i];
-      double share = HUGE_VAL;
-      for (const Bin& bin : packing.bins) {
-        if (!bin.takes.contains(i)) continue;
-        const auto copies = static_cast<double>(copies_fitting(item, bin.room, INT64_MAX));
-        share = std::min(share, static_cast<double>(bin.price + 1) / copies);
-      }
-      values_.emplace_back(item.size.begin(), item.size.end()).push_back(share < HUGE_VAL ? share : 0);
+      values_.emplace_back(item.size.begin(), item.size.end()).push_back(least_share(packing, i));
     }
     Group all(values_.size());
     std::iota(all.begin(), all.end(), 0);

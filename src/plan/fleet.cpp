@@ -1,6 +1,7 @@
 #include "plan/fleet.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "support/wide.hpp"
@@ -13,6 +14,12 @@ std::int64_t cost_of(const Packing& packing, const Fleet& fleet) {
   return cost;
 }
 
+std::int64_t pods_of(const Packing& packing) {
+  std::int64_t pods = 0;
+  for (const Item& item : packing.items) pods += item.demand;
+  return pods;
+}
+
 std::int64_t cost_step(const Packing& packing) {
   std::int64_t step = 0;
   for (const Bin& bin : packing.bins) {
@@ -23,13 +30,21 @@ std::int64_t cost_step(const Packing& packing) {
 
 std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& room, std::int64_t most) {
   most = std::min(most, item.per_bin);
-  for (std::size_t r = 0; r < room.size(); ++r) {
-    if (item.size[r] > room[r]) return 0;
-  }
+  if (!fits_in(item.size, room)) return 0;
   for (std::size_t r = 0; r < room.size() && most > 1; ++r) {
     if (item.size[r] > 0) most = std::min(most, room[r] / item.size[r]);
   }
   return most;
+}
+
+double least_share(const Packing& packing, std::size_t item) {
+  double share = HUGE_VAL;
+  for (const Bin& bin : packing.bins) {
+    if (bin.takes.contains(item))
+      share = std::min(share,
+                       real(bin.price + 1) / real(copies_fitting(packing.items[item], bin.room, INT64_MAX)));
+  }
+  return share < HUGE_VAL ? share : 0;
 }
 
 std::int64_t put(const Packing& packing, std::size_t bin, std::size_t item, std::int64_t most,

@@ -14,6 +14,8 @@ using Fleet = std::map<Pattern, std::int64_t>;
 /// Micro-dollars.
 std::int64_t cost_of(const Packing& packing, const Fleet& fleet);
 
+std::int64_t pods_of(const Packing& packing);
+
 /// The step between one possible cost and the next, in micro-dollars; at least 1.
 std::int64_t cost_step(const Packing& packing);
 
@@ -22,8 +24,18 @@ constexpr bool within_gap(std::int64_t bound, std::int64_t cost, double gap) {
   return static_cast<double>(cost - bound) <= gap * static_cast<double>(cost);
 }
 
+inline bool fits_in(std::span<const std::int64_t> size, std::span<const std::int64_t> room) {
+  for (std::size_t r = 0; r < room.size(); ++r) {
+    if (size[r] > room[r]) return false;
+  }
+  return true;
+}
+
 /// How many of an item fit in `room`, up to `most`.
 std::int64_t copies_fitting(const Item& item, const std::vector<std::int64_t>& room, std::int64_t most);
+
+/// The least that an item costs in a bin full of its like, in micro-dollars; 0 only if no bin takes it.
+double least_share(const Packing& packing, std::size_t item);
 
 /// Puts as many of an item as fit, up to `most`, in the `room` that is left in a bin. Returns how many.
 std::int64_t put(const Packing& packing, std::size_t bin, std::size_t item, std::int64_t most,

@@ -15,6 +15,9 @@ class Greedy {
       : packing_(packing), remainder_(remainder), values_(packing.items.size()) {
     for (std::size_t item = 0; item < packing.items.size(); ++item) {
       if (remainder.demand[item] == 0) continue;
+      const std::vector<std::int64_t>& size = packing.items[item].size;
+      if (wanted_.empty()) smallest_ = size;
+      std::ranges::transform(smallest_, size, smallest_.begin(), std::ranges::min);
       wanted_.push_back(item);
       const auto bins = ranked_bins(item);
       values_[item] = bins.empty() ? 0 : bins.front().first;
@@ -76,12 +79,13 @@ class Greedy {
       return packing_.bins[bin].real ? packing_.items[item].uses : std::span<const Use>();
     };
     for (const std::size_t item : wanted_) {
-      if (!packing_.bins[bin].takes.contains(item)) continue;
+      if (!fits_in(packing_.items[item].size, room) || !packing_.bins[bin].takes.contains(item)) continue;
       const std::int64_t most = std::min(remainder_.demand[item], remainder_.times_afforded(uses(item)));
       const std::int64_t count = put(packing_, bin, item, most, room);
       if (count == 0) continue;
       pattern.entries.push_back({item, count});
       remainder_.spend(uses(item), count);
+      if (!fits_in(smallest_, room)) break;
     }
     for (const auto& [item, count] : pattern.entries) remainder_.spend(uses(item), -count);  // Only a trial.
     std::ranges::sort(pattern.entries);
@@ -92,6 +96,7 @@ class Greedy {
   Remainder& remainder_;
   std::vector<double> values_;  ///< Each item's least share of a bin's price.
   std::vector<std::size_t> wanted_;
+  std::vector<std::int64_t> smallest_;  ///< Of each resource, over the items.
 };
 
 }  // namespace

@@ -97,7 +97,7 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
   }
   for (const auto& [pattern, count] : in) changed[pattern] += count;
   std::erase_if(changed, [](const auto& entry) { return entry.second == 0; });
-  if (std::ranges::equal(limit_use(packing, changed), packing.limits, std::less_equal<>{})) {
+  if (fits_in(limit_use(packing, changed), packing.limits)) {
     fleet = std::move(changed);
   }
 }
@@ -106,7 +106,7 @@ void swap_nodes(const Packing& packing, const Fleet& out, const Fleet& in, Fleet
 
 void improve(const Packing& packing, const Duals& duals, std::int64_t bound, double gap, Fleet& fleet,
              Budget& budget) {
-  Random random(1);  // The same input must give the same plan.
+  Random random(budget.spent());  // The same input must give the same plan, and a second turn other draws.
   for (int idle = 0;
        idle < patience && !within_gap(bound, cost_of(packing, fleet), gap) && !budget.exhausted(); ++idle) {
     std::array<Fleet, batch_size> freed;

@@ -53,7 +53,7 @@ Knapsack::Knapsack(const Packing& packing, std::size_t bin)
     for (const std::size_t index : items_) grain = std::gcd(grain, packing.items[index].size[r]);
     levels_[0].room.push_back(static_cast<double>(grain == 0 ? room[r] : room[r] - room[r] % grain));
   }
-  levels_[0].prices.resize(dimensions_);
+  levels_[0].basis = ResourcePricer::Basis(dimensions_);
   for (const std::size_t index : items_) {
     for (const std::size_t r : scarce) sizes_.push_back(static_cast<double>(packing.items[index].size[r]));
   }
@@ -74,7 +74,8 @@ Knapsack::Answer Knapsack::solve_in_steps(const Query& query, Monitor& monitor) 
   for (std::size_t k = 0; k < items_.size(); ++k) {
     const double copies = std::min(copies_[k], static_cast<double>(query.demand[items_[k]]));
     const double value = query.values[items_[k]];
-    if (copies > 0 && value > 0) root.offers.push_back({&sizes_[k * dimensions_], value, copies});
+    const double* const size = &sizes_[k * dimensions_];
+    if (copies > 0 && value > 0) root.offers.push_back({size, value, copies, value - worth(size, root)});
   }
   answer_ = {.work = std::ssize(items_) + 5};
   if (root.offers.empty()) return answer_;
@@ -83,7 +84,10 @@ Knapsack::Answer Knapsack::solve_in_steps(const Query& query, Monitor& monitor) 
   best_ = floor_ = query.wanted;
   answer_.ceiling =
       std::min(ceiling_of(root), slots_in(root) * std::ranges::max(root.offers, {}, &Offer::value).value);
-  if (answer_.ceiling > floor_) answer_.ceiling = std::min(answer_.ceiling, reprice(root));
+  if (answer_.ceiling <= floor_) return answer_;
+  root.basis = ResourcePricer::Basis(dimensions_);
+  for (Offer& offer : root.offers) offer.surplus = offer.value;
+  answer_.ceiling = std::min(answer_.ceiling, reprice(root));
   if (answer_.ceiling <= floor_) return answer_;
 
   monitor_ = &monitor;
@@ -93,12 +97,14 @@ Knapsack::Answer Knapsack::solve_in_steps(const Query& query, Monitor& monitor) 
   drop_dominated(root);
   // Clashes take a while to find, so the search first runs for about that long without them.
   const std::vector<Offer> offers = root.offers;
+  const ResourcePricer::Basis basis = root.basis;
   const std::int64_t count = std::ssize(offers);
   work_limit_ = answer_.work + std::min(query.work, 1000 + 10 * count * count);
   fill_greedily(root);
   search(0, true);
   if (!answer_.finished && answer_.work < query.work && answer_.patterns.empty()) {
     root.offers = offers;
+    root.basis = basis;
     find_clashes(root);
     answer_.finished = true;
     work_limit_ = answer_.work + query.work;
@@ -108,14 +114,8 @@ Knapsack::Answer Knapsack::solve_in_steps(const Query& query, Monitor& monitor) 
   return std::move(answer_);
 }
 
-bool Knapsack::no_larger(const double* a, const double* b) const {
-  bool holds = true;
-  for (std::size_t r = 0; r < dimensions_; ++r) holds &= a[r] <= b[r];
-  return holds;
-}
-
 double Knapsack::worth(const double* size, const Level& level) const {
-  return std::inner_product(size, size + dimensions_, level.prices.begin(), 0.0);
+  return std::inner_product(size, size + dimensions_, level.basis.prices.begin(), 0.0);
 }
 
 double Knapsack::copies_in(const Offer& offer, const std::vector<double>& room) const {
@@ -151,19 +151,15 @@ double Knapsack::slots_in(const Level& level) const {
 /// The bound that the level's prices give.
 double Knapsack::ceiling_of(const Level& level) const {
   double total = level.value + worth(level.room.data(), level);
-  for (const Offer& offer : level.offers)
-    total += offer.copies * std::max(0.0, offer.value - worth(offer.size, level));
+  for (const Offer& offer : level.offers) total += offer.copies * std::max(0.0, offer.surplus);
   return total;
 }
 
 /// Prices the level's resources afresh, drops the offers that cannot help, and returns its bound.
 double Knapsack::reprice(Level& level) {
-  answer_.work +=
-      (2 + pricer_.solve(level.room, level.offers, level.prices)) * (std::ssize(level.offers) + 4);
+  answer_.work += (2 + pricer_.solve(level.room, level.offers, level.basis)) * (std::ssize(level.offers) + 4);
   const double ceiling = ceiling_of(level);
-  std::erase_if(level.offers, [&](const Offer& offer) {
-    return ceiling + offer.value - worth(offer.size, level) <= floor_;
-  });
+  std::erase_if(level.offers, [&](const Offer& offer) { return ceiling + offer.surplus <= floor_; });
   return ceiling;
 }
 
@@ -174,13 +170,16 @@ void Knapsack::drop_dominated(Level& level) {
   if (slots > most_slots) return;
   auto& offers = level.offers;
   std::ranges::sort(offers, {}, [](const Offer& offer) { return std::pair(-offer.value, offer.size); });
+  front_.reset(level.room);
   std::size_t kept = 0;
   for (const Offer offer : offers) {
     double better = 0;
-    for (std::size_t j = kept; j-- > 0 && better < slots; ++answer_.work) {
-      if (no_larger(offers[j].size, offer.size)) better += offers[j].copies;
-    }
-    if (better < slots) offers[kept++] = offer;
+    const auto fill_a_bin = [&](std::size_t j, const double*) {
+      return (better += offers[j].copies) >= slots;
+    };
+    if (front_.any_no_larger(offer.size, answer_.work, fill_a_bin)) continue;
+    front_.add(offer.size);
+    offers[kept++] = offer;
   }
   offers.resize(kept);
 }
@@ -196,12 +195,20 @@ void Knapsack::find_clashes(const Level& level) {
     std::size_t first;
     std::size_t second;  ///< `offers.size()` for a single item.
   };
+  const double spare = ceiling_of(level) - floor_;
   std::vector<Bundle> bundles;
   std::vector<bool> plentiful(offers.size() + 1, true);
+  std::vector<double> size(dimensions_);
   for (std::size_t i = 0; i < offers.size(); ++i) {
     plentiful[i] = copies_in({offers[i].size, 0, offers[i].copies + 1}, level.room) <= offers[i].copies;
     bundles.push_back({offers[i].value, i, offers.size()});
-    for (std::size_t j = 0; j <= i; ++j) bundles.push_back({offers[i].value + offers[j].value, i, j});
+    for (std::size_t r = 0; r < dimensions_; ++r) size[r] = level.room[r] - offers[i].size[r];
+    for (std::size_t j = 0; j <= i; ++j) {
+      // A pair that falls short by more than there is to spare is never tried, and is no use in a swap.
+      if (no_larger(offers[j].size, size.data()) &&
+          spare + std::min(0.0, offers[i].surplus) + std::min(0.0, offers[j].surplus) > 0)
+        bundles.push_back({offers[i].value + offers[j].value, i, j});
+    }
   }
   const auto is_plentiful = [&](const Bundle& bundle) {
     return plentiful[bundle.first] && plentiful[bundle.second];
@@ -209,24 +216,19 @@ void Knapsack::find_clashes(const Level& level) {
   std::ranges::stable_sort(bundles, std::greater<>{}, &Bundle::value);
 
   clashes_.assign(items_.size(), BitSet(items_.size()));
-  std::vector<double> front;  // The sizes of the undominated plentiful bundles so far.
-  std::vector<double> size(dimensions_);
+  front_.reset(level.room);  // The sizes of the undominated plentiful bundles so far.
   for (const Bundle& bundle : bundles) {
     const bool pair = bundle.second < offers.size();
     for (std::size_t r = 0; r < dimensions_; ++r) {
       size[r] = offers[bundle.first].size[r] + (pair ? offers[bundle.second].size[r] : 0);
     }
-    if (!no_larger(size.data(), level.room.data())) continue;
-    bool dominated = false;
-    for (std::size_t at = front.size(); at > 0 && !dominated; ++answer_.work) {
-      at -= dimensions_;
-      dominated = no_larger(&front[at], size.data()) && !no_larger(size.data(), &front[at]);
-    }
+    const auto smaller = [&](std::size_t, const double* other) { return !no_larger(size.data(), other); };
+    const bool dominated = front_.any_no_larger(size.data(), answer_.work, smaller);
     if (dominated && pair) {
       clashes_[index_of(offers[bundle.first])].insert(index_of(offers[bundle.second]));
       clashes_[index_of(offers[bundle.second])].insert(index_of(offers[bundle.first]));
     }
-    if (!dominated && is_plentiful(bundle)) front.insert(front.end(), size.begin(), size.end());
+    if (!dominated && is_plentiful(bundle)) front_.add(size.data());
   }
   answer_.work += 8 * std::ssize(bundles);
 }
@@ -275,10 +277,10 @@ void Knapsack::search(std::size_t depth, bool priced) {
     if (slots > 2) {
       if (!priced && (reprice(level) <= floor_ || offers.empty())) return;
       const auto rank = [&](const Offer& offer) {
-        return std::pair(offer.value * (1 + 1e-9) >= worth(offer.size, level), offer.value);
+        return std::pair(offer.surplus >= -1e-9 * offer.value, offer.value);
       };
       next = std::ranges::max_element(offers, {}, rank);
-      stays_priced = next->value > worth(next->size, level) * (1 + 1e-9);
+      stays_priced = next->surplus > 1e-9 * next->value;
     }
     const Offer offer = *next;
     offers.erase(next);
@@ -302,10 +304,8 @@ void Knapsack::descend(std::size_t depth, const Offer& offer, double count, bool
   const Level& level = levels_[depth];
   Level& below = levels_[depth + 1];
   below.value = level.value + count * offer.value;
-  for (std::size_t r = 0; r < dimensions_; ++r) {
-    below.room[r] = level.room[r];
-    below.prices[r] = level.prices[r];
-  }
+  for (std::size_t r = 0; r < dimensions_; ++r) below.room[r] = level.room[r];
+  below.basis = level.basis;
   if (!pass_gates(offer.size, below.room)) return;
   for (std::size_t r = 0; r < dimensions_; ++r) {
     below.room[r] -= count * offer.size[r];
@@ -318,12 +318,14 @@ void Knapsack::descend(std::size_t depth, const Offer& offer, double count, bool
     });
   };
   below.offers.clear();
+  below.offers.reserve(level.offers.size());
   const BitSet* const clashes = clashes_.empty() ? nullptr : &clashes_[index_of(offer)];
   for (const Offer& other : level.offers) {
     if (!no_larger(other.size, below.room.data()) || barred(other) ||
         (clashes != nullptr && clashes->contains(index_of(other))))
       continue;
-    below.offers.push_back({other.size, other.value, copies_in(other, below.room)});
+    below.offers.push_back(other);
+    below.offers.back().copies = copies_in(other, below.room);
   }
   answer_.work += std::ssize(level.offers) + 4;
   answer_.finished = answer_.work < work_limit_;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "plan/size_list.hpp"
 #include "problem/packing.hpp"
 #include "support/monitor.hpp"
 #include "support/resource_prices.hpp"
@@ -40,15 +41,17 @@ class Knapsack {
   struct Level {
     std::vector<Offer> offers;  ///< Those that may still be added. Each fits.
     std::vector<double> room;
-    std::vector<double> prices;
-    double value = 0;  ///< Of what is taken.
+    ResourcePricer::Basis basis;  ///< It has the prices that the offers' surpluses are at.
+    double value = 0;             ///< Of what is taken.
   };
 
   Answer solve_in_steps(const Query& query, Monitor& monitor);
   [[nodiscard]] std::size_t index_of(const Offer& offer) const {
     return (offer.size - sizes_.data()) / dimensions_;
   }
-  [[nodiscard]] bool no_larger(const double* a, const double* b) const;
+  [[nodiscard]] bool no_larger(const double* a, const double* b) const {
+    return poolwright::no_larger(a, b, dimensions_);
+  }
   [[nodiscard]] double worth(const double* size, const Level& level) const;
   [[nodiscard]] double copies_in(const Offer& offer, const std::vector<double>& room) const;
   bool pass_gates(const double* size, std::vector<double>& room) const;
@@ -73,6 +76,7 @@ class Knapsack {
   // The state of one query. The root's prices last until the next.
   std::deque<Level> levels_;
   ResourcePricer pricer_;
+  SizeList front_;
   std::vector<BitSet> clashes_;  ///< By item: those that no best filling needs beside it. May be empty.
   std::vector<Pattern::Entry> taken_;
   Answer answer_;

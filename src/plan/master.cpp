@@ -22,13 +22,20 @@ std::int64_t measure_of(const Measure& measure, const Pattern& pattern) {
 Master::Master(const Packing& packing, Cover cover, Budget& budget)
     : packing_(packing),
       cover_(std::move(cover)),
-      budget_(budget),
+      budget_(&budget),
       program_(budget.monitor()),
       remainder_(packing),
       penalty_(100 * std::max(Money{std::ranges::max(packing.bins, {}, &Bin::price).price}.dollars(), 0.01)) {
   program_.add_rows(cover_.rows + packing.limits.size());
   add_penalties(0, cover_.rows);
   restrict_to(Remainder(packing), {});
+}
+
+Master::Master(const Master& other, Budget& budget) : Master(other) {
+  budget_ = &budget;
+  for (Column& column : columns_) {
+    if (column.pattern != nullptr) column.pattern = &*patterns_.find(*column.pattern);
+  }
 }
 
 // Penalty columns keep the program feasible, so that there are always duals to price with.
@@ -155,7 +162,7 @@ bool Master::solve() {
   const bool solved = program_.solve();
   solved_columns_ = columns_.size();
   const std::int64_t size = program_.cells() / 4 + 4 * std::ssize(program_.duals());
-  budget_.charge(8000 + 8 * size + program_.pivots() * (300 + size));
+  budget_->charge(8000 + 8 * size + program_.pivots() * (300 + size));
   return solved;
 }
 

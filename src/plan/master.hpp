@@ -39,6 +39,8 @@ std::int64_t measure_of(const Measure& measure, const Pattern& pattern);
 class Master {
  public:
   Master(const Packing& packing, Cover cover, Budget& budget);
+  /// A copy that charges another budget.
+  Master(const Master& other, Budget& budget);
 
   /// Adds the patterns that it lacks, and returns how many those were.
   std::size_t add(std::span<const Pattern> patterns);
@@ -64,6 +66,8 @@ class Master {
     bool usable = true;
   };
 
+  Master(const Master&) = default;  ///< Its columns still point at the other's patterns.
+
   [[nodiscard]] LinearProgram::Column column_of(const Pattern& pattern) const;
   std::size_t row_of(const Measure& measure);
   void add_penalties(std::size_t first_row, std::size_t count);
@@ -71,7 +75,7 @@ class Master {
 
   const Packing& packing_;
   Cover cover_;
-  Budget& budget_;
+  Budget* budget_;
   LinearProgram program_;
   Remainder remainder_;
   std::vector<Branch> path_;

@@ -20,8 +20,8 @@ struct Minimum {
 };
 
 enum class Aim {
-  exact,        ///< As for a count of unplaced pods.
-  near_enough,  ///< A large problem may be left with a small gap.
+  exact,        ///< As for a small plan, or a count of unplaced pods.
+  near_enough,  ///< It may be left with a small gap.
   roughly,      ///< Any may be left with a few times that, as it is one of many.
 };
 

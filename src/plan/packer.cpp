@@ -15,6 +15,25 @@ namespace {
 constexpr std::int64_t work_per_option = 300;
 constexpr std::int64_t work_per_fit = 5;
 
+/// A part that is little of the bill gets less of the effort, as its gap is little of the plan's. The steps
+/// are few, so that a part is seldom solved again only because another has changed.
+std::vector<Manner> manners_for(std::span<const Part> parts, const Manner& manner) {
+  std::vector<Manner> manners(parts.size(), manner);
+  if (manner.aim == Aim::exact || parts.size() < 2) return manners;
+  std::vector<double> costs(parts.size());
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    const Packing& packing = parts[p].packing;
+    for (std::size_t i = 0; i < packing.items.size(); ++i)
+      costs[p] += least_share(packing, i) * real(packing.items[i].demand);
+  }
+  const double dearest = std::ranges::max(costs);
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    if (!parts[p].packing.limits.empty()) continue;  // Effort may decide whether all its pods are placed.
+    for (const double times : {2, 6}) manners[p].effort /= times * costs[p] < dearest ? 2 : 1;
+  }
+  return manners;
+}
+
 CertifiedPart certify(const Rules& rules, std::span<const PodClass> classes, const Part& part,
                       const Solution& solution) {
   const NodeOptions& options = rules.options;
@@ -76,17 +95,19 @@ std::vector<const Solution*> Packer::solve(std::span<const PodClass> classes, st
                                            const Manner& manner) {
   std::vector<const Solution*> solutions;
   std::vector<decltype(solved_)::iterator> unsolved;
-  for (const Part& part : parts) {
+  const std::vector<Manner> manners = manners_for(parts, manner);
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    const Part& part = parts[p];
     std::vector<std::int64_t> priorities;
     priorities.reserve(part.classes.size());
     for (const std::size_t c : part.classes) priorities.push_back(classes[c].priority);
-    const auto [entry, fresh] = solved_.try_emplace({part.packing, std::move(priorities), manner});
+    const auto [entry, fresh] = solved_.try_emplace({part.packing, std::move(priorities), manners[p]});
     if (fresh) unsolved.push_back(entry);
     solutions.push_back(&entry->second);
   }
   workers_.for_each(unsolved.size(), [&](std::size_t index) {
     auto& [problem, solution] = *unsolved[index];
-    solution = solve_in_stages(std::get<0>(problem), std::get<1>(problem), manner, workers_);
+    solution = solve_in_stages(std::get<0>(problem), std::get<1>(problem), std::get<2>(problem), workers_);
   });
   for (const auto& entry : unsolved) work_ += entry->second.work;
   return solutions;

@@ -42,8 +42,8 @@ Planned cheapest_plan(const Rules& rules, std::vector<Filled> start, double effo
 
   const auto spreads = [](const DomainRule& rule) { return rule.kind == DomainRule::Kind::spread; };
   // With a spread, the pods are packed once for the bound and again for every zone.
-  const Aim aim =
-      gap > 0 && std::ranges::any_of(rules.domain_rules, spreads) ? Aim::roughly : Aim::near_enough;
+  const Aim of_many = std::ranges::any_of(rules.domain_rules, spreads) ? Aim::roughly : Aim::near_enough;
+  const Aim aim = gap > 0 ? of_many : Aim::exact;
 
   CaseSearch wide(packer, all_plans, {Shortfall::fewest_pods, aim, effort}, incumbent);
   if (!same_pods_as_best(all_plans.left_out)) wide.grow(gap);

@@ -19,7 +19,7 @@
 namespace poolwright {
 namespace {
 
-constexpr double smoothing = 0.8;
+constexpr double smoothing = 0.7;
 /// After a change of bounds the master's own duals are often good at once, so the first rounds use them.
 constexpr int unsmoothed_rounds = 2;
 
@@ -44,11 +44,9 @@ std::int64_t Relaxation::rounded(const Bound& bound) const {
 }
 
 Duals Relaxation::loosened(const Bound& bound, std::int64_t needed) const {
-  Wide pods = 0;
-  for (const Item& item : packing_.items) pods += item.demand;
   const Wide spare = bound.picos - Wide{needed - step_} * picos_per_micro - 1;
   Duals duals = bound.duals;
-  if (!duals.items.empty()) duals.slack = saturate(duals.slack + spare / pods);
+  if (!duals.items.empty()) duals.slack = saturate(duals.slack + spare / pods_of(packing_));
   return duals;
 }
 

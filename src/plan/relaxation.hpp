@@ -31,6 +31,14 @@ class Relaxation {
         master_(packing, std::move(cover), budget),
         pricing_(packing, budget) {}
 
+  /// A copy that goes its own way, on another budget.
+  Relaxation(const Relaxation& other, Budget& budget)
+      : packing_(other.packing_),
+        budget_(budget),
+        step_(other.step_),
+        master_(other.master_, budget),
+        pricing_(packing_, budget) {}
+
   /// Starts the master off with the patterns of a Fleet or a Mix.
   void seed(const auto& amounts) {
     std::vector<Pattern> patterns;
@@ -50,6 +58,7 @@ class Relaxation {
 
   [[nodiscard]] const Packing& packing() const { return packing_; }
   [[nodiscard]] const Cover& cover() const { return master_.cover(); }
+  [[nodiscard]] Master& master() { return master_; }
   [[nodiscard]] Budget& budget() const { return budget_; }
 
  private:

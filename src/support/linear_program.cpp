@@ -48,6 +48,11 @@ LinearProgram::LinearProgram(Monitor& monitor) : monitor_(monitor), clp_(std::ma
   clp_->passInEventHandler(&interrupter);
 }
 
+LinearProgram::LinearProgram(const LinearProgram& other)
+    : monitor_(other.monitor_),
+      clp_(std::make_unique<ClpSimplex>(*other.clp_)),
+      bounds_changed_(other.bounds_changed_) {}
+
 LinearProgram::~LinearProgram() = default;
 
 void LinearProgram::add_rows(std::size_t count) {

@@ -28,7 +28,7 @@ class LinearProgram {
 
   explicit LinearProgram(Monitor& monitor);
   ~LinearProgram();
-  LinearProgram(const LinearProgram&) = delete;
+  LinearProgram(const LinearProgram& other);  ///< With its basis.
   LinearProgram& operator=(const LinearProgram&) = delete;
 
   /// Adds rows that have no cells and no bounds yet.

@@ -118,14 +118,14 @@ class Search {
     offers_.clear();
     for (const Piece& piece : pieces) {
       const auto value = static_cast<double>(static_cast<std::int64_t>(piece.value));
-      offers_.push_back({piece.rough_size, value, static_cast<double>(piece.copies)});
+      offers_.push_back({piece.rough_size, value, static_cast<double>(piece.copies), value});
     }
     const std::vector<double> rough_room(room.begin(), room.end());
-    std::vector<double> rough(room.size());
-    pricer_.solve(rough_room, offers_, rough);
+    ResourcePricer::Basis basis(room.size());
+    pricer_.solve(rough_room, offers_, basis);
     std::vector<Wide> prices(room.size());
     for (std::size_t r = 0; r < room.size(); ++r) {
-      const double scaled = rough[r] * static_cast<double>(scale_);
+      const double scaled = basis.prices[r] * static_cast<double>(scale_);
       if (scaled > 0 && scaled * std::max(rough_room[r], 1.0) < 0x1p112)
         prices[r] = static_cast<Wide>(scaled);
     }
