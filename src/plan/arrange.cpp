@@ -29,7 +29,7 @@ class Arranger {
   Arranger(const Rules& rules, std::span<const Filled> guide, Monitor& monitor)
       : rules_(rules), monitor_(monitor), tally_(rules), guided_(rules.pod_sets.size()) {
     for (const Filled& node : guide) {
-      for (const auto& [cohort, pods] : node.pods) guided_[cohort][node.option] += pods * node.count;
+      for (const auto& [pod_set, pods] : node.pods) guided_[pod_set][node.option] += pods * node.count;
     }
   }
 
@@ -158,13 +158,13 @@ class Arranger {
       take_turns(team);
       PodCounts placed;
       for (const Entrant* entrant : team) {
-        for (const auto& [cohort, each] : entrant->lot->crew)
-          placed[cohort] += each * (entrant->lot->count - entrant->left);
+        for (const auto& [pod_set, each] : entrant->lot->crew)
+          placed[pod_set] += each * (entrant->lot->count - entrant->left);
       }
       const GangRule& rule = rules_.gangs[gang];
       std::int64_t pods = 0;
-      for (const std::size_t cohort : rule.members) pods += placed[cohort];
-      return rule.met_by([&](std::size_t cohort) { return placed[cohort]; }) ? pods : 0;
+      for (const std::size_t pod_set : rule.members) pods += placed[pod_set];
+      return rule.met_by([&](std::size_t pod_set) { return placed[pod_set]; }) ? pods : 0;
     };
     Cell* best = nullptr;
     std::int64_t most = 0;
@@ -183,7 +183,7 @@ class Arranger {
   const Rules& rules_;
   Monitor& monitor_;
   Tally tally_;
-  std::vector<std::map<std::size_t, std::int64_t>> guided_;  ///< Pods, by cohort and option.
+  std::vector<std::map<std::size_t, std::int64_t>> guided_;  ///< Pods, by pod set and option.
 };
 
 }  // namespace

@@ -14,11 +14,12 @@ struct Asking::Weight {
   std::int64_t devices = 0;
   std::int64_t cpu = 0;
 
-  void add(const PodSet& cohort, std::int64_t pods) {
+  void add(const PodSet& pod_set, std::int64_t pods) {
     std::int64_t each = 0;
-    for (const auto& [name, amount] : cohort.workload->pod.requests) each += is_extended(name) ? amount : 0;
+    for (const auto& [name, amount] : pod_set.workload->pod.requests) each += is_extended(name) ? amount : 0;
     devices = saturate(devices + Wide{each} * pods);
-    if (each == 0) cpu = saturate(cpu + Wide{amount_of(cohort.workload->pod.requests, resource::cpu)} * pods);
+    if (each == 0)
+      cpu = saturate(cpu + Wide{amount_of(pod_set.workload->pod.requests, resource::cpu)} * pods);
   }
   [[nodiscard]] bool within(const Weight& budget) const {
     return devices > 0 ? devices <= budget.devices : cpu <= budget.cpu;
@@ -30,7 +31,8 @@ struct Asking::Weight {
 };
 
 Asking::Asking(const Rules& rules) : rules_(rules) {
-  for (const PodSet& cohort : rules.pod_sets) wishes_.push_back({.most = cohort.count, .where = cohort.fits});
+  for (const PodSet& pod_set : rules.pod_sets)
+    wishes_.push_back({.most = pod_set.count, .where = pod_set.fits});
   for (const GangRule& gang : rules.gangs) {
     for (const GangRule::Floor& floor : gang.floors) {
       std::int64_t left = floor.least;
@@ -66,9 +68,9 @@ std::vector<Lot> Asking::lots(const std::vector<Lot>& all) const {
 void Asking::keep(std::span<const Filled> nodes) {
   for (const Filled& node : nodes) {
     for (const auto& [c, pods] : node.pods) {
-      const PodSet& cohort = rules_.pod_sets[c];
-      if (cohort.gang) decide(rules_.gangs[*cohort.gang], true);
-      for (const RuleRole& role : cohort.domain_rules) {
+      const PodSet& pod_set = rules_.pod_sets[c];
+      if (pod_set.gang) decide(rules_.gangs[*pod_set.gang], true);
+      for (const RuleRole& role : pod_set.domain_rules) {
         const DomainRule& rule = rules_.domain_rules[role.rule];
         if (rule.of_gang) wishes_[c].where &= rule.domains->options[rule.domains->of_option[node.option]];
       }
@@ -95,8 +97,8 @@ bool Asking::steer(std::span<const Lot> lots, std::span<const std::int64_t> unit
   std::vector<std::size_t> movable;
   std::map<std::size_t, std::int64_t> missing;  // By the first option of where they were held.
   for (std::size_t k = 0; k < lots.size(); ++k) {
-    const PodSet& cohort = rules_.pod_sets[lots[k].crew.begin()->first];
-    if (units[k] == lots[k].count || std::ranges::none_of(cohort.domain_rules, chooses) ||
+    const PodSet& pod_set = rules_.pod_sets[lots[k].crew.begin()->first];
+    if (units[k] == lots[k].count || std::ranges::none_of(pod_set.domain_rules, chooses) ||
         elsewhere(lots[k]).empty())
       continue;
     movable.push_back(k);
@@ -122,10 +124,10 @@ void Asking::revise(std::span<const std::int64_t> offered, std::span<const std::
                     bool closing) {
   Weight spare;  // Of pods that could make way for a gang.
   for (std::size_t c = 0; c < placed.size(); ++c) {
-    const PodSet& cohort = rules_.pod_sets[c];
-    if (cohort.gang) continue;
-    spare.add(cohort, placed[c]);
-    if (cohort.domain_rules.empty() || wishes_[c].steered || (placed[c] == 0 && !closing)) continue;
+    const PodSet& pod_set = rules_.pod_sets[c];
+    if (pod_set.gang) continue;
+    spare.add(pod_set, placed[c]);
+    if (pod_set.domain_rules.empty() || wishes_[c].steered || (placed[c] == 0 && !closing)) continue;
     if (placed[c] < offered[c]) wishes_[c].most = placed[c];
     wishes_[c].favour = tied;
   }
@@ -133,9 +135,9 @@ void Asking::revise(std::span<const std::int64_t> offered, std::span<const std::
 }
 
 void Asking::decide(const GangRule& gang, bool wanted) {
-  for (const std::size_t cohort : gang.members) {
-    wishes_[cohort].favour = wanted ? whole_gang : none;
-    if (!wanted) wishes_[cohort].most = 0;
+  for (const std::size_t pod_set : gang.members) {
+    wishes_[pod_set].favour = wanted ? whole_gang : none;
+    if (!wanted) wishes_[pod_set].most = 0;
   }
 }
 

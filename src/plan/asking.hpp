@@ -23,7 +23,7 @@ class Asking {
   bool steer(std::span<const Lot> lots, std::span<const std::int64_t> units);
 
   /// Asks for fewer of the other pods that fell short: each half-placed gang is put first or given up. Counts
-  /// are by cohort. When `closing`, pods of which none were placed are given up too.
+  /// are by pod set. When `closing`, pods of which none were placed are given up too.
   void revise(std::span<const std::int64_t> offered, std::span<const std::int64_t> placed, bool closing);
 
  private:
@@ -43,7 +43,7 @@ class Asking {
   void revise_gangs(std::span<const std::int64_t> placed, Weight spare, bool closing);
 
   const Rules& rules_;
-  std::vector<Wish> wishes_;  ///< By cohort.
+  std::vector<Wish> wishes_;  ///< By pod set.
 };
 
 }  // namespace poolwright

@@ -53,11 +53,11 @@ std::optional<Choice> on_domain(const Rules& rules, const Case& plans, const Out
 
 /// Parts that break no rule stay as they are from case to case, so their work is done once.
 std::int64_t work_to_mend(const Case& plans, const Outcome& outcome, std::span<const Breach> broken) {
-  std::set<std::size_t> cohorts;
-  for (const Breach& breach : broken) cohorts.insert(breach.pod_set);
+  std::set<std::size_t> pod_sets;
+  for (const Breach& breach : broken) pod_sets.insert(breach.pod_set);
   std::int64_t work = 0;
   for (std::size_t k = 0; k < plans.lots.size(); ++k) {
-    if (broken.empty() || cohorts.contains(plans.lots[k].crew.begin()->first))
+    if (broken.empty() || pod_sets.contains(plans.lots[k].crew.begin()->first))
       work = std::max(work, outcome.work[k]);
   }
   return work;
@@ -69,7 +69,7 @@ std::optional<Choice> choose(const Rules& rules, const Case& plans, const Outcom
   if (breach.kind == Breach::Kind::gang)
     return on_placing(plans,
                       [&](const Lot& lot) { return has_any(lot.crew, rules.gangs[breach.rule].members); });
-  if (breach.kind == Breach::Kind::host_rule) {  // Its cohort's lots are one class once all is decided.
+  if (breach.kind == Breach::Kind::host_rule) {  // Its pod set's lots are one class once all is decided.
     for (const RuleRole& role : rules.pod_sets[breach.pod_set].domain_rules) {
       if (const auto choice = on_domain(rules, plans, outcome, role.rule)) return choice;
     }

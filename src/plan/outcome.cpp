@@ -43,10 +43,11 @@ Placement Outcome::placement(const Rules& rules, std::span<const Lot> lots) cons
     cost += rules.options[batch.option].price.micros * batch.count;
     for (const auto& [lot, units] : batch.units) {
       std::int64_t crew = 0;
-      for (const auto& [cohort, pods] : lots[lot].crew) crew += pods;
-      for (const auto& [cohort, pods] : lots[lot].crew) {
-        node.pods[cohort] += pods * units;
-        made.margins[cohort] = std::max(made.margins[cohort], margins[lot] / std::max<std::int64_t>(crew, 1));
+      for (const auto& [pod_set, pods] : lots[lot].crew) crew += pods;
+      for (const auto& [pod_set, pods] : lots[lot].crew) {
+        node.pods[pod_set] += pods * units;
+        made.margins[pod_set] =
+            std::max(made.margins[pod_set], margins[lot] / std::max<std::int64_t>(crew, 1));
       }
     }
   }

@@ -13,7 +13,7 @@ namespace poolwright {
 struct Placement {
   std::vector<Filled> nodes;
   std::vector<std::size_t> parts;     ///< By node. Pods share the bill for the nodes of their part.
-  std::vector<std::int64_t> margins;  ///< By cohort: what one more pod would cost, in micro-dollars.
+  std::vector<std::int64_t> margins;  ///< By pod set: what one more pod would cost, in micro-dollars.
   Score score;
 };
 

@@ -15,7 +15,7 @@ using ByWorkload = std::map<std::string, std::int64_t>;
 
 ByWorkload by_workload(const Rules& rules, const PodCounts& crew) {
   ByWorkload found;
-  for (const auto& [cohort, pods] : crew) found[rules.pod_sets[cohort].workload->name] += pods;
+  for (const auto& [pod_set, pods] : crew) found[rules.pod_sets[pod_set].workload->name] += pods;
   return found;
 }
 
@@ -29,7 +29,7 @@ Purchase purchase_of(const Rules& rules, const Filled& filled) {
     const std::string& name = options.resources()[r];
     const std::int64_t allocatable = options.allocatable().at(filled.option, r);
     std::int64_t requested = allocatable - options.node_room().at(filled.option, r);
-    for (const auto& [cohort, pods] : filled.pods) requested += rules.pod_sets[cohort].request[r] * pods;
+    for (const auto& [pod_set, pods] : filled.pods) requested += rules.pod_sets[pod_set].request[r] * pods;
     if (allocatable == 0) continue;
     node.requested[name] = requested;
     node.allocatable[name] = allocatable;
@@ -59,11 +59,11 @@ std::vector<Share> shares_of(const Rules& rules, const Placement& placement) {
     const std::int64_t price = (option.price + option.sunk).micros;
     Bill& bill = bills[{placement.parts[k], option.sunk > Money{} ? k + 1 : 0}];
     bill.cost += price * node.count;
-    for (const auto& [cohort, pods] : node.pods) {
-      const std::string& name = rules.pod_sets[cohort].workload->name;
+    for (const auto& [pod_set, pods] : node.pods) {
+      const std::string& name = rules.pod_sets[pod_set].workload->name;
       shares.try_emplace(name, Share{name}).first->second.pods += pods * node.count;
       if (price == 0) continue;
-      const Wide weight = Wide{pods} * node.count * (placement.margins[cohort] + 1);
+      const Wide weight = Wide{pods} * node.count * (placement.margins[pod_set] + 1);
       bill.weights[name] += weight;
       bill.total += weight;
     }
@@ -88,8 +88,8 @@ std::vector<Filled> by_node(const NodeOptions& options, const Filled& filled) {
   std::int64_t left = options[filled.option].hosts();
   if (left == 1) return {filled};
   std::vector<Filled> nodes;
-  for (const auto& [cohort, pods] : filled.pods) {
-    nodes.push_back({filled.option, filled.count * pods, {{cohort, 1}}});
+  for (const auto& [pod_set, pods] : filled.pods) {
+    nodes.push_back({filled.option, filled.count * pods, {{pod_set, 1}}});
     left -= pods;
   }
   if (left > 0) nodes.push_back({filled.option, filled.count * left});

@@ -28,11 +28,11 @@ class Reasons {
   std::vector<Unplaced> list() {
     std::vector<Unplaced> found;
     for (std::size_t c = 0; c < placed_.size(); ++c) {
-      const PodSet& cohort = rules_.pod_sets[c];
+      const PodSet& pod_set = rules_.pod_sets[c];
       if (missing(c) == 0) continue;
       const std::string reason = why(c);
-      if (found.empty() || found.back().workload != cohort.workload->name)
-        found.push_back({cohort.workload->name});
+      if (found.empty() || found.back().workload != pod_set.workload->name)
+        found.push_back({pod_set.workload->name});
       Unplaced& entry = found.back();
       entry.count += missing(c);
       if (entry.reason != reason) entry.reason += cat(entry.reason.empty() ? "" : "; and ", reason);
@@ -44,24 +44,24 @@ class Reasons {
   [[nodiscard]] std::int64_t missing(std::size_t c) const { return rules_.pod_sets[c].count - placed_[c]; }
 
   std::string why(std::size_t c) {
-    const PodSet& cohort = rules_.pod_sets[c];
-    if (cohort.over_quota) return why_over_quota(rules_.admission, cohort.workload->name, created_);
-    if (!cohort.barred.empty()) return cohort.barred;
-    if (cohort.fits.empty()) return by_pool(cohort, {c});
-    if (cohort.gang) {
-      const GangRule& gang = rules_.gangs[*cohort.gang];
+    const PodSet& pod_set = rules_.pod_sets[c];
+    if (pod_set.over_quota) return why_over_quota(rules_.admission, pod_set.workload->name, created_);
+    if (!pod_set.barred.empty()) return pod_set.barred;
+    if (pod_set.fits.empty()) return by_pool(pod_set, {c});
+    if (pod_set.gang) {
+      const GangRule& gang = rules_.gangs[*pod_set.gang];
       if ((gang.least > 1 || !gang.floors.empty()) &&
           std::ranges::all_of(gang.members, [&](std::size_t k) { return placed_[k] == 0; })) {
         return cat("gang ", gang.gang->name, " needs ", counted(gang.least, "pod"), " at once, but ",
                    why_not(gang, c));
       }
     }
-    if (!cohort.charges.empty()) {
-      std::string message = why_over_quota(rules_.admission, cohort.workload->name, created_);
+    if (!pod_set.charges.empty()) {
+      std::string message = why_over_quota(rules_.admission, pod_set.workload->name, created_);
       if (!message.empty()) return message;
     }
     const std::string rule = blocking_rule(c);
-    return rule.empty() ? by_pool(cohort, {c}) + also_keeps({c}) : rule;
+    return rule.empty() ? by_pool(pod_set, {c}) + also_keeps({c}) : rule;
   }
 
   std::string why_not(const GangRule& gang, std::size_t c) {
@@ -96,36 +96,36 @@ class Reasons {
     std::int64_t admitted = 0;
     std::string message;
     for (const std::size_t c : gang.members) {
-      const PodSet& cohort = rules_.pod_sets[c];
-      std::int64_t pods = cohort.count;
-      for (const auto& [quota, amount] : cohort.charges)
+      const PodSet& pod_set = rules_.pod_sets[c];
+      std::int64_t pods = pod_set.count;
+      for (const auto& [quota, amount] : pod_set.charges)
         pods = saturate(std::min<Wide>(pods, room[quota] / amount));
-      for (const auto& [quota, amount] : cohort.charges) room[quota] -= Wide{amount} * pods;
+      for (const auto& [quota, amount] : pod_set.charges) room[quota] -= Wide{amount} * pods;
       admitted += pods;
-      if (!cohort.exists) created[cohort.workload->name] = pods;
-      if (pods < cohort.count && message.empty())
-        message = why_over_quota(rules_.admission, cohort.workload->name, created);
+      if (!pod_set.exists) created[pod_set.workload->name] = pods;
+      if (pods < pod_set.count && message.empty())
+        message = why_over_quota(rules_.admission, pod_set.workload->name, created);
     }
     return admitted < gang.least ? cat("its quota admits ", admitted, ": ", message) : "";
   }
 
-  [[nodiscard]] std::string rules_of(const std::vector<std::size_t>& cohorts) const {
+  [[nodiscard]] std::string rules_of(const std::vector<std::size_t>& pod_sets) const {
     std::set<std::string> texts;
-    for (const std::size_t c : cohorts) {
-      const PodSet& cohort = rules_.pod_sets[c];
-      for (const RuleRole& role : cohort.domain_rules) {
+    for (const std::size_t c : pod_sets) {
+      const PodSet& pod_set = rules_.pod_sets[c];
+      for (const RuleRole& role : pod_set.domain_rules) {
         const DomainRule& rule = rules_.domain_rules[role.rule];
         // A gang's own rules matter only if it has a choice of domain.
-        if (!rule.of_gang || rule.domains->holding(cohort.fits) == no_domain) texts.insert(rule.text);
+        if (!rule.of_gang || rule.domains->holding(pod_set.fits) == no_domain) texts.insert(rule.text);
       }
-      for (const RuleRole& role : cohort.host_rules) texts.insert(rules_.host_rules[role.rule].text);
-      if (cohort.host_affinity) texts.insert(rules_.host_affinities[*cohort.host_affinity].text);
+      for (const RuleRole& role : pod_set.host_rules) texts.insert(rules_.host_rules[role.rule].text);
+      if (pod_set.host_affinity) texts.insert(rules_.host_affinities[*pod_set.host_affinity].text);
     }
     return join(std::vector(texts.begin(), texts.end()));
   }
 
-  [[nodiscard]] std::string also_keeps(const std::vector<std::size_t>& cohorts) const {
-    const std::string rules = rules_of(cohorts);
+  [[nodiscard]] std::string also_keeps(const std::vector<std::size_t>& pod_sets) const {
+    const std::string rules = rules_of(pod_sets);
     return rules.empty() ? "" : cat("; it must also keep to its ", rules);
   }
 
@@ -147,19 +147,19 @@ class Reasons {
 
   /// Empty if one more pod, on a new node of its own, would break no rule, or if there can be no such node.
   std::string blocking_rule(std::size_t c) {
-    const PodSet& cohort = rules_.pod_sets[c];
-    if (cohort.host_affinity) {
-      return cat("no node that meets its ", rules_.host_affinities[*cohort.host_affinity].text,
+    const PodSet& pod_set = rules_.pod_sets[c];
+    if (pod_set.host_affinity) {
+      return cat("no node that meets its ", rules_.host_affinities[*pod_set.host_affinity].text,
                  " has room for another beside the pods that it must join");
     }
     const PodCounts pod{{c, 1}};
     std::set<std::size_t> broken;
-    for (const std::size_t option : (cohort.fits & affordable_).members()) {
+    for (const std::size_t option : (pod_set.fits & affordable_).members()) {
       tally_.add(pod, option, 1);
-      const auto role = std::ranges::find_if(cohort.domain_rules,
+      const auto role = std::ranges::find_if(pod_set.domain_rules,
                                              [&](const RuleRole& one) { return !tally_.holds(one.rule); });
       tally_.add(pod, option, -1);
-      if (role == cohort.domain_rules.end()) return "";
+      if (role == pod_set.domain_rules.end()) return "";
       broken.insert(role->rule);
     }
     std::string reason;
@@ -171,18 +171,18 @@ class Reasons {
     return reason;
   }
 
-  /// `needing` are the cohorts that want room together.
-  [[nodiscard]] std::string by_pool(const PodSet& cohort, const std::vector<std::size_t>& needing) const {
+  /// `needing` are the pod sets that want room together.
+  [[nodiscard]] std::string by_pool(const PodSet& pod_set, const std::vector<std::size_t>& needing) const {
     std::string reason;
     for (std::size_t pool = 0; pool < options_.pools().size(); ++pool) {
       const BitSet& offered = options_.of_pool(pool);
       reason += cat(reason.empty() ? "" : "; ", "pool ", quote(options_.pools()[pool]->name), ": ");
-      if (cohort.fits.intersects(offered)) {
-        reason += why_capped(pool, cohort, needing);
-      } else if (options_.fitting(cohort.workload->pod).intersects(offered)) {
+      if (pod_set.fits.intersects(offered)) {
+        reason += why_capped(pool, pod_set, needing);
+      } else if (options_.fitting(pod_set.workload->pod).intersects(offered)) {
         reason += "the pods that are running, its ports or its gang rule out the nodes that it fits";
       } else {
-        reason += why_unfit(options_, pool, cohort.workload->pod);
+        reason += why_unfit(options_, pool, pod_set.workload->pod);
       }
     }
     return options_.existing().empty() ? reason
@@ -190,11 +190,11 @@ class Reasons {
   }
 
   /// Why a pool that has nodes for these pods buys no more of them.
-  [[nodiscard]] std::string why_capped(std::size_t pool, const PodSet& cohort,
+  [[nodiscard]] std::string why_capped(std::size_t pool, const PodSet& pod_set,
                                        const std::vector<std::size_t>& needing) const {
-    std::vector<std::size_t> fitting = (cohort.fits & options_.of_pool(pool)).members();
+    std::vector<std::size_t> fitting = (pod_set.fits & options_.of_pool(pool)).members();
     std::erase_if(fitting, [&](std::size_t option) { return options_[option].minimum; });
-    const bool alone = needing.size() == 1 && !cohort.gang;
+    const bool alone = needing.size() == 1 && !pod_set.gang;
     std::vector<std::string> tight;
     for (const Limit& limit : options_.limits()) {
       const auto use = [&](std::size_t option) { return options_.use(limit, option); };
