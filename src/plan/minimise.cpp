@@ -79,15 +79,17 @@ Cover finest_cover(const Packing& packing, const Mix& rough) {
 
 class Search {
  public:
-  Search(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers)
+  Search(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers,
+         double weight)
       : packing_(packing),
         aim_(aim),
-        effort_(effort),
+        effort_(effort * weight),
+        strictness_(std::max(effort, 1.0) * weight),
         budget_(workers, 0),
         best_(std::move(start)),
         rough_(packing, coarse_cover(packing, packing.items.size() > 60 ? 4 : 1), budget_) {
-    if (aim == Aim::near_enough && pods_of(packing) > most_pods_to_prove) gap_ = small_gap / effort;
-    if (aim == Aim::roughly) gap_ = rough_gap / effort;
+    if (aim == Aim::near_enough && pods_of(packing) > most_pods_to_prove) gap_ = small_gap / effort_;
+    if (aim == Aim::roughly) gap_ = rough_gap / effort_;
   }
 
   Minimum run() {
@@ -184,7 +186,7 @@ class Search {
 
   void relax_and_round(Relaxation& fine) {
     const bool exact = fine.cover().exact;
-    if (aim_ != Aim::exact) narrow_gap_ = (exact ? narrow_gap : narrow_gap_if_coarse) / effort_;
+    if (aim_ != Aim::exact) narrow_gap_ = (exact ? narrow_gap : narrow_gap_if_coarse) / strictness_;
     if (within(gap_)) return;
     const std::int64_t bin_work = scaled(longest_pricing);
     relax(fine, relaxation_work, {cost(), exact ? gap_ / 2 : 0.7 * narrow_gap_.value_or(0), bin_work});
@@ -218,7 +220,9 @@ class Search {
   const Packing& packing_;
   Aim aim_;
   double effort_;
-  double gap_ = 0;                    ///< At which the search stops.
+  double strictness_;  ///< Divides the narrow gap. Little effort does not widen that, as it cuts the work
+                       ///< already.
+  double gap_ = 0;     ///< At which the search stops.
   std::optional<double> narrow_gap_;  ///< From which only polishing is left.
   std::int64_t end_ = INT64_MAX;      ///< Of all work, once the gap is narrow.
   std::int64_t polished_ = 0;         ///< How much of the polishing was done beforehand.
@@ -230,9 +234,9 @@ class Search {
 
 }  // namespace
 
-Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort,
-                 Workers& workers) {
-  return Search(packing, std::move(start), aim, effort, workers).run();
+Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers,
+                 double weight) {
+  return Search(packing, std::move(start), aim, effort, workers, weight).run();
 }
 
 }  // namespace poolwright

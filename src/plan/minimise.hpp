@@ -26,7 +26,8 @@ enum class Aim {
 };
 
 /// The cheapest fleet that `effort` finds, which is never dearer than `start`, and a bound on any fleet.
-Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort,
-                 Workers& workers);
+/// A `weight` under 1 says that its cost is a small part of a whole, so that a wider gap does no harm.
+Minimum minimise(const Packing& packing, std::optional<Fleet> start, Aim aim, double effort, Workers& workers,
+                 double weight = 1);
 
 }  // namespace poolwright

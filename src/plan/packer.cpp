@@ -29,7 +29,7 @@ std::vector<Manner> manners_for(std::span<const Part> parts, const Manner& manne
   const double dearest = std::ranges::max(costs);
   for (std::size_t p = 0; p < parts.size(); ++p) {
     if (!parts[p].packing.limits.empty()) continue;  // Effort may decide whether all its pods are placed.
-    for (const double times : {2, 6}) manners[p].effort /= times * costs[p] < dearest ? 2 : 1;
+    for (const double times : {2, 6}) manners[p].weight /= times * costs[p] < dearest ? 2 : 1;
   }
   return manners;
 }

@@ -21,7 +21,8 @@ class Stages {
 
   Solution solve() {
     Solution solution;
-    Minimum cheapest = minimise(stage(std::nullopt), std::nullopt, manner_.aim, manner_.effort, workers_);
+    Minimum cheapest =
+        minimise(stage(std::nullopt), std::nullopt, manner_.aim, manner_.effort, workers_, manner_.weight);
     if (!cheapest.fleet && manner_.shortfall == Shortfall::fewest_pods) {
       solution.work += cheapest.work;
       Fleet most = place_most(solution);

@@ -26,6 +26,7 @@ struct Manner {
   Shortfall shortfall = Shortfall::fewest_pods;
   Aim aim = Aim::near_enough;  ///< For the cost.
   double effort = 1;
+  double weight = 1;  ///< As for `minimise`.
   friend auto operator<=>(const Manner&, const Manner&) = default;
 };
 
