@@ -27,7 +27,7 @@ def _compare(name: str, instance: Instance, known: Any, limit: float) -> tuple[R
     missed = misses(ours, known["best_known"], gap)
     row(name, "poolwright", f"missed: {', '.join(missed)}" if missed else "met", *_figures(ours, ours))
     cp_sat = instance.rival("cp_sat", limit)
-    row("", "CP-SAT", against_cp_sat(ours, cp_sat, limit), *_figures(cp_sat, ours))
+    row("", "CP-SAT", against_cp_sat(ours, cp_sat), *_figures(cp_sat, ours))
     columns = instance.rival("column_generation", max(limit, 1.1 * SPEED_UP * ours.seconds_in_process), gap)
     row("", "Column generation", against_column_generation(ours, columns, gap), *_figures(columns, ours))
     return ours, cp_sat, columns

@@ -7,7 +7,9 @@ Like CP-SAT, it starts from poolwright's presolve, free of charge. For each part
    finds nothing is a knapsack solved by HiGHS, and only for the kinds that a quick ceiling cannot rule out.
    Those rounds give Farley's bound.
 3. A dive buys the whole part of the relaxation, and relaxes the rest again.
-4. While the gap is too wide, an integer program chooses among all the patterns found.
+
+While the gap of the whole is too wide, the parts then take turns, widest first. One whose relaxation is high
+enough raises its bound no further than is needed; in another, an integer program chooses among its patterns.
 """
 
 import json
@@ -123,7 +125,7 @@ class _Search:
         self.demand = np.array([pods.count for pods in part.classes], float)
         self.patterns: dict[Pattern, int] = {}  #: Each one's column.
         self.fleet, tried = next(greedy_packings(part))
-        self.bound = 0.0  #: Dollars.
+        self.bound = self.relaxed = 0.0  #: Dollars: what is proven, and what the last full relaxation cost.
         for count in self.demand:
             self.master.addRow(count, math.inf, 0, _indices(0), np.zeros(0))
         self._add(sorted(tried))
@@ -148,6 +150,7 @@ class _Search:
             solution, value = self.master.getSolution(), self.master.getObjectiveValue()
             own = np.maximum(solution.row_dual, 0)
             centre = own if centre is None else _SMOOTHING * centre + (1 - _SMOOTHING) * own
+            self.relaxed = self.relaxed if loss is None else value
             settled = loss is not None and self.bound >= value * (1 - loss)
             if (
                 settled
@@ -193,11 +196,17 @@ class _Search:
             amounts = self._relax(left, None, deadline)
         self._offer(fleet)
 
-    def _choose(self, target: float, deadline: float) -> None:
+    def _reopen(self, *, whole: bool) -> None:
         columns, rows, master = len(self.patterns), len(self.demand), self.master
         master.changeColsBounds(columns, _indices(columns), np.zeros(columns), np.full(columns, math.inf))
         master.changeRowsBounds(rows, _indices(rows), self.demand, np.full(rows, math.inf))
-        master.changeColsIntegrality(columns, _indices(columns), np.ones(columns, np.uint8))
+        master.changeColsIntegrality(columns, _indices(columns), np.full(columns, whole, np.uint8))
+        master.setOptionValue("objective_target", -math.inf)
+        master.setOptionValue("time_limit", math.inf)
+
+    def _choose(self, target: float, deadline: float) -> None:
+        self._reopen(whole=True)
+        columns, master = len(self.patterns), self.master
         master.setSolution(
             columns, _indices(columns), np.array([self.fleet[p] for p in self.patterns], float)
         )
@@ -209,19 +218,43 @@ class _Search:
             +Fleet({pattern: int(count) for pattern, count in zip(self.patterns, nodes, strict=True)})
         )
 
-    def run(self, gap: float, seconds: float) -> None:
+    @property
+    def cost(self) -> float:
+        return cost(self.part, self.fleet) / 1e6
+
+    def start(self, gap: float, seconds: float) -> None:
         began = time.perf_counter()
         self._dive(self._relax(self.demand, max(gap / 2, 1e-6), began + 0.7 * seconds), began + seconds)
-        if cost(self.part, self.fleet) / 1e6 > (target := self.bound / (1 - gap)) + 1e-6:
-            self._choose(target, began + seconds)
+
+    def narrow(self, dollars: float, deadline: float) -> None:
+        """Tries to take that much off the distance from its bound to its cost."""
+        allowed = max(0, self.cost - self.bound - dollars)
+        if self.cost - allowed > self.relaxed - allowed / 4:
+            self._choose(max(self.bound + allowed, self.relaxed + allowed * 3 / 4), deadline)
+        if self.cost - self.bound > allowed:
+            self._reopen(whole=False)
+            loss = max(1 - (self.cost - allowed) / self.relaxed, (1 - self.bound / self.relaxed) / 4, 1e-6)
+            self._relax(self.demand, loss, deadline)
 
 
 def solve(parts: Sequence[Part], seconds: float, gap: float) -> Answer:
     began = time.perf_counter()
-    searches = sorted(map(_Search, parts), key=lambda search: cost(search.part, search.fleet))
+    searches = sorted(map(_Search, parts), key=lambda search: search.cost)
+
+    def left() -> float:
+        return began + seconds - time.perf_counter()
+
+    def excess() -> float:
+        return sum(search.cost * (1 - gap) - search.bound for search in searches)
+
     for index, search in enumerate(searches):
-        costs = [cost(later.part, later.fleet) for later in searches[index:]]
-        search.run(gap, (began + seconds - time.perf_counter()) * max(costs[0] / sum(costs), 0.1))
+        search.start(gap, left() * max(search.cost / sum(later.cost for later in searches[index:]), 0.1))
+    before = math.inf
+    while left() > 0 and 1e-6 < excess() < before:
+        before = excess()
+        for search in sorted(searches, key=lambda one: one.bound - one.cost):
+            if excess() > 1e-6:
+                search.narrow(excess(), time.perf_counter() + max(left() / 2, min(left(), 1)))
     return Answer(
         cost=sum(cost(search.part, search.fleet) for search in searches),
         bound=round(1e6 * sum(search.bound for search in searches)),

@@ -76,14 +76,20 @@ def jittered(scenario: Scenario, shapes: int) -> Scenario:
     noise = random.Random(1)
     pods = [job for job in _jobs(scenario) for _ in range(job.replicas)]
     noise.shuffle(pods)
+    models: dict[tuple[int, int, int], Workload] = {}
+    for job in pods:
+        cpu = round(int(str(job.cpu).removesuffix("m")) * noise.uniform(0.9, 1))
+        memory = round(int(str(job.memory)) / 2**20 * noise.uniform(0.9, 1))
+        if len(models) < shapes:
+            models.setdefault((cpu, memory, job.gpus), job)
     jobs = [
         dataclasses.replace(
             job,
             name=f"job-{number}",
             replicas=len(range(number, len(pods), shapes)),
-            cpu=f"{round(int(str(job.cpu).removesuffix('m')) * noise.uniform(0.9, 1))}m",
-            memory=f"{round(int(str(job.memory)) / 2**20 * noise.uniform(0.9, 1))}Mi",
+            cpu=f"{cpu}m",
+            memory=f"{memory}Mi",
         )
-        for number, job in enumerate(pods[:shapes])
+        for number, ((cpu, memory, _), job) in enumerate(models.items())
     ]
     return [*(one for one in scenario if isinstance(one, NodePool)), *jobs]

@@ -8,6 +8,7 @@ from typing import Any
 from .harness import CATALOG, SHARED, run_python
 
 SPEED_UP = 50
+_AT_ONCE = 2  # Seconds in process.
 _RUNS = 3
 _TIME_ONE_CALL = """
 import sys, time, poolwright
@@ -41,9 +42,9 @@ def misses(ours: Run, best_known: float, most_gap: float) -> list[str]:
     return [name for name, met in targets.items() if not met]
 
 
-def against_cp_sat(ours: Run, theirs: Run, limit: float) -> str:
+def against_cp_sat(ours: Run, theirs: Run) -> str:
     """Both the whole process and the call alone must meet it, so that neither side gains by imports."""
-    if theirs.gap == 0 and theirs.seconds_in_process < limit / 10:
+    if theirs.gap == 0 and theirs.seconds_in_process < _AT_ONCE:
         return "none: it is solved at once"
     targets = {
         "cost": round(ours.cost - theirs.cost, 6) <= 0,
@@ -55,10 +56,11 @@ def against_cp_sat(ours: Run, theirs: Run, limit: float) -> str:
 
 
 def against_column_generation(ours: Run, theirs: Run, gap: float) -> str:
+    """By the calls alone. If it was stopped short of the gap, its time is a lower limit."""
     quicker = ours.seconds_in_process <= theirs.seconds_in_process / SPEED_UP
     if theirs.gap <= gap + 1e-9:
         return "met" if quicker else "missed: time"
-    return "met: it is stopped short of the gap" if quicker else "none: it ends short of the gap"
+    return "met: still short of the gap" if quicker else "not shown: it cannot reach the gap"
 
 
 class Instance:

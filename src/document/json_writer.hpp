@@ -1,4 +1,4 @@
-// Builds JSON text. Only json.cpp includes nlohmann/json, which is slow to compile.
+// Builds JSON text. No header includes nlohmann/json, which is slow to compile.
 #pragma once
 
 #include <poolwright/model/units.hpp>

@@ -33,6 +33,7 @@ constexpr double polishing_work = 25e6;
 constexpr std::int64_t least_to_fork = 2'000'000;  ///< Spent so far. A smaller search is not worth a copy.
 constexpr double longest_pricing = 20e6;           ///< Of one bin.
 
+constexpr double least_weighted_effort = 0.25;  ///< A small weight cuts no effort below this.
 constexpr double small_gap = 5e-4;
 constexpr double rough_gap = 2e-3;
 constexpr double narrow_gap = 2.5e-3;
@@ -83,7 +84,7 @@ class Search {
          double weight)
       : packing_(packing),
         aim_(aim),
-        effort_(effort * weight),
+        effort_(std::max(effort * weight, std::min(effort, least_weighted_effort))),
         strictness_(std::max(effort, 1.0) * weight),
         budget_(workers, 0),
         best_(std::move(start)),

@@ -94,14 +94,12 @@ Plan plan(const Scenario& scenario, const PlanOptions& options, const Control* c
   const NodeOptions nodes(admission.scenario);
   const Rules rules(nodes, admission, monitor);
 
+  monitor.set_stage("modelling Karpenter");
+  Baseline karpenter = karpenter_baseline(rules, monitor);
+
   monitor.set_stage("searching");
   Workers workers(options.threads, monitor);
-  Planned added;
-  Baseline karpenter;
-  workers.for_each(2, [&](std::size_t task) {
-    if (task == 0) added = cheapest_plan(rules, {}, options.effort, workers);
-    if (task == 1) karpenter = karpenter_baseline(rules, monitor);
-  });
+  Planned added = cheapest_plan(rules, {}, options.effort, workers);
   Plan result = std::move(added.plan);
   if (!scenario.nodes.empty()) {
     monitor.set_stage("repacking");

@@ -69,10 +69,10 @@ def test_column_generation_finds_the_optimum_and_no_higher_a_bound():
 def test_a_verdict_names_each_target_missed():
     ours, theirs = Run(10, 9.99, 1.2, 1, 40), Run(10, 8, 60, 59, 500)
     assert (misses(ours, 9.995, 0.003), misses(ours, 9.98, 0)) == ([], ["cost", "gap"])
-    assert against_cp_sat(ours, theirs, 60) == "met"
-    assert against_cp_sat(replace(ours, cost=10.0001, seconds=1.3), theirs, 60) == "missed: cost, time"
+    assert against_cp_sat(ours, theirs) == "met"
+    assert against_cp_sat(replace(ours, cost=10.0001, seconds=1.3), theirs) == "missed: cost, time"
     assert against_column_generation(ours, Run(10, 9.98, 50, 49, 90), 0.003) == "missed: time"
-    assert against_column_generation(ours, Run(10, 9, 50, 49, 90), 0.003).startswith("none")
+    assert against_column_generation(ours, Run(10, 9, 50, 49, 90), 0.003).startswith("not shown")
 
 
 @pytest.mark.usefixtures("cp_sat")
