@@ -172,7 +172,7 @@ Admission LiveModel::admit_shapes(Monitor& monitor) {
 
   std::map<std::string, std::string> queue_of;
   for (Workload& workload : shapes.workloads) queue_of[workload.name] = std::exchange(workload.queue, "");
-  Admission admission = admit(shapes);
+  Admission admission = admit(std::move(shapes));
   std::vector<Workload>& admitted = admission.scenario.workloads;
   entrants_.reserve(admitted.size());
   for (Workload& workload : admitted) {

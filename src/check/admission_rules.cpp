@@ -59,7 +59,7 @@ std::string held_when_alone(const Scenario& given, const Workload& workload) {
     fresh.running.clear();
     fresh.waiting = 0;
   }
-  Admission admission = admit(alone);
+  Admission admission = admit(std::move(alone));
   return admission.refusal_codes.empty() ? admission.refused[workload.name] : "";
 }
 

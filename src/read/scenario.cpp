@@ -73,7 +73,7 @@ class SourceReader {
     Scenario scenario = reader_.finish();
     tables_.finish(scenario);
     std::vector<Catalog> catalogs =
-        known == nullptr ? catalog_reader.finish(home_of(scenario)) : std::vector{*known};
+        known == nullptr ? catalog_reader.finish(home_of(scenario)) : std::vector(1, *known);
     scenario.catalog = std::move(catalogs.front());
     catalogs.erase(catalogs.begin());
     scenario.other_catalogs = std::move(catalogs);

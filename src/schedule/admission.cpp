@@ -79,11 +79,11 @@ Intake create(const Admission& admission, const Workload& workload, const std::v
 
 }  // namespace
 
-Admission admit(const Scenario& scenario) {
+Admission admit(Scenario scenario) {
   validate(scenario.policies);
-  Admission admission{scenario, {}, {}};
+  Admission admission{std::move(scenario), {}, {}};
   admit_pods(admission);
-  if (scenario.catalog.cloud == Cloud::gcp) {
+  if (admission.scenario.catalog.cloud == Cloud::gcp) {
     for (Workload& workload : admission.scenario.workloads) add_gke_tolerations(workload.pod);
     for (DaemonSet& daemon : admission.scenario.daemon_sets) add_gke_tolerations(daemon.pod);
   }

@@ -53,7 +53,7 @@ struct Admission {
 };
 
 /// The scenario must be valid. Throws InputError if its policies are not.
-Admission admit(const Scenario& scenario);
+Admission admit(Scenario scenario);
 
 /// The API server's message for one more pod of `workload`, once this many new pods of each workload have
 /// been created. Empty if every quota has room for it.

@@ -40,7 +40,7 @@ Plan plan_of_means(const Study& study, Workers& workers) {
          .replicas = static_cast<std::int64_t>(std::ceil(study.classes[k].mean)),
          .pod = {pod.requests, pod.node_selector, pod.node_affinity, {}, pod.tolerations}});
   }
-  const Admission admission = admit(means);
+  const Admission admission = admit(std::move(means));
   const NodeOptions options(admission.scenario);
   return cheapest_plan(Rules(options, admission, workers.monitor()), {}, planning_effort, workers).plan;
 }

@@ -114,14 +114,14 @@ Outcome run_trial(const Trial& trial, const ReadOptions& reading, const TuneOpti
                   const Catalog* catalog, Workers& workers) {
   Scenario scenario = scenario_of(trial, reading, catalog, workers.monitor());
   if (!trial.middle) return outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
-  const std::vector<Job> jobs = scenario.jobs;
-  const auto half = [&](const Period& period) {
-    scenario.jobs = jobs;
-    keep_period(scenario, period);
-    return outcome_of(scenario, trial.autoscaler, trial.seeds, options, workers);
-  };
-  Outcome early = half({.until = *trial.middle});
-  const Outcome late = half({.from = *trial.middle});
+  std::array<Scenario, 2> halves{scenario};
+  halves[1] = std::move(scenario);
+  std::array<Outcome, 2> outcomes;
+  workers.for_each(halves.size(), [&](std::size_t k) {
+    keep_period(halves.at(k), k == 0 ? Period{.until = *trial.middle} : Period{.from = *trial.middle});
+    outcomes.at(k) = outcome_of(halves.at(k), trial.autoscaler, trial.seeds, options, workers);
+  });
+  auto& [early, late] = outcomes;
   early.stuck.insert(late.stuck.begin(), late.stuck.end());
   return {early.cost + late.cost,       std::max(early.wait, late.wait), early.undone + late.undone,
           early.dropped + late.dropped, {early.cost, late.cost},         std::move(early.stuck)};
