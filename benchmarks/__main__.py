@@ -63,7 +63,7 @@ def main(argv: Sequence[str]) -> None:
                 points[name] = (
                     ours.bound,
                     {
-                        "poolwright, at efforts from 0.01 to 10": sorted(map(instance.at_effort, _EFFORTS)),
+                        "poolwright, at efforts from 0.01 to 10": [*map(instance.at_effort, _EFFORTS)],
                         "CP-SAT": [(cp_sat.seconds, cp_sat.cost)],
                         "Column generation on HiGHS": [(columns.seconds, columns.cost)],
                     },

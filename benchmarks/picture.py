@@ -22,9 +22,10 @@ def draw(panels: Mapping[str, Panel], path: Path) -> None:
         for (solver, points), marker in zip(panel.solvers.items(), "os^", strict=True):
             above = [cost / panel.bound - 1 for _, cost in points]
             axes.plot([seconds for seconds, _ in points], above, marker=marker, label=solver, clip_on=False)
-        axes.set_ylim(0, max(0.001, axes.get_ylim()[1]))
+        highest = max(cost for points in panel.solvers.values() for _, cost in points) / panel.bound - 1
+        axes.set_ylim(0, max(0.001, 1.05 * highest))
         axes.xaxis.set_major_formatter(ScalarFormatter())
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=2))
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
     figure.supxlabel("Seconds, as a whole process")

@@ -1,6 +1,7 @@
 """How time grows with pods and shapes, what a second thread gains, and how long a small plan takes to start.
 
-Each time is the least of a few runs. All but the last are of one call, in a process of its own.
+Each time is the least of a few runs, and each gain a median. All but the last are of one call, in a
+process of its own.
 """
 
 import json
@@ -8,15 +9,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from .harness import CATALOG, SHARED, head, row, run_python
 
 _BENCH = SHARED / "bench"
+_PAIRS = 9  # One thread and two take turns, as a shared machine's speed drifts.
 _TEN_PODS = """
 apiVersion: batch/v1
 kind: Job
@@ -92,16 +94,6 @@ def _growth(out: Path) -> None:
     _line("Simulating jobs-15802", times(jobs), "2 times", met=jobs.seconds <= 2 * fleet.seconds)
 
 
-def _two_processes(out: Path) -> None:
-    """Cores may be two threads of one, or shared with other tenants. No program can gain more than this."""
-    name = "plan gpu-models.yaml"
-    alone = _call(out, name, threads=1).seconds
-    with ThreadPoolExecutor(2) as pool:
-        both = list(pool.map(partial(_call, name=name, threads=1), (out, out.with_name("other"))))
-    figure = f"{sum(alone / one.seconds for one in both):.2f} times the work of one"
-    row("The machine: two separate processes, of one thread each", figure, "", "")
-
-
 def _threads(out: Path) -> None:
     for name in (
         "plan fleet-8152.yaml",
@@ -109,13 +101,12 @@ def _threads(out: Path) -> None:
         "tune jobs-1595.csv",
         "tune batch-1000.yaml",
     ):
-        one, two = (_call(out, name, threads, runs=2) for threads in (1, 2))
-        same = one.digest == two.digest
-        figure = (
-            f"{one.seconds / two.seconds:.2f} times faster, with {'the same' if same else 'another'} answer"
-        )
+        pairs = [(_call(out, name, 1, runs=1), _call(out, name, 2, runs=1)) for _ in range(_PAIRS)]
+        gain = median(one.seconds / two.seconds for one, two in pairs)
+        same = len({call.digest for pair in pairs for call in pair}) == 1
+        figure = f"{gain:.2f} times faster, with {'the same' if same else 'another'} answer"
         verb, file = name.split()
-        met = same and one.seconds >= 1.5 * two.seconds
+        met = same and gain >= 1.5
         _line(f"Two threads: `{verb}` of {Path(file).stem}", figure, "1.5 times", met=met)
 
 
@@ -132,7 +123,7 @@ def _start_up(out: Path) -> None:
 def print_table() -> None:
     head("Measure", "Figure", "Target", "", text=4)
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (_growth, _threads, _two_processes, _start_up):
+        for measure in (_growth, _threads, _start_up):
             measure(Path(folder, "out"))
 
 

@@ -90,7 +90,7 @@ class Instance:
 
     def at_effort(self, effort: float) -> tuple[float, float]:
         """Seconds of the whole process, and cost."""
-        seconds, _ = self._command(self.out, "plan", "--effort", effort)
+        seconds, _ = min(self._command(self.out, "plan", "--effort", effort) for _ in range(_RUNS))
         return seconds, self._read(self.out)["cost_per_hour"]
 
     def rival(self, module: str, *limits: float) -> Run:
