@@ -1,7 +1,7 @@
 """How time grows with pods and shapes, what a second thread gains, and how long a small plan takes to start.
 
-Each time is the least of a few runs, and each gain a median. All but the last are of one call, in a
-process of its own.
+All but the last compare two calls, each in a process of its own. A shared machine's speed drifts, so the two
+take turns, and the figure is the median of their ratios.
 """
 
 import json
@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from .harness import CATALOG, SHARED, head, row, run_python
 
 _BENCH = SHARED / "bench"
-_PAIRS = 9  # One thread and two take turns, as a shared machine's speed drifts.
+_TURNS = 9
 _TEN_PODS = """
 apiVersion: batch/v1
 kind: Job
@@ -59,12 +59,17 @@ def _time_here(name: str, threads: str) -> None:
     print(json.dumps([seconds, getattr(result, "gap", 0), sha256(result.to_json().encode()).hexdigest()]))
 
 
-def _call(out: Path, name: str, threads: int = 2, runs: int = 3) -> _Call:
-    calls = []
-    for _ in range(runs):
-        _, megabytes = run_python(out, "-m", "benchmarks.scaling", name, threads)
-        calls.append(_Call._make([*json.loads(out.read_bytes()), megabytes]))
-    return min(calls)
+def _call(out: Path, name: str, threads: int) -> _Call:
+    _, megabytes = run_python(out, "-m", "benchmarks.scaling", name, threads)
+    return _Call._make([*json.loads(out.read_bytes()), megabytes])
+
+
+def _in_turns(out: Path, first: tuple[str, int], second: tuple[str, int]) -> list[tuple[_Call, _Call]]:
+    return [(_call(out, *first), _call(out, *second)) for _ in range(_TURNS)]
+
+
+def _ratio(pairs: list[tuple[_Call, _Call]]) -> float:
+    return median(first.seconds / second.seconds for first, second in pairs)
 
 
 def _line(measure: str, figure: str, target: str, *, met: bool) -> None:
@@ -72,26 +77,22 @@ def _line(measure: str, figure: str, target: str, *, met: bool) -> None:
 
 
 def _growth(out: Path) -> None:
-    fleet = _call(out, "plan fleet-8152.yaml")
+    def beside_fleet(name: str) -> tuple[_Call, float, str]:
+        pairs = _in_turns(out, (name, 2), ("plan fleet-8152.yaml", 2))
+        call, times = sorted(first for first, _ in pairs)[_TURNS // 2], _ratio(pairs)
+        return call, times, f"{call.seconds:.2f} s, {times:.1f} times fleet-8152"
 
-    def times(call: _Call) -> str:
-        return f"{call.seconds:.2f} s, {call.seconds / fleet.seconds:.1f} times fleet-8152"
-
-    pods, shapes, jobs = (
-        _call(out, "pods"),
-        _call(out, "shapes", runs=1),
-        _call(out, "simulate jobs-15802.csv"),
-    )
-    _line(
-        "150,000 pods", f"{times(pods)}; gap {pods.gap:.2%}", "2 times", met=pods.seconds <= 2 * fleet.seconds
-    )
+    call, times, figure = beside_fleet("pods")
+    _line("150,000 pods", f"{figure}; gap {call.gap:.2%}", "2 times", met=times <= 2)
+    call, times, figure = beside_fleet("shapes")
     _line(
         "2,000 shapes",
-        f"{times(shapes)}; gap {shapes.gap:.2%}; {shapes.megabytes:.0f} MB",
+        f"{figure}; gap {call.gap:.2%}; {call.megabytes:.0f} MB",
         "20 times; 2%; 1 GB",
-        met=shapes.seconds <= 20 * fleet.seconds and shapes.gap < 0.02 and shapes.megabytes < 1000,
+        met=times <= 20 and call.gap < 0.02 and call.megabytes < 1000,
     )
-    _line("Simulating jobs-15802", times(jobs), "2 times", met=jobs.seconds <= 2 * fleet.seconds)
+    _, times, figure = beside_fleet("simulate jobs-15802.csv")
+    _line("Simulating jobs-15802", figure, "2 times", met=times <= 2)
 
 
 def _threads(out: Path) -> None:
@@ -101,13 +102,11 @@ def _threads(out: Path) -> None:
         "tune jobs-1595.csv",
         "tune batch-1000.yaml",
     ):
-        pairs = [(_call(out, name, 1, runs=1), _call(out, name, 2, runs=1)) for _ in range(_PAIRS)]
-        gain = median(one.seconds / two.seconds for one, two in pairs)
-        same = len({call.digest for pair in pairs for call in pair}) == 1
+        pairs = _in_turns(out, (name, 1), (name, 2))
+        gain, same = _ratio(pairs), len({call.digest for pair in pairs for call in pair}) == 1
         figure = f"{gain:.2f} times faster, with {'the same' if same else 'another'} answer"
         verb, file = name.split()
-        met = same and gain >= 1.5
-        _line(f"Two threads: `{verb}` of {Path(file).stem}", figure, "1.5 times", met=met)
+        _line(f"Two threads: `{verb}` of {Path(file).stem}", figure, "1.5 times", met=same and gain >= 1.5)
 
 
 def _start_up(out: Path) -> None:
