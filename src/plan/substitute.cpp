@@ -102,7 +102,7 @@ bool buy_with_substitutes(const Packing& packing, Master& master, const Mix& mix
   while (!owed.empty() && !budget.exhausted()) {
     for (auto& [model, count] : owed) {
       if (count == 0) continue;
-      Pattern pattern = substitution.like(*model);
+      const Pattern pattern = substitution.like(*model);
       const double waste = -gain_of(packing, master, prices, pattern);
       const bool good = waste <= most_waste * Money{packing.bins[pattern.bin].price}.dollars();
       const std::int64_t bought = good ? remainder.buy(packing, pattern, count, fleet) : 0;
