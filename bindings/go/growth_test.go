@@ -7,6 +7,7 @@ package poolwright
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
@@ -14,10 +15,23 @@ import (
 )
 
 func TestTenThousandCallsDoNotGrowTheProcess(t *testing.T) {
+	if _, err := os.Stat("/proc/self/statm"); err != nil {
+		t.Skip("needs /proc")
+	}
+	// Go may move a goroutine to a new thread at any time, and glibc gives each thread an arena of several MB,
+	// which would count as growth. glibc reads this setting only at start-up, so the test runs itself again.
+	if os.Getenv("MALLOC_ARENA_MAX") != "1" {
+		again := exec.Command(must(os.Executable()), "-test.run=^"+t.Name()+"$")
+		again.Env = append(os.Environ(), "MALLOC_ARENA_MAX=1")
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
 	resident := func() (pages int) {
 		debug.FreeOSMemory()
 		if text, err := os.ReadFile("/proc/self/statm"); err != nil {
-			t.Skip("needs /proc")
+			t.Fatal(err)
 		} else if _, err := fmt.Sscan(string(text), new(int), &pages); err != nil {
 			t.Fatal(err)
 		}
