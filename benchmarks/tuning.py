@@ -1,4 +1,4 @@
-"""Tunes Karpenter's pools for two sets of workloads and three job tables, and prints Markdown tables.
+"""Tunes Karpenter's pools for two sets of workloads and eight job tables, and prints Markdown tables.
 
 Every figure after tuning is taken again from the files that were written.
 """
@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import poolwright
 
@@ -18,12 +19,15 @@ from .harness import CATALOG, SHARED, machine, row
 WORKLOAD_TARGETS = {"team-100": (106, 116.7), "batch-1000": (915, 1027.5)}
 #: The share of the distance to the floor that must be closed.
 TRACE_TARGETS = {"jobs-1595": 0.6, "jobs-15802": 0.6, "jobs-mixed": None}
+#: The ITP clusters that are not among those tables, and what the tables assume of their pods.
+_OTHER_CLUSTERS = ("cluster03", "cluster05", "cluster08", "cluster09", "cluster10")
+_ITP_PODS = {"cpu_per_gpu": 3, "memory_per_gpu": "13Gi", "gpus_per_pod": 8}
 _POOLS = SHARED / "bench/pools.yaml"
 
 
-def _tuned(work: Path, folder: str) -> tuple[poolwright.Tuning, float]:
+def _tuned(work: Path, folder: str, **reading: Any) -> tuple[poolwright.Tuning, float]:
     start = time.perf_counter()
-    tuning = poolwright.tune(_POOLS, work, catalog=CATALOG)
+    tuning = poolwright.tune(_POOLS, work, catalog=CATALOG, **reading)
     seconds = time.perf_counter() - start
     tuning.write(folder)
     return tuning, seconds
@@ -47,15 +51,13 @@ def _workloads(name: str, folder: str) -> None:
     row(name, *costs, str(pools), f"{seconds:.1f}", "yes" if met else "no")
 
 
-def _trace(name: str, folder: str) -> None:
-    table = SHARED / f"bench/{name}.csv"
-    tuning, seconds = _tuned(table, folder)
+def _trace(table: Path, target: float | None, folder: str, **reading: Any) -> None:
+    tuning, seconds = _tuned(table, folder, **reading)
     before, after = tuning.before, poolwright.simulate(folder, catalog=CATALOG)
     start = time.perf_counter()
-    poolwright.simulate(_POOLS, table, catalog=CATALOG)
+    poolwright.simulate(_POOLS, table, catalog=CATALOG, **reading)
     simulations = seconds / (time.perf_counter() - start)
     closed = float((before.cost - after.cost) / (before.cost - tuning.floor))
-    target = TRACE_TARGETS[name]
     met = (
         ""
         if target is None
@@ -65,7 +67,7 @@ def _trace(name: str, folder: str) -> None:
     )
     costs = (f"{one:,.0f}" for one in (before.cost, after.cost, tuning.floor))
     waits = f"{before.wait_seconds.p95}, {after.wait_seconds.p95}"
-    row(name, *costs, f"{closed:.1%}", waits, f"{seconds:.1f}", f"{simulations:.0f}", met)
+    row(table.stem, *costs, f"{closed:.1%}", waits, f"{seconds:.1f}", f"{simulations:.0f}", met)
 
 
 def main(argv: Sequence[str]) -> None:
@@ -102,8 +104,10 @@ def main(argv: Sequence[str]) -> None:
             "Meets target",
         )
         row("---", *["---:"] * 7, "---")
-        for name in TRACE_TARGETS:
-            _trace(name, f"{folder}/{name}")
+        for name, target in TRACE_TARGETS.items():
+            _trace(SHARED / f"bench/{name}.csv", target, f"{folder}/{name}")
+        for name in _OTHER_CLUSTERS:
+            _trace(SHARED / f"data/traces/microsoft-itp/{name}.csv", 0.6, f"{folder}/{name}", **_ITP_PODS)
 
 
 if __name__ == "__main__":
