@@ -1,6 +1,7 @@
 #include "tune/trial.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>

@@ -17,11 +17,12 @@ struct Case {
   std::string_view verb;
   const char* example;
   std::string_view options;
+  bool adds_trace = false;
 
   [[nodiscard]] std::string path() const { return std::string(POOLWRIGHT_EXAMPLES "/") + example; }
 };
 
-inline constexpr std::array<Case, 11> cases{{
+inline constexpr std::array<Case, 12> cases{{
     {"inspect", "gke", ""},
     {"select", "training", R"({"gpus": "A100:8"})"},
     {"plan", "training", R"({"threads": 2})"},
@@ -33,7 +34,19 @@ inline constexpr std::array<Case, 11> cases{{
     {"usage", "usage", ""},
     {"export", "gke", ""},
     {"tune", "training", R"({"effort": 0.1, "threads": 2})"},
+    {"tune", "week/pools.yaml", R"({"effort": 0.1, "hold_out": 0, "threads": 2})", true},
 }};
+
+/// Longer than any example's: only from 50 jobs on does `tune` run a trace's two halves side by side.
+inline const std::string& trace() {
+  static const std::string table = [] {
+    std::string rows = "name,submit,duration,cpu,memory,gpus\n";
+    for (int k = 0; k < 60; ++k)
+      rows += "job" + std::to_string(k) + "," + std::to_string(k) + "m,5m,2,8Gi,1\n";
+    return rows;
+  }();
+  return table;
+}
 
 /// What a case reads before it asks. Threads may share it.
 struct Handles {
@@ -54,6 +67,8 @@ inline pw_status read(const Case& one, const char* path, Handles& into, pw_contr
   } else {
     status = pw_input_add_path(into.input.get(), path);
   }
+  if (status == PW_OK && one.adds_trace)
+    status = pw_input_add_text(into.input.get(), "jobs.csv", trace().data(), trace().size());
   if (status != PW_OK || one.verb == "export" || one.verb == "tune") return status;
   pw_scenario* scenario = nullptr;
   status = pw_scenario_read(into.input.get(), nullptr, 0, control, &scenario, out);
