@@ -18,7 +18,8 @@ from .harness import CATALOG, SHARED, machine, row
 #: Dollars an hour: for Karpenter's first launches, and for the settled cluster.
 WORKLOAD_TARGETS = {"team-100": (106, 116.7), "batch-1000": (915, 1027.5)}
 #: The share of the distance to the floor that must be closed.
-TRACE_TARGETS = {"jobs-1595": 0.6, "jobs-15802": 0.6, "jobs-mixed": None}
+_ITP_TARGET = 0.6
+TRACE_TARGETS = {"jobs-1595": _ITP_TARGET, "jobs-15802": _ITP_TARGET, "jobs-mixed": None}
 #: The ITP clusters that are not among those tables, and what the tables assume of their pods.
 _OTHER_CLUSTERS = ("cluster03", "cluster05", "cluster08", "cluster09", "cluster10")
 _ITP_PODS = {"cpu_per_gpu": 3, "memory_per_gpu": "13Gi", "gpus_per_pod": 8}
@@ -107,7 +108,8 @@ def main(argv: Sequence[str]) -> None:
         for name, target in TRACE_TARGETS.items():
             _trace(SHARED / f"bench/{name}.csv", target, f"{folder}/{name}")
         for name in _OTHER_CLUSTERS:
-            _trace(SHARED / f"data/traces/microsoft-itp/{name}.csv", 0.6, f"{folder}/{name}", **_ITP_PODS)
+            table = SHARED / f"data/traces/microsoft-itp/{name}.csv"
+            _trace(table, _ITP_TARGET, f"{folder}/{name}", **_ITP_PODS)
 
 
 if __name__ == "__main__":
